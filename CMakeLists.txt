@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(Assay VERSION 0.1.0 DESCRIPTION "A PJRT runtime and conformance suite" LANGUAGES CXX)
+
+option(ASSAY_BUILD_PLUGINS "Build Assay's own backends, where their toolkits are found" ON)
+option(ASSAY_BUILD_CONFORMANCE "Build the suite and the assay command" ON)
+option(ASSAY_BUILD_TESTS "Build Assay's own tests" ${PROJECT_IS_TOP_LEVEL})
+option(ASSAY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(ASSAY_SANITIZERS "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+include(ci/cmake/Targets.cmake)
+include(ci/cmake/Pjrt.cmake)
+
+add_subdirectory(core)
+if(ASSAY_BUILD_PLUGINS)
+  add_subdirectory(plugins)
+endif()
+if(ASSAY_BUILD_CONFORMANCE)
+  add_subdirectory(conformance)
+endif()
+if(ASSAY_BUILD_TESTS)
+  add_subdirectory(docs/examples)
+endif()

@@ -1,0 +1,67 @@
+# What all of Assay's targets share. The build tree is laid out as an installed one is.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(ASSAY_PLUGIN_DIR "${PROJECT_BINARY_DIR}/lib/assay")
+set(ASSAY_TEST_DIR "${PROJECT_BINARY_DIR}/tests")
+
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/assay" "${PROJECT_BINARY_DIR}/share" "${ASSAY_PLUGIN_DIR}")
+foreach(part core plugins conformance)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${PROJECT_BINARY_DIR}/include/assay/${part}" SYMBOLIC)
+endforeach()
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${PROJECT_BINARY_DIR}/share/assay" SYMBOLIC)
+
+find_program(ASSAY_CCACHE ccache)
+if(ASSAY_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${ASSAY_CCACHE}")
+endif()
+
+# Designated initialisers leave fields out on purpose. GCC 12's -Wrestrict misfires on std::string.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(ASSAY_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(ASSAY_SANITIZERS)
+  add_compile_options(-fsanitize=${ASSAY_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${ASSAY_SANITIZERS})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+if(ASSAY_BUILD_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  add_custom_target(unit_tests)
+endif()
+
+# assay_add_test(<name> SOURCES ... LIBRARIES ... [NEEDS <targets it opens at run time>] [END_TO_END])
+# Unit tests, which is all but the END_TO_END ones, also run under the sanitizers.
+function(assay_add_test name)
+  if(NOT ASSAY_BUILD_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "END_TO_END" "" "SOURCES;LIBRARIES;NEEDS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} assay_testing GTest::gmock_main)
+  target_compile_options(${name} PRIVATE -O0)  # Tests take longer to optimise than to run.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${ASSAY_TEST_DIR}")
+  if(arg_NEEDS)
+    add_dependencies(${name} ${arg_NEEDS})
+  endif()
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  if(arg_END_TO_END)
+    set_tests_properties(${name} PROPERTIES LABELS end_to_end RUN_SERIAL ON)
+  else()
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+    add_dependencies(unit_tests ${name})
+  endif()
+endfunction()

@@ -1,0 +1,34 @@
+// Single elements of a HostArray whose type is known only at run time.
+//
+// A "part" is a real element, or half of a complex one: part 2i is the real half of element i.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "assay/core/base/array.h"
+
+namespace assay {
+
+// The bits of a part, zero-extended.
+uint64_t PartBits(const HostArray& array, int64_t part);
+// Bits beyond the part's width are dropped.
+void SetPartBits(HostArray& array, int64_t part, uint64_t bits);
+
+int64_t SignExtend(ElementType type, uint64_t bits);
+
+// `type` is a float type. Decoding is exact; encoding rounds to nearest, ties to even.
+double DecodeFloat(ElementType type, uint64_t bits);
+uint64_t EncodeFloat(ElementType type, double value);
+
+// The value in the fewest digits that identify it: "true", "-3", "0.1", "(1, nan)".
+std::string FormatElement(const HostArray& array, int64_t index);
+
+// The coordinates of the element that is `index`th in row-major order.
+Dims Unravel(int64_t index, const Dims& dims);
+
+// Copies a strided array into dense row-major order. Strides are in bytes and may be negative.
+void GatherStrided(const std::byte* source, std::span<const int64_t> byte_strides,
+                   const ArrayType& type, std::byte* dense);
+
+}  // namespace assay

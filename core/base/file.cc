@@ -1,0 +1,92 @@
+#include "assay/core/base/file.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay {
+namespace {
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+[[noreturn]] void FailOnFile(std::string_view verb, const std::string& path, int number) {
+  Fail(number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kFailedPrecondition, "cannot {} {}: {}",
+       verb, path, std::generic_category().message(number));
+}
+
+void AppendUtf8(uint32_t code, std::string& text) {
+  const int trailing = static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) +
+                       static_cast<int>(code >= 0x10000);
+  constexpr std::array<uint32_t, 4> kLead = {0, 0xc0, 0xe0, 0xf0};
+  text += static_cast<char>(kLead[trailing] | code >> (6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i)
+    text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+}  // namespace
+
+std::string ReadFile(const std::string& path) {
+  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rbe"));
+  if (!file) FailOnFile("read", path, errno);
+  std::string contents;
+  std::array<char, 1 << 16> block;
+  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    contents.append(block.data(), count);
+  }
+  if (std::ferror(file.get()) != 0) FailOnFile("read", path, errno);
+  return contents;
+}
+
+std::string DecodeText(std::string bytes) {
+  const bool little = bytes.starts_with("\xff\xfe");
+  if (!little && !bytes.starts_with("\xfe\xff")) {
+    bytes.erase(0, bytes.size() - StripByteOrderMark(bytes).size());
+    return bytes;
+  }
+  const auto unit = [&](size_t at) -> uint32_t {
+    return static_cast<uint8_t>(bytes[little ? at + 1 : at]) << 8 |
+           static_cast<uint8_t>(bytes[little ? at : at + 1]);
+  };
+  std::string text;
+  for (size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    uint32_t code = unit(at);
+    if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+    }
+    AppendUtf8(code, text);
+  }
+  return text;
+}
+
+std::string ReadTextFile(const std::string& path) { return DecodeText(ReadFile(path)); }
+
+void WriteFile(const std::string& path, std::string_view contents) {
+  const std::string partial = fmt::format("{}.{}.partial", path, getpid());
+  std::unique_ptr<std::FILE, Close> file(std::fopen(partial.c_str(), "wbe"));
+  if (!file) FailOnFile("write", path, errno);
+  if ((!contents.empty() && std::fwrite(contents.data(), contents.size(), 1, file.get()) != 1) ||
+      std::fclose(file.release()) != 0 || std::rename(partial.c_str(), path.c_str()) != 0) {
+    const int number = errno;
+    std::remove(partial.c_str());
+    FailOnFile("write", path, number);
+  }
+}
+
+void MakeFolder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) FailOnFile("make the folder", path, error.value());
+}
+
+}  // namespace assay

@@ -1,0 +1,22 @@
+// Whole files. Errors name the file and the system's reason.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+std::string ReadFile(const std::string& path);
+
+// A text file as UTF-8 with no byte order mark, whether it was saved as UTF-8 or as UTF-16.
+std::string ReadTextFile(const std::string& path);
+// The same for contents that are already in memory.
+std::string DecodeText(std::string bytes);
+
+// Writes beside `path` and renames, so that no reader sees half a file.
+void WriteFile(const std::string& path, std::string_view contents);
+
+// Makes the folder and its parents, if they are missing.
+void MakeFolder(const std::string& path);
+
+}  // namespace assay

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/core/config/config.h"
+
+namespace assay {
+
+// One of the three selection lists, and where it was written.
+struct NameList {
+  struct Entry {
+    std::string name;
+    std::string place;
+  };
+  std::vector<Entry> entries;
+  std::string place;
+};
+
+// The backends and configs that exist. docs/catalogue.md describes the file.
+struct Catalogue {
+  static constexpr int64_t kFormat = 1;
+
+  std::vector<std::string> backends;  // Sorted.
+  std::map<std::string, Config> configs;
+
+  std::optional<NameList> enable_backends;
+  std::optional<NameList> disable_configs;
+  std::optional<NameList> enable_configs;
+
+  // Reads `path`; if that is empty, ASSAY_CONFIG_FILE; and if that is unset, the shipped catalogue.
+  // Errors give the file, line and column.
+  static Catalogue Load(const std::string& path = "");
+
+  // Each throws, naming the entry's place and the nearest valid name, unless the name exists.
+  void RequireBackend(const NameList::Entry& entry) const;
+  void RequireConfig(const NameList::Entry& entry) const;
+};
+
+}  // namespace assay

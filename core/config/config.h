@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "assay/core/base/option.h"
+
+namespace assay {
+
+// One way to start one plugin. docs/catalogue.md describes each field.
+//
+// `plugin`, `preload` and the values of `env` may still hold ${VARIABLES}. They are expanded when
+// the config starts, so an unset variable costs only the configs that use it.
+struct Config {
+  std::string name;
+  std::string backend;
+
+  std::string plugin;
+  std::vector<std::string> preload;
+  std::string folder;  // What relative paths in `plugin` and `preload` start from.
+
+  Options options;
+  Options compile_options;
+  std::map<std::string, std::string> env;
+
+  std::string device;                // A filter on the plugin's devices. Empty keeps all.
+  std::string required_device_kind;  // A pattern. Empty takes any.
+  int64_t required_device_count = 1;
+
+  std::string profile = "standard";  // A shipped profile's name, or a file's path.
+  int64_t max_workers = 1;
+  std::vector<std::string> tags;
+  bool opt_in = false;
+  bool emulated = false;
+
+  // A config for a plugin that is in no catalogue, named after its file: libacme.so gives "acme".
+  static Config ForPlugin(const std::string& path);
+};
+
+// Replaces ${NAME} and ${NAME:-fallback} from the environment, and $$ with $. Throws NOT_FOUND for
+// an unset variable with no fallback, and INVALID_ARGUMENT for a brace that is not closed.
+std::string ExpandVariables(const std::string& text);
+
+// Text that ExpandVariables turns back into `text`.
+std::string EscapeVariables(const std::string& text);
+
+}  // namespace assay

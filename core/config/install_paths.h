@@ -1,0 +1,11 @@
+// Folders that are found from where libassay itself is, so that an installed tree can be moved.
+#pragma once
+
+#include <string>
+
+namespace assay {
+
+std::string PluginFolder();  // <prefix>/lib/assay
+std::string DataFolder();    // <prefix>/share/assay: the contents of configs/.
+
+}  // namespace assay

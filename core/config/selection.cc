@@ -1,0 +1,88 @@
+#include "assay/core/config/selection.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay {
+namespace {
+
+NameList MakeList(const std::vector<std::string>& names, const std::string& place) {
+  NameList list{.place = place};
+  for (const std::string& name : names) list.entries.push_back({name, place});
+  return list;
+}
+
+std::optional<NameList> FirstOf(const std::optional<std::vector<std::string>>& caller,
+                                const char* key, const char* variable,
+                                const std::optional<NameList>& file) {
+  if (caller) return MakeList(*caller, key);
+  if (const char* const value = std::getenv(variable)) return MakeList(SplitList(value), variable);
+  return file;
+}
+
+bool Has(const NameList& list, const std::string& name) {
+  return std::ranges::find(list.entries, name, &NameList::Entry::name) != list.entries.end();
+}
+
+}  // namespace
+
+std::vector<Choice> Select(const Catalogue& catalogue, const Selection& selection) {
+  const std::optional<NameList> backends =
+      FirstOf(selection.enable_backends, "enable_backends", "ASSAY_ENABLE_BACKENDS",
+              catalogue.enable_backends);
+  const NameList disabled = FirstOf(selection.disable_configs, "disable_configs",
+                                    "ASSAY_DISABLE_CONFIGS", catalogue.disable_configs)
+                                .value_or(NameList());
+  const NameList enabled = FirstOf(selection.enable_configs, "enable_configs",
+                                   "ASSAY_ENABLE_CONFIGS", catalogue.enable_configs)
+                               .value_or(NameList());
+  if (backends) {
+    for (const NameList::Entry& entry : backends->entries) catalogue.RequireBackend(entry);
+  }
+  for (const NameList::Entry& entry : disabled.entries) catalogue.RequireConfig(entry);
+  for (const NameList::Entry& entry : enabled.entries) catalogue.RequireConfig(entry);
+
+  std::vector<Choice> choices;
+  for (const auto& [name, config] : catalogue.configs) {
+    Choice choice{.config = config,
+                  .named = Has(enabled, name),
+                  .backend_named = backends && Has(*backends, config.backend)};
+    if (choice.named) {
+      choice.selected = true;
+      choice.reason = fmt::format("added by {}", enabled.place);
+    } else if (Has(disabled, name)) {
+      choice.reason = fmt::format("removed by {}", disabled.place);
+    } else if (backends && !choice.backend_named) {
+      choice.reason = fmt::format("its backend {} is not in {}", config.backend, backends->place);
+    } else if (config.opt_in) {
+      choice.reason = "it is opt_in, and enable_configs does not name it";
+    } else {
+      choice.selected = true;
+      choice.reason = backends
+                          ? fmt::format("its backend {} is in {}", config.backend, backends->place)
+                          : "enable_backends is unset, which means every backend";
+    }
+    choices.push_back(std::move(choice));
+  }
+  return choices;
+}
+
+std::vector<Choice> SelectExactly(const Catalogue& catalogue,
+                                  const std::vector<std::string>& names) {
+  const NameList list = MakeList(names, "--config");
+  for (const NameList::Entry& entry : list.entries) catalogue.RequireConfig(entry);
+  std::vector<Choice> choices;
+  for (const auto& [name, config] : catalogue.configs) {
+    const bool named = Has(list, name);
+    choices.push_back({.config = config,
+                       .selected = named,
+                       .named = named,
+                       .reason = named ? "named by --config" : "not named by --config"});
+  }
+  return choices;
+}
+
+}  // namespace assay

@@ -1,0 +1,67 @@
+#include "assay/core/loader/api.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/warning.h"
+
+namespace assay {
+
+Api::Api(const PJRT_Api& table) {
+  const size_t whole_slots = table.struct_size / sizeof(void*) * sizeof(void*);
+  std::memcpy(&table_, &table, std::min(whole_slots, sizeof(table_)));
+}
+
+size_t Api::StructSize(size_t header_size, KnownSizes known) const {
+  // Plugins refuse a struct that is shorter than theirs, and structs only grow at the end. So a
+  // plugin newer than any we know gets all the padding, whichever struct has grown.
+  if (minor_version() > std::max(KnownSizes::kNewMinor, PJRT_API_MINOR))
+    return header_size + kStructPadding;
+  if (minor_version() > PJRT_API_MINOR) return std::max(header_size, known.new_size);
+  if (minor_version() <= KnownSizes::kOldMinor && known.old_size != 0) return known.old_size;
+  return header_size;
+}
+
+Error Api::TakeError(PJRT_Error* error) const {
+  const auto destroy = [&](PJRT_Error* victim) {
+    Padded<PJRT_Error_Destroy_Args> args{
+        {.struct_size = StructSize(PJRT_Error_Destroy_Args_STRUCT_SIZE, {}), .error = victim}};
+    if (table_.PJRT_Error_Destroy != nullptr) table_.PJRT_Error_Destroy(&args.value);
+  };
+
+  std::string message = "the plugin gave an error with no message";
+  if (table_.PJRT_Error_Message != nullptr) {
+    Padded<PJRT_Error_Message_Args> args{
+        {.struct_size = StructSize(PJRT_Error_Message_Args_STRUCT_SIZE, {}), .error = error}};
+    table_.PJRT_Error_Message(&args.value);
+    if (args.value.message != nullptr) message.assign(args.value.message, args.value.message_size);
+  }
+
+  ErrorCode code = ErrorCode::kUnknown;
+  if (table_.PJRT_Error_GetCode != nullptr) {
+    Padded<PJRT_Error_GetCode_Args> args{
+        {.struct_size = StructSize(PJRT_Error_GetCode_Args_STRUCT_SIZE, {}), .error = error}};
+    if (PJRT_Error* const second = table_.PJRT_Error_GetCode(&args.value)) {
+      destroy(second);
+    } else {
+      code = static_cast<ErrorCode>(args.value.code);
+    }
+  }
+  destroy(error);
+  return {code, message};
+}
+
+void Api::ThrowMissing(std::string_view name) {
+  Unimplemented("the plugin does not provide {}", name);
+}
+
+void Api::WarnOfCurrentError(std::string_view name) noexcept {
+  try {
+    Warn({"plugin", fmt::format("{} failed: {}", name, CurrentError().ToString())});
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor has nowhere to send a handler's
+                   // exception.
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,121 @@
+// Calling a plugin's PJRT_Api safely, whichever version it was built against:
+//
+//   auto out = api.Call(ASSAY_SLOT(PJRT_Client_Devices), {.client = client});
+#pragma once
+
+#include <pjrt_c_api.h>
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include "assay/core/base/error.h"
+
+namespace assay {
+
+// One entry of the table, with the facts that only the preprocessor can join to it.
+template <typename Args>
+struct Slot {
+  PJRT_Error* (*PJRT_Api::*function)(Args*);
+  std::string_view name;
+  size_t struct_size;
+};
+
+#define ASSAY_SLOT(name) \
+  (::assay::Slot<name##_Args>{&PJRT_Api::name, #name, name##_Args_STRUCT_SIZE})
+
+// A struct with zeros after it, where a newer plugin expects fields that our header lacks.
+inline constexpr size_t kStructPadding = 128;
+template <typename Struct>
+struct Padded {
+  Struct value{};
+  std::array<std::byte, kStructPadding> zeros{};
+};
+
+// The struct_size that plugins of other versions expect, for the structs that are known to differ.
+struct KnownSizes {
+  static constexpr int kOldMinor = 67;
+  static constexpr int kNewMinor = 114;
+  size_t old_size = 0;
+  size_t new_size = 0;
+};
+template <typename Struct>
+inline constexpr KnownSizes kKnownSizes;
+template <>
+inline constexpr KnownSizes kKnownSizes<PJRT_Plugin_Attributes_Args> = {24, 32};
+template <>
+inline constexpr KnownSizes kKnownSizes<PJRT_ExecuteOptions> = {80, 144};
+template <>
+inline constexpr KnownSizes kKnownSizes<PJRT_Executable_DeserializeAndLoad_Args> = {48, 72};
+template <>
+inline constexpr KnownSizes kKnownSizes<PJRT_Device_MemoryStats_Args> = {185, 201};
+template <>
+inline constexpr KnownSizes kKnownSizes<PJRT_Executable_GetCompiledMemoryStats_Args> = {104, 144};
+
+class Api {
+ public:
+  // Copies as much of the table as the plugin says it has. Slots beyond that are null.
+  explicit Api(const PJRT_Api& table);
+
+  const PJRT_Api& table() const { return table_; }
+  int minor_version() const { return table_.pjrt_api_version.minor_version; }
+
+  template <typename Args>
+  bool Has(const Slot<Args>& slot) const {
+    return table_.*slot.function != nullptr;
+  }
+
+  // The struct_size to claim for a Padded<Struct> whose size in our header is `header_size`.
+  template <typename Struct>
+  size_t StructSize(size_t header_size) const {
+    return StructSize(header_size, kKnownSizes<Struct>);
+  }
+
+  // Fills in struct_size, calls, and returns the arguments with their outputs set. Throws the
+  // plugin's error, or UNIMPLEMENTED if the slot is null.
+  template <typename Args>
+  Args Call(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
+    if (!Has(slot)) ThrowMissing(slot.name);
+    Padded<Args> padded{args};
+    padded.value.struct_size = StructSize<Args>(slot.struct_size);
+    if (PJRT_Error* const error = (table_.*slot.function)(&padded.value)) throw TakeError(error);
+    return padded.value;
+  }
+
+  // For calls that a plugin may lack: gives nothing where Call would throw UNIMPLEMENTED.
+  template <typename Args>
+  std::optional<Args> CallIfImplemented(const Slot<Args>& slot,
+                                        const std::type_identity_t<Args>& args) const {
+    if (!Has(slot)) return std::nullopt;
+    try {
+      return Call(slot, args);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kUnimplemented) throw;
+      return std::nullopt;
+    }
+  }
+
+  // For destructors: a missing slot leaks the object, and an error becomes a warning.
+  template <typename Args>
+  void Release(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const noexcept {
+    try {
+      CallIfImplemented(slot, args);
+    } catch (...) {
+      WarnOfCurrentError(slot.name);
+    }
+  }
+
+  // Reads and frees an error that the plugin handed over.
+  Error TakeError(PJRT_Error* error) const;
+
+ private:
+  size_t StructSize(size_t header_size, KnownSizes known) const;
+  [[noreturn]] static void ThrowMissing(std::string_view name);
+  static void WarnOfCurrentError(std::string_view name) noexcept;
+
+  PJRT_Api table_{};
+};
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "assay/core/config/config.h"
+#include "assay/core/loader/api.h"
+
+namespace assay {
+
+// A loaded and initialised PJRT plugin. It lives until the process ends.
+struct Plugin {
+  std::string path;
+  Api api;
+};
+
+// Where a bare file name is looked for: each folder in ASSAY_PLUGIN_PATH, then the
+// installed plugin folder. Never the current directory.
+std::vector<std::string> PluginSearchPath();
+
+// The file that the config's `plugin` means. Throws NOT_FOUND, saying where it looked.
+std::string FindPlugin(const Config& config);
+
+// Loads and initialises the config's plugin, once in a process however many configs, paths and
+// threads lead to it. Throws:
+//   NOT_FOUND            if the file is not there;
+//   FAILED_PRECONDITION  if it is there but is no usable plugin;
+//   UNAVAILABLE          if the plugin's own initialisation reports an error.
+const Plugin& LoadPlugin(const Config& config);
+
+}  // namespace assay

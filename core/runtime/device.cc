@@ -1,0 +1,66 @@
+#include "assay/core/runtime/device.h"
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/runtime/handles.h"
+
+namespace assay {
+
+const Config& Device::config() const { return handle_->client->config; }
+const std::string& Device::platform() const { return handle_->client->platform; }
+const std::string& Device::kind() const { return handle_->kind; }
+const std::string& Device::type() const { return handle_->type; }
+int Device::id() const { return handle_->id; }
+std::string Device::name() const { return fmt::format("{}:{}", config().name, handle_->index); }
+
+Buffer Device::Put(const HostArray& array) const {
+  const auto out = handle_->api().Call(
+      ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
+      {.client = handle_->client->client,
+       .data = array.bytes().data(),
+       .type = ToPjrt(array.element()),
+       .dims = array.dims().data(),
+       .num_dims = array.dims().size(),
+       .host_buffer_semantics = PJRT_HostBufferSemantics_kImmutableOnlyDuringCall,
+       .device = handle_->device});
+  const internal::EventHandle done_with_array(handle_, out.done_with_host_buffer);
+  return internal::Adopt(handle_, out.buffer);
+}
+
+Executable Device::Compile(const Program& program) const {
+  const Api& api = handle_->api();
+  constexpr std::string_view kFormat = "mlir";
+  const Padded<PJRT_Program> source{
+      {.struct_size = api.StructSize<PJRT_Program>(PJRT_Program_STRUCT_SIZE),
+       .code = const_cast<char*>(program.code().data()),  // Compile only reads it.
+       .code_size = program.code().size(),
+       .format = kFormat.data(),
+       .format_size = kFormat.size()}};
+  const std::string options = EncodeCompileOptions(
+      handle_->is_default ? std::nullopt : std::optional(id()), config().compile_options);
+  auto loaded = std::make_shared<internal::ExecutableHandle>(handle_, nullptr);
+  try {
+    loaded->object =
+        api.Call(ASSAY_SLOT(PJRT_Client_Compile), {.client = handle_->client->client,
+                                                   .program = &source.value,
+                                                   .compile_options = options.data(),
+                                                   .compile_options_size = options.size()})
+            .executable;
+  } catch (const Error& error) {
+    if (program.path().empty()) throw;
+    Fail(error.code(), "{}: {}", program.path(), error.what());
+  }
+  if (loaded->object == nullptr)
+    Fail(ErrorCode::kInternal, "the plugin reported success but gave no executable");
+
+  const internal::Owned<PJRT_Executable> executable(
+      handle_, api.Call(ASSAY_SLOT(PJRT_LoadedExecutable_GetExecutable),
+                        {.loaded_executable = loaded->object})
+                   .executable);
+  loaded->output_count =
+      api.Call(ASSAY_SLOT(PJRT_Executable_NumOutputs), {.executable = executable.object})
+          .num_outputs;
+  return internal::Access::Wrap<Executable>(std::move(loaded));
+}
+
+}  // namespace assay

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "assay/core/base/array.h"
+#include "assay/core/config/config.h"
+#include "assay/core/runtime/buffer.h"
+#include "assay/core/runtime/executable.h"
+#include "assay/core/runtime/program.h"
+
+namespace assay {
+
+namespace internal {
+struct DeviceHandle;
+}
+
+// One device of a started config. Copies share it, and any thread may use them. The plugin's client
+// lives as long as any of its devices, buffers, executables and futures do.
+class Device {
+ public:
+  const Config& config() const;
+  const std::string& platform() const;  // The plugin's name for itself: "cpu", "cuda".
+  const std::string& kind() const;      // The model: "NVIDIA H100 80GB HBM3".
+  const std::string& type() const;      // "cpu", "gpu" or "accelerator".
+  int id() const;                       // The plugin's number for it.
+
+  // "cpu_x8:3", which Runtime::FindDevice takes.
+  std::string name() const;
+
+  // `array` may be changed or destroyed as soon as this returns.
+  Buffer Put(const HostArray& array) const;
+
+  Executable Compile(const Program& program) const;
+
+  bool operator==(const Device&) const = default;
+
+ private:
+  friend struct internal::Access;
+  explicit Device(std::shared_ptr<const internal::DeviceHandle> handle)
+      : handle_(std::move(handle)) {}
+
+  std::shared_ptr<const internal::DeviceHandle> handle_;
+};
+
+}  // namespace assay

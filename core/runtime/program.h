@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace assay {
+
+// A StableHLO module, as text or as MLIR bytecode. Plugins get its bytes unread.
+class Program {
+ public:
+  explicit Program(std::string code) : code_(std::move(code)) {}
+
+  // Text that was saved as UTF-16 or with a byte order mark is turned into plain UTF-8.
+  static Program FromFile(const std::string& path);
+
+  const std::string& code() const { return code_; }
+
+  // The file it came from, if any. Compile errors name it.
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string code_;
+  std::string path_;
+};
+
+}  // namespace assay

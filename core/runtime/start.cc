@@ -1,0 +1,193 @@
+#include "assay/core/runtime/start.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/base/text.h"
+#include "assay/core/runtime/handles.h"
+
+namespace assay {
+namespace {
+
+using internal::ClientHandle;
+using internal::DeviceHandle;
+
+std::string Text(const char* data, size_t size) {
+  return data == nullptr ? "" : Printable({data, size});
+}
+
+std::string TypeOfPlatform(const std::string& platform) {
+  const std::string name = Lowercase(platform);
+  if (name == "host" || name.find("cpu") != std::string::npos) return "cpu";
+  for (const char* const word : {"gpu", "cuda", "rocm", "sycl", "metal"}) {
+    if (name.find(word) != std::string::npos) return "gpu";
+  }
+  return "accelerator";
+}
+
+// Small plugins describe little, so each fact has a default.
+DeviceHandle Describe(const ClientHandle& client, PJRT_Device* device, int position) {
+  const Api& api = client.plugin.api;
+  DeviceHandle handle{&client,
+                      device,
+                      position,
+                      position,
+                      position == 0,
+                      "unknown",
+                      TypeOfPlatform(client.platform)};
+  const auto found =
+      api.CallIfImplemented(ASSAY_SLOT(PJRT_Device_GetDescription), {.device = device});
+  if (!found) return handle;
+  PJRT_DeviceDescription* const description = found->device_description;
+  if (const auto out = api.CallIfImplemented(ASSAY_SLOT(PJRT_DeviceDescription_Id),
+                                             {.device_description = description})) {
+    handle.id = out->id;
+  }
+  if (const auto out = api.CallIfImplemented(ASSAY_SLOT(PJRT_DeviceDescription_Kind),
+                                             {.device_description = description})) {
+    handle.kind = Text(out->device_kind, out->device_kind_size);
+  }
+  return handle;
+}
+
+void RequireEnvironment(const Config& config) {
+  for (const auto& [name, text] : config.env) {
+    const std::string wanted = ExpandVariables(text);
+    const char* const actual = std::getenv(name.c_str());
+    if (actual == nullptr || wanted != actual) {
+      Fail(ErrorCode::kUnavailable,
+           "it needs {}={} in the environment, which must be set before the process starts", name,
+           wanted);
+    }
+  }
+}
+
+std::vector<Device> ListDevices(const std::shared_ptr<ClientHandle>& client) {
+  const Api& api = client->plugin.api;
+  if (const auto out =
+          api.CallIfImplemented(ASSAY_SLOT(PJRT_Client_PlatformName), {.client = client->client})) {
+    client->platform = Text(out->platform_name, out->platform_name_size);
+  }
+  std::span<PJRT_Device* const> list;
+  if (const auto out = api.CallIfImplemented(ASSAY_SLOT(PJRT_Client_AddressableDevices),
+                                             {.client = client->client})) {
+    list = {out->addressable_devices, out->num_addressable_devices};
+  } else {
+    const auto all = api.Call(ASSAY_SLOT(PJRT_Client_Devices), {.client = client->client});
+    list = {all.devices, all.num_devices};
+  }
+  for (size_t i = 0; i < list.size(); ++i)
+    client->devices.push_back(Describe(*client, list[i], static_cast<int>(i)));
+
+  std::vector<Device> devices;
+  for (const DeviceHandle& handle : client->devices) {
+    devices.push_back(
+        internal::Access::Wrap<Device>(std::shared_ptr<const DeviceHandle>(client, &handle)));
+  }
+  return devices;
+}
+
+std::vector<Device> ApplyFilter(const Config& config, const std::vector<Device>& devices) {
+  if (config.device.empty()) return devices;
+  for (DeviceTerm term : ParseDeviceFilter(config.device)) {
+    if (!term.name.empty() && term.name != config.name && term.name != config.backend) {
+      if (!term.type.empty() || !IsDeviceType(term.name)) continue;
+      term.type = term.name;
+    }
+    if (std::vector<Device> matches = MatchDevices(devices, term); !matches.empty()) return matches;
+  }
+  return {};
+}
+
+// The devices that the config's `device` and `requires` leave. Throws if they are too few.
+std::vector<Device> ChooseDevices(const Config& config, const std::vector<Device>& all) {
+  if (all.empty()) Fail(ErrorCode::kUnavailable, "the plugin found no device");
+  std::vector<Device> chosen = ApplyFilter(config, all);
+  if (chosen.empty()) {
+    Fail(ErrorCode::kUnavailable, "the filter \"{}\" matches none of the plugin's {}",
+         config.device, Count(std::ssize(all), "device"));
+  }
+  const std::string first_kind = chosen[0].kind();
+  const std::string pattern = "*" + Lowercase(config.required_device_kind) + "*";
+  std::erase_if(chosen, [&](const Device& device) {
+    return !MatchesGlob(pattern, Lowercase(device.kind()));
+  });
+  if (chosen.empty()) {
+    Fail(ErrorCode::kUnavailable, "it requires a device of kind \"{}\", and found \"{}\"",
+         config.required_device_kind, first_kind);
+  }
+  if (std::ssize(chosen) < config.required_device_count) {
+    Fail(ErrorCode::kUnavailable, "it requires {}, and found {}",
+         Count(config.required_device_count, "device"), chosen.size());
+  }
+  return chosen;
+}
+
+PJRT_Client* CreateClient(const Api& api, const Options& options) {
+  const std::vector<PJRT_NamedValue> values = ToPjrt(options);
+  PJRT_Client* client = nullptr;
+  try {
+    client = api.Call(ASSAY_SLOT(PJRT_Client_Create),
+                      {.create_options = values.data(), .num_options = values.size()})
+                 .client;
+  } catch (const Error& error) {
+    // Plugins use every code to say "no device". Refused options are the one case that can be told
+    // apart, and a typo in them must not pass for missing hardware.
+    const bool refused = error.code() == ErrorCode::kInvalidArgument && !options.empty();
+    Fail(refused ? ErrorCode::kFailedPrecondition : ErrorCode::kUnavailable,
+         "PJRT_Client_Create: {}", error.ToString());
+  }
+  if (client == nullptr)
+    Fail(ErrorCode::kFailedPrecondition, "PJRT_Client_Create reported success but gave no client");
+  return client;
+}
+
+}  // namespace
+
+ClientHandle::ClientHandle(const Plugin& plugin, Config config)
+    : plugin(plugin),
+      config(std::move(config)),
+      client(CreateClient(plugin.api, this->config.options)) {}
+
+ClientHandle::~ClientHandle() {
+  plugin.api.Release(ASSAY_SLOT(PJRT_Client_Destroy), {.client = client});
+}
+
+std::vector<Device> MatchDevices(const std::vector<Device>& devices, const DeviceTerm& term) {
+  std::vector<Device> matches = devices;
+  std::erase_if(matches, [&](const Device& device) {
+    return !term.type.empty() && device.type() != term.type;
+  });
+  if (!term.index) return matches;
+  if (*term.index >= std::ssize(matches)) return {};
+  return {matches[*term.index]};
+}
+
+ConfigStatus StartConfig(const Config& config) {
+  ConfigStatus status{.name = config.name};
+  try {
+    FindPlugin(config);  // "Not installed" says more than "a variable is missing".
+    RequireEnvironment(config);
+    const auto client = std::make_shared<ClientHandle>(LoadPlugin(config), config);
+    status.devices = ChooseDevices(config, ListDevices(client));
+    int index = 0;
+    for (DeviceHandle& handle : client->devices) {
+      const auto chosen = [&](const Device& device) {
+        return internal::Access::Handle(device).get() == &handle;
+      };
+      handle.index = std::ranges::any_of(status.devices, chosen) ? index++ : -1;
+    }
+    status.state = ConfigStatus::State::kReady;
+  } catch (...) {
+    const Error error = CurrentError();
+    const bool absent =
+        error.code() == ErrorCode::kNotFound || error.code() == ErrorCode::kUnavailable;
+    status.state = absent ? ConfigStatus::State::kAbsent : ConfigStatus::State::kBroken;
+    status.cause = error.what();
+  }
+  return status;
+}
+
+}  // namespace assay

@@ -1,0 +1,18 @@
+// Turning a config into devices.
+#pragma once
+
+#include <vector>
+
+#include "assay/core/config/config.h"
+#include "assay/core/config/device_filter.h"
+#include "assay/core/runtime/runtime.h"
+
+namespace assay {
+
+// Loads the plugin and creates a new client. Failures are in the result, not thrown.
+ConfigStatus StartConfig(const Config& config);
+
+// The devices, all of one config, that have the term's type and index. Its name is not looked at.
+std::vector<Device> MatchDevices(const std::vector<Device>& devices, const DeviceTerm& term);
+
+}  // namespace assay

@@ -1,0 +1,9 @@
+add_executable(first_program first_program.cc)
+target_link_libraries(first_program PRIVATE assay::core)
+set_target_properties(first_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${ASSAY_TEST_DIR}")
+
+foreach(config cpu xla_cpu)
+  add_test(NAME first_program_${config} COMMAND first_program "cuda:0,${config}")
+  set_tests_properties(first_program_${config} PROPERTIES
+    LABELS end_to_end PASS_REGULAR_EXPRESSION "${config}:0 gave 1 4 9\n")
+endforeach()
