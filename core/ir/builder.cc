@@ -1,0 +1,73 @@
+#include "assay/core/ir/builder.h"
+
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/type_rules.h"
+
+namespace assay::ir {
+
+ArrayType Value::type() const { return builder->TypeOf(id).array; }
+
+Builder::Builder() : function_{.name = "main"}, open_(1) {}
+
+std::vector<ValueId> Builder::Ids(const Values& values) const {
+  std::vector<ValueId> ids;
+  ids.reserve(values.size());
+  for (const Value& value : values) {
+    if (value.builder != this) Invalid("a value from one builder was given to another");
+    ids.push_back(value.id);
+  }
+  return ids;
+}
+
+Value Builder::Parameter(Type type, Attributes attributes) {
+  type.array.Validate();
+  function_.parameter_attributes.push_back(std::move(attributes));
+  return {this, open_[0].parameters.emplace_back(function_.NewValue(std::move(type)))};
+}
+
+Values Builder::Emit(OpKind kind, const Values& operands, Attributes attributes,
+                     const Types& declared, std::vector<Region> regions) {
+  Op op{.kind = kind,
+        .operands = Ids(operands),
+        .attributes = std::move(attributes),
+        .regions = std::move(regions),
+        .location = location_};
+  Values results;
+  try {
+    for (const Type& type : declared) type.array.Validate();
+    for (Type& type : InferResultTypes(op, function_, declared))
+      results.push_back({this, function_.NewValue(std::move(type))});
+  } catch (const Error& error) {
+    Fail(error.code(), "{}: {}", op.name(), error.what());
+  }
+  op.results = Ids(results);
+  open_.back().ops.push_back(std::move(op));
+  return results;
+}
+
+Region Builder::MakeRegion(const Types& parameters, const RegionBody& body) {
+  Values values;
+  for (const Type& type : parameters) values.push_back({this, function_.NewValue(type)});
+  open_.push_back({.parameters = Ids(values)});
+  std::vector<ValueId> results;
+  try {
+    results = Ids(body(values));
+  } catch (...) {
+    open_.pop_back();
+    throw;
+  }
+  Region region = std::move(open_.back());
+  open_.pop_back();
+  region.results = std::move(results);
+  return region;
+}
+
+Module Builder::Finish(const Values& results) {
+  function_.body = std::move(open_[0]);
+  function_.body.results = Ids(results);
+  Module module;
+  module.functions.push_back(std::move(function_));
+  return module;
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,118 @@
+// A StableHLO module in memory. It is plain data: copy it, change it, then verify it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "assay/core/ir/attribute.h"
+#include "assay/core/ir/ops.h"
+
+namespace assay::ir {
+
+struct Type {
+  enum class Kind : uint8_t {
+    kArray,
+    kTuple,
+    kToken,
+    kOpaque,  // One that Assay cannot compute with, such as f8 or a dynamic shape. It prints as it
+              // was read.
+  };
+
+  Type() = default;
+  explicit(false) Type(ArrayType array) : array(std::move(array)) {}
+  static Type Tuple(std::vector<Type> elements);
+  static Type Token();
+  static Type Opaque(std::string text);
+
+  bool is_array() const { return kind == Kind::kArray; }
+  // The opaque type that this is or holds, or null.
+  const Type* FindOpaque() const;
+  std::string ToString() const;
+  bool operator==(const Type& other) const;
+
+  Kind kind = Kind::kArray;
+  ArrayType array;
+  std::vector<Type> elements;
+  std::string text;
+};
+
+using Types = std::vector<Type>;
+
+// "(tensor<f32>, tensor<2xi1>)"
+std::string ToString(const Types& types);
+
+// An index into Function::types.
+using ValueId = int32_t;
+
+struct Location {
+  int line = 0;  // From 1. Zero if the op was not read from text.
+  int column = 0;
+};
+
+struct Op;
+
+// One block. Its ops may use the values of the regions around it.
+struct Region {
+  std::vector<ValueId> parameters;
+  std::vector<Op> ops;
+  std::vector<ValueId> results;
+};
+
+struct Op {
+  OpKind kind = OpKind::kUnknown;
+  std::string unknown_name;
+  std::vector<ValueId> operands;
+  std::vector<ValueId> results;
+  Attributes attributes;
+  std::vector<Region> regions;
+  Location location;
+
+  std::string_view name() const {
+    return kind == OpKind::kUnknown ? unknown_name : Info(kind).name;
+  }
+
+  // The function that a call or a composite stands for. Empty for other ops.
+  std::string_view callee() const;
+};
+
+struct Function {
+  std::string name;
+  bool is_public = true;
+  Region body;
+  Types types;  // Of every value, in every region.
+  Attributes attributes;
+  std::vector<Attributes> parameter_attributes;  // Each may be shorter than what it describes.
+  std::vector<Attributes> result_attributes;
+  Location location;
+
+  ValueId NewValue(Type type);
+  Types TypesOf(std::span<const ValueId> values) const;
+  const ArrayType& ArrayOf(ValueId value) const { return types[value].array; }
+};
+
+struct Module {
+  std::string name;
+  std::string source;  // The file that locations refer to.
+  Attributes attributes;
+  std::vector<Function> functions;
+  std::vector<std::string> meshes;  // Each `sdy.mesh`, as it was written.
+
+  const Function* Find(std::string_view function) const;
+  // @main, or else the only function. Throws if there is neither.
+  const Function& Entry() const;
+
+  // "file:3:5: ", or less if less is known.
+  std::string Prefix(Location location) const;
+};
+
+// Visits each op, and then the ops in its regions.
+void Walk(const Region& region, const std::function<void(const Op&)>& visit);
+
+// The values that an op reads: its operands, and those that its regions take from outside.
+std::vector<ValueId> UsedValues(const Op& op);
+
+}  // namespace assay::ir
