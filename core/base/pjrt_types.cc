@@ -22,7 +22,7 @@ constexpr std::array<PJRT_Buffer_Type, kElementTypes.size()> kBufferTypes = {
 enum WireType { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
 // Field numbers, by message.
-enum CompileOptionsField { kBuildOptions = 3, kPortable = 4, kOverrides = 7 };
+enum CompileOptionsField { kBuildOptions = 3, kOverrides = 7 };
 enum BuildOptionsField { kReplicas = 4, kPartitions = 5, kAssignment = 9 };
 enum AssignmentField { kReplicaCount = 1, kComputationCount = 2, kComputationDevices = 3 };
 enum OverrideField { kString = 1, kBool = 2, kInteger = 3, kDouble = 4 };
@@ -185,7 +185,6 @@ CompileTarget DecodeCompileOptions(std::string_view bytes) {
   const auto add_devices = [&](std::string_view ids) {
     while (!ids.empty()) target.device_ids.push_back(static_cast<int64_t>(TakeVarint(ids)));
   };
-  ForEachField(bytes, kPortable, [&](std::string_view v) { target.portable = TakeVarint(v) != 0; });
   ForEachField(bytes, kBuildOptions, [&](std::string_view build) {
     ForEachField(build, kReplicas, [&](std::string_view v) { target.replicas = count(v); });
     ForEachField(build, kPartitions, [&](std::string_view v) { target.partitions = count(v); });

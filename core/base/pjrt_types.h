@@ -32,7 +32,6 @@ struct CompileTarget {
   int64_t replicas = 1;
   int64_t partitions = 1;
   std::vector<int64_t> device_ids;
-  bool portable = false;  // Each execution names its device.
 };
 CompileTarget DecodeCompileOptions(std::string_view bytes);
 

@@ -1,0 +1,103 @@
+#include "assay/plugins/compiler/compile.h"
+
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/inliner.h"
+#include "assay/core/ir/verifier.h"
+#include "assay/plugins/compiler/kernels.h"
+#include "assay/plugins/compiler/liveness.h"
+#include "assay/plugins/compiler/simplify.h"
+
+namespace assay::compiler {
+namespace {
+
+using ir::Op;
+using ir::OpKind;
+
+class Planner {
+ public:
+  Planner(const ir::Module& source, const ir::Function& function, const Target& target, Plan& plan)
+      : source_(source),
+        function_(function),
+        fusion_(Fuse(function)),
+        writer_(function, fusion_, target, plan) {}
+
+  Steps PlanRegion(const ir::Region& region, bool in_loop) {
+    Steps steps;
+    for (const Op& op : region.ops) {
+      if (op.kind == OpKind::kWhile) {
+        PlanLoop(op, steps);
+      } else if (op.kind == OpKind::kCase || op.kind == OpKind::kIf) {
+        PlanBranch(op, steps, in_loop);
+      } else {
+        try {
+          PlanOp(op, steps, in_loop);
+        } catch (const Error& error) {
+          Fail(error.code(), "{}{}", source_.Prefix(op.location), error.what());
+        }
+      }
+    }
+    return steps;
+  }
+
+ private:
+  void PlanOp(const Op& op, Steps& steps, bool in_loop) {
+    if (const auto group = fusion_.groups.find(&op); group != fusion_.groups.end()) {
+      writer_.WriteGroup(group->second, steps, in_loop);
+    } else if (!IsFusible(op)) {
+      writer_.WriteOp(op, steps, in_loop);
+    } else if (fusion_.stored[op.results[0]] && op.kind == OpKind::kConstant) {
+      writer_.AddConstant(op.attributes.DenseArray("value").Expand(), op.results[0], steps);
+    } else if (fusion_.stored[op.results[0]] && op.kind == OpKind::kReshape) {
+      steps.push_back({Share{op.results, op.operands}});
+    }
+  }
+
+  // The loop's state lives in the slots of its results.
+  void PlanLoop(const Op& op, Steps& steps) {
+    const auto enter = [&](const ir::Region& region) {
+      Steps inner = PlanRegion(region, /*in_loop=*/true);
+      inner.insert(inner.begin(), {Share{region.parameters, op.results}});
+      return inner;
+    };
+    Loop loop{enter(op.regions[0]), op.regions[0].results[0], enter(op.regions[1])};
+    loop.body.push_back({Share{op.results, op.regions[1].results}});
+    steps.push_back({Share{op.results, op.operands}});
+    steps.push_back({std::move(loop)});
+  }
+
+  void PlanBranch(const Op& op, Steps& steps, bool in_loop) {
+    Branch branch{op.operands[0], function_.ArrayOf(op.operands[0]).element, {}, op.results};
+    for (const ir::Region& region : op.regions) {
+      branch.branches.push_back(PlanRegion(region, in_loop));
+      branch.branches.back().push_back({Share{op.results, region.results}});
+    }
+    if (op.kind == OpKind::kIf) std::swap(branch.branches[0], branch.branches[1]);  // False is 0.
+    steps.push_back({std::move(branch)});
+  }
+
+  const ir::Module& source_;
+  const ir::Function& function_;
+  Fusion fusion_;
+  KernelWriter writer_;
+};
+
+}  // namespace
+
+Plan Compile(const ir::Module& module, const Target& target) {
+  ir::Function inlined = ir::Inline(module, module.Entry());
+  ir::RemoveDeadOps(inlined);
+  ir::RequireKnown(module, inlined);
+  const ir::Function function = Simplify(module, inlined, target);
+
+  Plan plan{.name = module.name.empty() ? inlined.name : module.name,
+            .slot_count = static_cast<int>(function.types.size()),
+            .parameters = function.body.parameters,
+            .results = function.body.results};
+  for (const Slot slot : plan.parameters) plan.parameter_types.push_back(function.ArrayOf(slot));
+  for (const Slot slot : plan.results) plan.result_types.push_back(function.ArrayOf(slot));
+  plan.steps = Planner(module, function, target, plan).PlanRegion(function.body, /*in_loop=*/false);
+  ReleaseDeadSlots(plan);
+  return plan;
+}
+
+}  // namespace assay::compiler

@@ -1,0 +1,56 @@
+// One element of any StableHLO type, in terms of the kernel IR's fewer types.
+#pragma once
+
+#include <vector>
+
+#include "assay/core/base/array.h"
+#include "assay/plugins/compiler/kernel_builder.h"
+
+namespace assay::compiler {
+
+// f16 and bf16 are held as their 16 bits, so that moving one cannot change it.
+struct Element {
+  ElementType type;
+  Reg real;
+  Reg imag;  // Only if `type` is complex.
+
+  // The element with `function` applied to each part.
+  template <typename Function>
+  Element MapParts(Function function) const {
+    return {type, function(real), IsComplex(type) ? function(imag) : Reg()};
+  }
+};
+
+using Elements = std::vector<Element>;
+
+// The kernel type that holds one part of an element.
+ElementType RegisterType(ElementType type);
+
+// An element that is not complex as something to compute with: f16 and bf16 become f32.
+Reg Unpack(const Element& element);
+// The reverse, from any float type. It rounds once.
+Element Pack(ElementType type, Reg value);
+
+Element ConstantElement(KernelBuilder& builder, const HostArray& scalar);
+Element ZeroElement(KernelBuilder& builder, ElementType type);
+
+Element Load(int buffer, ElementType type, Reg index);
+void Store(int buffer, Reg index, const Element& element);
+
+Element Select(Reg condition, const Element& on_true, const Element& on_false);
+
+// As stablehlo.convert. A float that no integer of the type can hold saturates, and NaN gives 0.
+Element Convert(const Element& element, ElementType to);
+
+// A mutable Element.
+class ElementVariable {
+ public:
+  explicit ElementVariable(const Element& initial);
+  Element Read() const;
+  void Write(const Element& value) const;
+
+ private:
+  Element parts_;
+};
+
+}  // namespace assay::compiler

@@ -1,0 +1,49 @@
+// Ops written in terms of the ones that simplify.h leaves.
+#pragma once
+
+#include "assay/core/ir/build_ops.h"
+#include "assay/plugins/compiler/plan.h"
+
+namespace assay::compiler {
+
+using ir::Value;
+using ir::Values;
+
+// expand_reductions.cc
+
+// f32 for f16 and bf16, whose sums would otherwise lose most of their few bits.
+ElementType AccumulatorType(ElementType type);
+Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,
+                    const ir::RegionBody& body);
+Value ExpandSum(Value x, const Dims& axes);
+// The array with the shape [positions..., window sizes...] of every window's elements.
+Value Windows(Value x, Value padding, const ir::Window& window);
+Values ExpandReduceWindow(const Values& inputs, const Values& initial, const ir::Window& window,
+                          const ir::RegionBody& body);
+Value ExpandSelectAndScatter(Value operand, Value source, Value initial, const ir::Window& window,
+                             const ir::RegionBody& select, const ir::RegionBody& scatter);
+Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less);
+Values ExpandTopK(Value x, int64_t k);
+Values ExpandBatchNorm(const ir::Op& op, const Values& operands);
+
+// expand_linear_algebra.cc
+
+Value Conjugate(Value x);
+Value ExpandDot(Value lhs, Value rhs, const ir::DotAxes& axes, ElementType result,
+                const Target& target);
+Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayType& result,
+                        const Target& target);
+Value ExpandTriangularSolve(const ir::Op& op, Value a, Value b);
+Value ExpandCholesky(Value a, bool lower);
+
+// expand_fft.cc
+
+Value ExpandFft(Value x, std::string_view type, const Dims& lengths, const ArrayType& result);
+
+// expand_random.cc
+
+Values ExpandRngBitGenerator(Value state, std::string_view algorithm, const ArrayType& result);
+// Each `stream` gives different numbers, and the same ones on every run.
+Value ExpandRng(Value a, Value b, bool normal, const ArrayType& result, int64_t stream);
+
+}  // namespace assay::compiler

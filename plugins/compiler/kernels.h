@@ -1,0 +1,55 @@
+// Turns fused groups, and the ops that need kernels of their own, into kernels and steps.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "assay/plugins/compiler/emitter.h"
+
+namespace assay::compiler {
+
+class KernelWriter {
+ public:
+  KernelWriter(const ir::Function& function, const Fusion& fusion, const Target& target, Plan& plan)
+      : function_(function), fusion_(fusion), target_(target), plan_(plan) {}
+
+  // Each appends to `steps`. `in_loop` says whether those may run many times.
+  void WriteGroup(const std::vector<ir::ValueId>& roots, Steps& steps, bool in_loop);
+  void WriteOp(const ir::Op& op, Steps& steps, bool in_loop);
+
+  Slot AddConstant(HostArray array, Slot slot, Steps& steps);
+
+ private:
+  using Body = std::function<void(Emitter&, const Index&)>;
+
+  // A kernel with one work item for each element of an array of `dims`.
+  Launch MakeKernel(const Dims& dims, const Body& body);
+  void Run(const Dims& dims, const Body& body);
+  Slot AllocateValue(ir::ValueId value);
+  Slot AllocateScratch(const ArrayType& type);
+  // Makes the op's result a writable version of its operand.
+  void UpdateInPlace(ir::ValueId result, ir::ValueId operand);
+
+  void WriteReduce(const ir::Op& op);
+  void WriteDynamicUpdateSlice(const ir::Op& op);
+  void WriteScatter(const ir::Op& op);
+  void WriteMatrixProduct(const ir::Op& op);
+  void WriteSort(const ir::Op& op);  // In sort_kernel.cc.
+  void WriteFft(const ir::Op& op);   // In fft_kernel.cc.
+
+  const ir::Function& function_;
+  const Fusion& fusion_;
+  const Target& target_;
+  Plan& plan_;
+  Steps* steps_ = nullptr;
+  bool in_loop_ = false;
+  std::map<std::tuple<int64_t, int64_t, std::vector<Instruction>>, int> known_kernels_;
+};
+
+// The library call for a dot_general of two arrays of rank 3 with the batch first.
+MatrixProduct DescribeProduct(const ArrayType& lhs, const ArrayType& rhs, const ir::DotAxes& axes);
+
+// The prime factors of an FFT's length, with pairs of 2 joined. Each costs one pass.
+Dims FftRadices(int64_t length);
+
+}  // namespace assay::compiler

@@ -1,0 +1,117 @@
+// A compiled program: kernels, and the steps that launch them.
+//
+// Steps work on numbered slots, each of which holds a reference to device memory or nothing. Memory
+// is written only while one slot alone refers to it, so slots and results can share it freely.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "assay/core/base/array.h"
+#include "assay/plugins/compiler/kernel.h"
+
+namespace assay::compiler {
+
+using Slot = int32_t;
+using Slots = std::vector<Slot>;
+
+// result[b] = lhs[b] x rhs[b], in row-major order. A transposed operand is stored with its two
+// dimensions swapped.
+struct MatrixProduct {
+  ElementType type;
+  int64_t batch;
+  int64_t rows;
+  int64_t depth;
+  int64_t columns;
+  bool lhs_transposed;
+  bool rhs_transposed;
+};
+
+// Work that a backend may do with a library instead of a kernel. Its buffers are the operands and
+// then the results.
+using LibraryCall = std::variant<MatrixProduct>;
+
+// What the compiler needs to know about a device.
+struct Target {
+  bool has_f64 = true;
+  std::function<bool(const LibraryCall&)> has_library_call;  // Empty if it has none.
+};
+
+struct Step;
+using Steps = std::vector<Step>;
+
+struct Allocate {
+  Slot slot;
+  size_t bytes;
+};
+
+struct LoadConstant {
+  Slot slot;
+  int constant;
+};
+
+struct Launch {
+  int kernel;
+  Slots buffers;
+  int64_t parameter = 0;
+};
+
+struct Call {
+  LibraryCall call;
+  Slots buffers;
+};
+
+// Each of `to` comes to share the memory that its partner in `from` had before the step.
+struct Share {
+  Slots to;
+  Slots from;
+};
+
+// Gives the slot a copy of its memory, unless nothing else refers to that.
+struct MakeWritable {
+  Slot slot;
+  size_t bytes;
+};
+
+struct Release {
+  Slots slots;
+};
+
+// Runs `condition`, and then `body` and all again for as long as the bool in `predicate` is true.
+struct Loop {
+  Steps condition;
+  Slot predicate;
+  Steps body;
+};
+
+// Runs the branch that the scalar in `selector` picks. One that is out of range picks the last.
+struct Branch {
+  Slot selector;
+  ElementType selector_type;  // bool or i32
+  std::vector<Steps> branches;
+  Slots results;  // Every branch fills these.
+};
+
+struct Step {
+  std::variant<Allocate, LoadConstant, Launch, Call, Share, MakeWritable, Release, Loop, Branch>
+      action;
+};
+
+struct Plan {
+  std::string name;
+  std::vector<ArrayType> parameter_types;
+  std::vector<ArrayType> result_types;
+
+  std::vector<Kernel> kernels;
+  std::vector<HostArray> constants;
+
+  int slot_count = 0;
+  Slots parameters;
+  Slots results;
+  Steps steps;
+};
+
+}  // namespace assay::compiler

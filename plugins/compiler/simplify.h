@@ -1,0 +1,19 @@
+#pragma once
+
+#include "assay/core/ir/module.h"
+#include "assay/plugins/compiler/plan.h"
+
+namespace assay::compiler {
+
+// Rewrites an inlined function in terms of fewer ops, so that the later passes stay small. What is
+// left has no tuples or tokens, and only:
+//
+//   - the ops that IsFusible accepts, dynamic_update_slice, scatter, while, case and if;
+//   - reduce, over one axis;
+//   - sort and forward fft, of the rows of a matrix;
+//   - dot_general, where the target has a library call for it.
+//
+// `module` is for the places in error messages.
+ir::Function Simplify(const ir::Module& module, const ir::Function& function, const Target& target);
+
+}  // namespace assay::compiler

@@ -1,0 +1,28 @@
+# LLVM's own CMake package needs a C compiler and its optional libraries; the shared library needs neither.
+find_program(ASSAY_LLVM_CONFIG NAMES llvm-config-19 llvm-config)
+set(llvm_version "")
+if(ASSAY_LLVM_CONFIG)
+  execute_process(COMMAND "${ASSAY_LLVM_CONFIG}" --version --includedir --link-shared --libfiles
+                  OUTPUT_VARIABLE llvm_facts OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  string(REPLACE "\n" ";" llvm_facts "${llvm_facts}")
+  list(POP_FRONT llvm_facts llvm_version llvm_include_dir llvm_library)
+endif()
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(CPU_LIBRARIES QUIET IMPORTED_TARGET hwloc sleef openblas)
+endif()
+
+if(NOT llvm_version MATCHES "^19\\.")
+  message(STATUS "Backend cpu: not built, because LLVM 19 was not found")
+  return()
+elseif(NOT CPU_LIBRARIES_FOUND)
+  message(STATUS "Backend cpu: not built, because pkg-config did not find all of hwloc, sleef and openblas")
+  return()
+endif()
+message(STATUS "Backend cpu: built, with LLVM ${llvm_version}")
+
+add_library(assay_host_jit STATIC blas.cc codegen.cc jit.cc math_library.cc optimizer.cc thread_pool.cc)
+target_include_directories(assay_host_jit SYSTEM PRIVATE "${llvm_include_dir}")
+target_link_libraries(assay_host_jit PUBLIC assay_sdk PRIVATE "${llvm_library}" PkgConfig::CPU_LIBRARIES ${CMAKE_DL_LIBS})
+
+assay_add_plugin(cpu SOURCES backend.cc LIBRARIES assay_host_jit)

@@ -1,0 +1,176 @@
+#include "assay/plugins/cpu/jit.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
+#include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "assay/core/base/fail.h"
+#include "assay/plugins/cpu/optimizer.h"
+
+namespace assay::cpu {
+namespace {
+
+namespace orc = llvm::orc;
+
+// Below this cost a kernel runs for microseconds, and optimising it would take milliseconds.
+constexpr double kWorthOptimizing = 20'000;
+
+void Check(llvm::Error error) {
+  if (error) Fail(ErrorCode::kInternal, "LLVM: {}", llvm::toString(std::move(error)));
+}
+
+template <typename T>
+T Unwrap(llvm::Expected<T> expected) {
+  Check(expected.takeError());
+  return std::forward<T>(*expected);
+}
+
+// What the process shares. It is never destroyed, because kernels may still be running at exit.
+class Engine {
+ public:
+  static Engine& Get() {
+    static auto* const engine = new Engine;
+    return *engine;
+  }
+
+  orc::LLJIT& jit() { return *jit_; }
+
+  // A TargetMachine is costly to make and is not thread-safe, so each is lent to one caller at a
+  // time.
+  std::shared_ptr<llvm::TargetMachine> BorrowMachine(bool optimizing) {
+    std::vector<std::unique_ptr<llvm::TargetMachine>>& idle = idle_[optimizing ? 1 : 0];
+    const std::lock_guard lock(mutex_);
+    if (idle.empty()) {
+      host_.setCodeGenOptLevel(optimizing ? llvm::CodeGenOptLevel::Default
+                                          : llvm::CodeGenOptLevel::None);
+      idle.push_back(Unwrap(host_.createTargetMachine()));
+    }
+    llvm::TargetMachine* const machine = idle.back().release();
+    idle.pop_back();
+    return {machine, [this, &idle](llvm::TargetMachine* returned) {
+              const std::lock_guard relock(mutex_);
+              idle.emplace_back(returned);
+            }};
+  }
+
+ private:
+  static orc::JITTargetMachineBuilder DetectHost() {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    orc::JITTargetMachineBuilder host = Unwrap(orc::JITTargetMachineBuilder::detectHost());
+    host.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
+    host.setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
+    return host;
+  }
+
+  Engine()
+      : host_(DetectHost()),
+        jit_(Unwrap(orc::LLJITBuilder()
+                        .setJITTargetMachineBuilder(host_)
+                        .setPlatformSetUp(orc::setUpInactivePlatform)
+                        .create())) {
+    // Failures reach the caller of lookup. By default they would be printed as well.
+    jit_->getExecutionSession().setErrorReporter(llvm::consumeError);
+  }
+
+  orc::JITTargetMachineBuilder host_;
+  std::unique_ptr<orc::LLJIT> jit_;
+  std::mutex mutex_;
+  std::array<std::vector<std::unique_ptr<llvm::TargetMachine>>, 2> idle_;
+};
+
+std::string KernelName(size_t index) { return fmt::format("kernel{}", index); }
+
+std::unique_ptr<llvm::Module> NewModule(llvm::LLVMContext& context,
+                                        const llvm::TargetMachine& machine) {
+  auto module = std::make_unique<llvm::Module>("kernels", context);
+  module->setDataLayout(machine.createDataLayout());
+  module->setTargetTriple(machine.getTargetTriple().str());
+  return module;
+}
+
+// The object file of the kernels that are worth optimising, or of those that are not. Null if there
+// are none.
+std::unique_ptr<llvm::MemoryBuffer> CompileTier(std::span<const compiler::Kernel> kernels,
+                                                bool optimizing,
+                                                std::set<const MathRoutine*>& routines) {
+  const auto in_tier = [&](const compiler::Kernel& kernel) {
+    constexpr double kAssumedTrips = 100;
+    return (kernel.cost() * (kernel.in_loop ? kAssumedTrips : 1) >= kWorthOptimizing) == optimizing;
+  };
+  if (std::ranges::none_of(kernels, in_tier)) return nullptr;
+  const std::shared_ptr<llvm::TargetMachine> machine = Engine::Get().BorrowMachine(optimizing);
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  const std::unique_ptr<llvm::Module> module = NewModule(context, *machine);
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    if (in_tier(kernels[i])) EmitKernel(kernels[i], KernelName(i), *module, routines);
+  }
+  if (optimizing) Optimize(*module, *machine, routines);
+  return Unwrap(orc::SimpleCompiler(*machine)(*module));
+}
+
+}  // namespace
+
+struct CompiledCode::Library {
+  Library()
+      : dylib(Unwrap(Engine::Get().jit().createJITDylib(fmt::format("program{}", next_id++)))) {}
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() { llvm::consumeError(dylib.getExecutionSession().removeJITDylib(dylib)); }
+
+  static inline std::atomic<uint64_t> next_id = 0;
+  orc::JITDylib& dylib;
+};
+
+CompiledCode::CompiledCode(std::span<const compiler::Kernel> kernels) {
+  if (kernels.empty()) return;
+  orc::LLJIT& jit = Engine::Get().jit();
+  library_ = std::make_unique<Library>();
+  std::set<const MathRoutine*> routines;
+  for (const bool optimizing : {false, true}) {
+    if (auto object = CompileTier(kernels, optimizing, routines))
+      Check(jit.addObjectFile(library_->dylib, std::move(object)));
+  }
+  orc::SymbolMap symbols;
+  for (const MathRoutine* routine : routines) {
+    for (const MathRoutine::Variant& variant : routine->variants) {
+      symbols[jit.mangleAndIntern(variant.symbol)] = {orc::ExecutorAddr::fromPtr(variant.address),
+                                                      llvm::JITSymbolFlags::Exported};
+    }
+  }
+  if (!symbols.empty()) Check(library_->dylib.define(orc::absoluteSymbols(std::move(symbols))));
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    functions_.push_back(
+        Unwrap(jit.lookup(library_->dylib, KernelName(i))).toPtr<KernelFunction>());
+  }
+}
+
+CompiledCode::~CompiledCode() = default;
+
+std::string CompilerDescription() {
+  return fmt::format("LLVM {} for {}", LLVM_VERSION_STRING, llvm::sys::getHostCPUName().str());
+}
+
+std::string OptimizedIr(const compiler::Kernel& kernel) {
+  const std::shared_ptr<llvm::TargetMachine> machine =
+      Engine::Get().BorrowMachine(/*optimizing=*/true);
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = NewModule(context, *machine);
+  std::set<const MathRoutine*> routines;
+  EmitKernel(kernel, KernelName(0), *module, routines);
+  Optimize(*module, *machine, routines);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module->print(stream, nullptr);
+  return text;
+}
+
+}  // namespace assay::cpu

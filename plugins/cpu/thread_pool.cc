@@ -1,0 +1,47 @@
+#include "assay/plugins/cpu/thread_pool.h"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+
+namespace assay::cpu {
+
+int AvailableThreads() {
+  hwloc_topology_t raw = nullptr;
+  if (hwloc_topology_init(&raw) != 0) return 1;
+  const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> topology(
+      raw, hwloc_topology_destroy);
+  const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> cpus(hwloc_bitmap_alloc(),
+                                                                           hwloc_bitmap_free);
+  hwloc_topology_set_all_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_NONE);
+  // Without this, discovery would move the calling thread from core to core.
+  hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  if (!cpus || hwloc_topology_load(raw) != 0) return 1;
+  if (hwloc_get_cpubind(raw, cpus.get(), HWLOC_CPUBIND_PROCESS) != 0) hwloc_bitmap_fill(cpus.get());
+  hwloc_bitmap_and(cpus.get(), cpus.get(), hwloc_topology_get_allowed_cpuset(raw));
+  return std::max(hwloc_bitmap_weight(cpus.get()), 1);
+}
+
+void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task) {
+  // A helper may start after the caller has left, so it shares the counters and touches `task` only
+  // once it has claimed a number.
+  struct Progress {
+    std::atomic<int64_t> claimed = 0;
+    std::atomic<int64_t> finished = 0;
+  };
+  const auto progress = std::make_shared<Progress>();
+  const auto work = [progress, count, &task] {
+    for (int64_t next = progress->claimed++; next < count; next = progress->claimed++) {
+      task(next);
+      if (++progress->finished == count) progress->finished.notify_one();
+    }
+  };
+  for (int64_t i = 1; i < std::min<int64_t>(threads_, count); ++i) helpers_.Post(work);
+  work();
+  for (int64_t seen = progress->finished; seen < count; seen = progress->finished)
+    progress->finished.wait(seen);
+}
+
+}  // namespace assay::cpu

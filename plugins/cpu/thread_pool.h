@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "assay/plugins/sdk/work_queue.h"
+
+namespace assay::cpu {
+
+// How many hardware threads the process may run on, by hwloc: its CPU set, not the whole machine.
+int AvailableThreads();
+
+class ThreadPool {
+ public:
+  explicit ThreadPool(int threads) : threads_(threads), helpers_(threads - 1) {}
+
+  int threads() const { return threads_; }
+
+  // Calls `task` once with each number below `count`, and returns when all have ended. The caller
+  // takes part, so any number of callers can share the pool. The task must not throw.
+  void ForEach(int64_t count, const std::function<void(int64_t)>& task);
+
+ private:
+  int threads_;
+  sdk::WorkQueue helpers_;
+};
+
+}  // namespace assay::cpu

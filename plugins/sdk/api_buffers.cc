@@ -1,0 +1,110 @@
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/ir/op_attributes.h"
+#include "assay/core/ir/type_rules.h"
+#include "assay/plugins/sdk/slots.h"
+
+namespace assay::sdk {
+namespace {
+
+void FromHost(PJRT_Client_BufferFromHostBuffer_Args& args) {
+  PJRT_Device& device = args.memory != nullptr ? *args.memory->device : Need(args.device);
+  if (device.client != args.client) Invalid("the device belongs to another client");
+  ArrayType type = ArrayTypeOf(args.type, args.dims, args.num_dims);
+  if (args.num_byte_strides != 0 && args.num_byte_strides != args.num_dims) {
+    Invalid("there are {} strides for {} dimensions", args.num_byte_strides, args.num_dims);
+  }
+  if (args.data == nullptr && type.size() > 0) Invalid("the host data is null");
+  if (MajorToMinor(args.device_layout, type) != ir::Range(type.rank()))
+    Unimplemented("device buffers are always row-major");
+
+  // The data is always copied, which every mode allows.
+  const ContentsPtr contents = device.stream->Upload(
+      std::move(type), static_cast<const std::byte*>(args.data),
+      {args.byte_strides, args.byte_strides + args.num_byte_strides},
+      args.host_buffer_semantics == PJRT_HostBufferSemantics_kImmutableOnlyDuringCall);
+  args.done_with_host_buffer = new PJRT_Event{contents->ready};
+  args.buffer = new PJRT_Buffer(&device, contents);
+}
+
+void ToHost(PJRT_Buffer_ToHostBuffer_Args& args) {
+  const PJRT_Buffer& buffer = Need(args.src);
+  const ContentsPtr contents = buffer.contents.Require("buffer");
+  if (args.dst == nullptr) {
+    args.dst_size = buffer.type.bytes();
+    args.event = nullptr;
+    return;
+  }
+  if (args.dst_size < buffer.type.bytes()) {
+    Invalid("{} needs {} bytes, and the destination has {}", buffer.type.ToString(),
+            buffer.type.bytes(), args.dst_size);
+  }
+  args.event = new PJRT_Event{buffer.device->stream->Download(
+      contents, static_cast<std::byte*>(args.dst), MajorToMinor(args.host_layout, buffer.type))};
+}
+
+PJRT_Buffer* CopyTo(const PJRT_Buffer& buffer, PJRT_Device& device) {
+  if (&device == buffer.device) Invalid("the buffer is already on {}", device.description.text);
+  if (device.client != buffer.device->client) Invalid("the device belongs to another client");
+  return new PJRT_Buffer(&device, device.stream->CopyFrom(buffer.contents.Require("buffer")));
+}
+
+PJRT_Event* ReadyEvent(const PJRT_Buffer& buffer) {
+  const ContentsPtr contents = buffer.contents.Get();
+  return new PJRT_Event{contents ? contents->ready
+                                 : Event::Finished(Error(ErrorCode::kInvalidArgument,
+                                                         "the buffer has been deleted"))};
+}
+
+}  // namespace
+
+ArrayType ArrayTypeOf(PJRT_Buffer_Type element, const int64_t* dims, size_t rank) {
+  if (dims == nullptr && rank > 0) Invalid("the dimensions are null");
+  ArrayType type{FromPjrt(element), {dims, dims + rank}};
+  type.Validate();
+  return type;
+}
+
+Dims MajorToMinor(const PJRT_Buffer_MemoryLayout* layout, const ArrayType& type) {
+  if (layout == nullptr) return ir::Range(type.rank());
+  if (layout->type != PJRT_Buffer_MemoryLayout_Type_Tiled || layout->tiled.num_tiles > 0) {
+    Unimplemented("a layout must be an order of dimensions, with no tiles or strides");
+  }
+  const std::span axes(layout->tiled.minor_to_major, layout->tiled.minor_to_major_size);
+  Dims order(axes.rbegin(), axes.rend());
+  ir::RequireAxes(order, type.rank(), "the layout");
+  if (std::ssize(order) != type.rank())
+    Invalid("the layout has {} dimensions, and the array {}", order.size(), type.rank());
+  return order;
+}
+
+void BindBuffers(PJRT_Api& api) {
+  ASSAY_BIND(PJRT_Client_BufferFromHostBuffer, buffer, FromHost(args));
+  ASSAY_BIND(PJRT_Buffer_ToHostBuffer, event, ToHost(args));
+  ASSAY_BIND(PJRT_Buffer_CopyToDevice, dst_buffer,
+             args.dst_buffer = CopyTo(Need(args.buffer), Need(args.dst_device)));
+  ASSAY_BIND(PJRT_Buffer_CopyToMemory, dst_buffer,
+             args.dst_buffer = CopyTo(Need(args.buffer), *Need(args.dst_memory).device));
+  ASSAY_BIND(PJRT_Buffer_ReadyEvent, event, args.event = ReadyEvent(Need(args.buffer)));
+
+  ASSAY_BIND(PJRT_Buffer_Destroy, buffer, delete args.buffer);
+  ASSAY_BIND(PJRT_Buffer_Delete, buffer, Need(args.buffer).contents.Delete());
+  ASSAY_BIND(PJRT_Buffer_IsDeleted, is_deleted,
+             args.is_deleted = !Need(args.buffer).contents.Get());
+
+  ASSAY_BIND(PJRT_Buffer_ElementType, type, args.type = ToPjrt(Need(args.buffer).type.element));
+  ASSAY_BIND(PJRT_Buffer_Dimensions, num_dims,
+             Give(Need(args.buffer).type.dims, args.dims, args.num_dims));
+  ASSAY_BIND(PJRT_Buffer_UnpaddedDimensions, num_dims,
+             Give(Need(args.buffer).type.dims, args.unpadded_dims, args.num_dims));
+  ASSAY_BIND(PJRT_Buffer_DynamicDimensionIndices, num_dynamic_dims,
+             args.dynamic_dim_indices = nullptr;
+             args.num_dynamic_dims = 0);
+  ASSAY_BIND(PJRT_Buffer_OnDeviceSizeInBytes, on_device_size_in_bytes,
+             args.on_device_size_in_bytes = Need(args.buffer).type.bytes());
+  ASSAY_BIND(PJRT_Buffer_Device, device, args.device = Need(args.buffer).device);
+  ASSAY_BIND(PJRT_Buffer_Memory, memory, args.memory = &Need(args.buffer).device->memory);
+  // True would promise callers a pointer into the buffer, which no backend hands out.
+  ASSAY_BIND(PJRT_Buffer_IsOnCpu, is_on_cpu, args.is_on_cpu = false);
+}
+
+}  // namespace assay::sdk

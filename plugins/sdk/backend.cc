@@ -1,0 +1,30 @@
+#include "assay/plugins/sdk/backend.h"
+
+#include <algorithm>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay::sdk {
+
+int64_t CreateOptions::Integer(const std::string& name, int64_t fallback, int64_t least,
+                               int64_t most) {
+  known_.push_back(name);
+  const auto found = options_.find(name);
+  if (found == options_.end()) return fallback;
+  const auto* const value = std::get_if<int64_t>(&found->second);
+  if (value == nullptr || *value < least || *value > most) {
+    Invalid("the option {} must be an integer from {} to {}, not {}", name, least, most,
+            ToString(found->second));
+  }
+  return *value;
+}
+
+void CreateOptions::RejectUnknown() const {
+  for (const auto& [name, value] : options_) {
+    if (std::ranges::find(known_, name) == known_.end())
+      Invalid("{}", UnknownName("option", name, known_));
+  }
+}
+
+}  // namespace assay::sdk

@@ -1,0 +1,78 @@
+// What a backend supplies. The SDK does the rest of PJRT: it compiles StableHLO to kernels, orders
+// work, carries errors and runs callbacks. Any method may throw assay::Error.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "assay/core/base/option.h"
+#include "assay/plugins/compiler/plan.h"
+
+namespace assay::sdk {
+
+// A block of device memory. The SDK may drop it while queued work still uses it; a backend whose
+// queue runs behind must then put off reusing it.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+};
+
+// The compiled form of a plan's kernels. It may be launched on any device of its backend.
+class Kernels {
+ public:
+  virtual ~Kernels() = default;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::string kind() const = 0;
+  virtual compiler::Target target() const = 0;
+
+  // Any thread may call these at any time. The two copies block, and never wait for the queue.
+  virtual std::unique_ptr<Kernels> Compile(std::span<const compiler::Kernel> kernels) = 0;
+  virtual std::unique_ptr<Memory> Allocate(size_t bytes) = 0;
+  virtual void Write(Memory& to, size_t offset, std::span<const std::byte> from) = 0;
+  virtual void Read(const Memory& from, std::span<std::byte> to) = 0;
+
+  // The queue, which one thread at a time feeds. Work runs in order, and may run before these
+  // return.
+  virtual void Launch(const Kernels& kernels, int index, std::span<Memory* const> buffers,
+                      int64_t parameter) = 0;
+  virtual void Copy(const Memory& from, Memory& to, size_t bytes) = 0;
+  // Called only for what target() offers.
+  virtual void Call(const compiler::LibraryCall& call, std::span<Memory* const> buffers) = 0;
+  // Waits until the queue is empty, and throws the first error of its work.
+  virtual void Finish() = 0;
+};
+
+// A client's create options. Each getter throws for a value of the wrong type or range, and the SDK
+// refuses an option that no getter asked for.
+class CreateOptions {
+ public:
+  explicit CreateOptions(Options options) : options_(std::move(options)) {}
+
+  int64_t Integer(const std::string& name, int64_t fallback, int64_t least, int64_t most);
+
+  void RejectUnknown() const;
+
+ private:
+  Options options_;
+  std::vector<std::string> known_;
+};
+
+struct Backend {
+  std::string platform;  // "cpu"
+  std::string version;
+  std::vector<std::unique_ptr<Device>> devices;
+};
+
+// Each plugin defines this. It is called for each client. With no driver or device, it throws
+// UNAVAILABLE and says why.
+Backend CreateBackend(CreateOptions& options);
+
+}  // namespace assay::sdk

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "assay/plugins/sdk/backend.h"
+
+namespace assay::sdk {
+
+using Memories = std::vector<std::shared_ptr<Memory>>;
+
+// A plan, with its kernels compiled and its constants on one device.
+class Program {
+ public:
+  // `code` is StableHLO text.
+  Program(std::shared_ptr<Device> device, std::string_view code);
+
+  const compiler::Plan& plan() const { return plan_; }
+
+  // Feeds the plan to the device's queue and waits for it. The arguments must hold their data.
+  Memories Run(Memories arguments) const;
+
+ private:
+  class Runner;
+
+  std::shared_ptr<Device> device_;
+  compiler::Plan plan_;
+  std::unique_ptr<Kernels> kernels_;
+  Memories constants_;
+};
+
+}  // namespace assay::sdk

@@ -1,0 +1,106 @@
+#include "assay/plugins/sdk/work_queue.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdlib>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "assay/core/base/fail.h"
+
+namespace assay::sdk {
+
+struct WorkQueue::State {
+  void Serve() {
+    std::unique_lock lock(mutex);
+    while (true) {
+      work_or_close.wait(lock, [&] { return !tasks.empty() || closed; });
+      if (tasks.empty()) return;
+      std::function<void()> task = std::move(tasks.front());
+      tasks.pop_front();
+      ++running;
+      lock.unlock();
+      task();
+      task = nullptr;  // What it holds may own this queue, so it goes while the lock is free.
+      lock.lock();
+      if (--running == 0 && tasks.empty()) idle.notify_all();
+    }
+  }
+
+  size_t max_threads = 1;
+  std::mutex mutex;
+  std::condition_variable work_or_close;
+  std::condition_variable idle;
+  std::deque<std::function<void()>> tasks;
+  size_t threads = 0;
+  size_t running = 0;
+  bool closed = false;
+};
+
+WorkQueue::WorkQueue(int max_threads) : state_(std::make_shared<State>()) {
+  state_->max_threads = max_threads;
+}
+
+WorkQueue::~WorkQueue() {
+  const std::lock_guard lock(state_->mutex);
+  state_->closed = true;
+  state_->work_or_close.notify_all();
+}
+
+void WorkQueue::Post(std::function<void()> task) {
+  const std::shared_ptr<State> state =
+      state_;  // The task may destroy this queue before Post returns.
+  {
+    const std::lock_guard lock(state->mutex);
+    if (state->tasks.size() + state->running >= state->threads &&
+        state->threads < state->max_threads) {
+      std::thread([state] { state->Serve(); }).detach();
+      ++state->threads;
+    }
+    state->tasks.push_back(std::move(task));
+  }
+  state->work_or_close.notify_one();
+}
+
+void WorkQueue::Drain() {
+  std::unique_lock lock(state_->mutex);
+  state_->idle.wait(lock, [&] { return state_->running == 0 && state_->tasks.empty(); });
+}
+
+namespace {
+
+std::atomic<bool> exiting = false;
+std::atomic<int> guards = 0;
+pid_t owner = 0;
+
+void WaitForGuards() {
+  if (getpid() != owner) return;  // A forked child has the count, but not the threads.
+  exiting = true;
+  while (guards > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+}  // namespace
+
+ExitGuard::ExitGuard() {
+  // Handlers run in reverse order, so this one runs before those of the libraries already loaded.
+  [[maybe_unused]] static const int kRegistered = [] {
+    owner = getpid();
+    return std::atexit(WaitForGuards);
+  }();
+  ++guards;
+  if (exiting) {
+    --guards;
+    Check();
+  }
+}
+
+ExitGuard::~ExitGuard() { --guards; }
+
+void ExitGuard::Check() {
+  if (exiting) Fail(ErrorCode::kCancelled, "the process is exiting");
+}
+
+}  // namespace assay::sdk
