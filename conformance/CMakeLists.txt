@@ -1,0 +1,47 @@
+find_package(GTest REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+
+# Code that mostly waits for a plugin is not worth the optimiser's time.
+set(unoptimized -O0)
+
+add_library(assay_reference STATIC
+  reference/complex_functions.cc reference/elementwise.cc reference/interpreter.cc
+  reference/linear_algebra.cc reference/movement.cc reference/real_functions.cc
+  reference/reductions.cc reference/scalar.cc)
+target_link_libraries(assay_reference PUBLIC assay::core PRIVATE PkgConfig::MPFR)
+
+add_library(assay_harness STATIC
+  harness/compare.cc harness/fixture.cc harness/held_buffer.cc harness/matchers.cc)
+target_link_libraries(assay_harness PUBLIC assay::core GTest::gtest)
+
+add_library(assay_check STATIC check/files.cc check/judge.cc check/rewrite.cc)
+target_link_libraries(assay_check PUBLIC assay_harness)
+
+# An object library, because cases register themselves and nothing refers to them.
+add_library(assay_suites OBJECT
+  suites/case.cc suites/case_fixture.cc suites/profile.cc suites/raw_calls.cc
+  suites/requirements.cc suites/workloads.cc
+  suites/abi/buffers.cc suites/abi/devices.cc suites/abi/executables.cc suites/abi/table.cc
+  suites/async/callbacks.cc suites/async/dispatch.cc suites/async/transfers.cc
+  suites/numerics/elementwise_cases.cc suites/numerics/elementwise_judge.cc
+  suites/numerics/inputs.cc suites/numerics/movement_cases.cc suites/numerics/problem.cc
+  suites/numerics/sum_cases.cc
+  suites/performance/relations.cc
+  suites/warnings/silence.cc)
+target_link_libraries(assay_suites PUBLIC assay_harness assay_reference)
+target_compile_options(assay_suites PRIVATE $<$<NOT:$<BOOL:${ASSAY_SANITIZERS}>>:$<$<CONFIG:Release>:-O1>>)
+
+add_library(assay_report STATIC report/console.cc report/json.cc report/junit.cc report/report.cc)
+target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(assay_report PRIVATE ${unoptimized})
+
+add_executable(assay
+  cli/case_commands.cc cli/list_commands.cc cli/main.cc cli/options.cc cli/recipes.cc
+  cli/run_command.cc cli/targets.cc
+  runner/process.cc runner/protocol.cc runner/supervisor.cc runner/worker.cc)
+target_link_libraries(assay PRIVATE assay_check assay_report assay_suites CLI11::CLI11)
+target_compile_definitions(assay PRIVATE ASSAY_VERSION="${Assay_VERSION}")
+target_compile_options(assay PRIVATE ${unoptimized})

@@ -18,7 +18,7 @@ Dims RowMajorStrides(std::span<const int64_t> dims) {
   return strides;
 }
 
-std::string ToString(std::span<const int64_t> dims) {
+std::string ToString(const Dims& dims) {
   std::string text = "[";
   for (const int64_t dim : dims) {
     if (text.size() > 1) text += ", ";

@@ -17,7 +17,7 @@ int64_t Product(std::span<const int64_t> dims);
 Dims RowMajorStrides(std::span<const int64_t> dims);
 
 // "[1, 2, 3]"
-std::string ToString(std::span<const int64_t> dims);
+std::string ToString(const Dims& dims);
 
 // The element type and shape of a dense row-major array.
 struct ArrayType {

@@ -33,7 +33,7 @@ std::string ToString(const OptionValue& value) {
       return plain ? text : '"' + text + '"';
     }
     std::string operator()(int64_t integer) const { return std::to_string(integer); }
-    std::string operator()(const Dims& list) const { return ToString(std::span(list)); }
+    std::string operator()(const Dims& list) const { return ToString(list); }
     std::string operator()(double real) const {
       const std::string text = fmt::format("{}", real);
       return ParseInteger(text) ? text + ".0" : text;

@@ -13,18 +13,27 @@ const std::string& Device::type() const { return handle_->type; }
 int Device::id() const { return handle_->id; }
 std::string Device::name() const { return fmt::format("{}:{}", config().name, handle_->index); }
 
+internal::Upload internal::StartUpload(const Device& device, const ArrayType& type,
+                                       const void* data, PJRT_HostBufferSemantics semantics,
+                                       const Dims& byte_strides) {
+  const auto& handle = Access::Handle(device);
+  const auto out = handle->api().Call(ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
+                                      {.client = handle->client->client,
+                                       .data = data,
+                                       .type = ToPjrt(type.element),
+                                       .dims = type.dims.data(),
+                                       .num_dims = type.dims.size(),
+                                       .byte_strides = byte_strides.data(),
+                                       .num_byte_strides = byte_strides.size(),
+                                       .host_buffer_semantics = semantics,
+                                       .device = handle->device});
+  return {Adopt(handle, out.buffer), Adopt(handle, out.done_with_host_buffer)};
+}
+
 Buffer Device::Put(const HostArray& array) const {
-  const auto out = handle_->api().Call(
-      ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
-      {.client = handle_->client->client,
-       .data = array.bytes().data(),
-       .type = ToPjrt(array.element()),
-       .dims = array.dims().data(),
-       .num_dims = array.dims().size(),
-       .host_buffer_semantics = PJRT_HostBufferSemantics_kImmutableOnlyDuringCall,
-       .device = handle_->device});
-  const internal::EventHandle done_with_array(handle_, out.done_with_host_buffer);
-  return internal::Adopt(handle_, out.buffer);
+  return internal::StartUpload(*this, array.type(), array.bytes().data(),
+                               PJRT_HostBufferSemantics_kImmutableOnlyDuringCall)
+      .buffer;
 }
 
 Executable Device::Compile(const Program& program) const {

@@ -92,6 +92,15 @@ struct Access {
 Future Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Event* event);
 Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Buffer* buffer);
 
+struct Upload {
+  Buffer buffer;
+  Future done_with_host_array;
+};
+
+// `byte_strides` is empty for a dense array.
+Upload StartUpload(const Device& device, const ArrayType& type, const void* data,
+                   PJRT_HostBufferSemantics semantics, const Dims& byte_strides = {});
+
 // Starts copying `buffer` to `destination`, which must have its type and outlive the copy.
 Future StartCopyToHost(const Buffer& buffer, HostArray& destination);
 

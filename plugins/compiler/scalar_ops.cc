@@ -204,7 +204,8 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kTan:
       return Tan(a);
     case OpKind::kTanh:
-      return Tanh(a);
+      // Down here x is the correctly rounded answer, and libraries do stray from it.
+      return Select(Abs(a) < (a.type == ElementType::kF32 ? 0x1p-12 : 0x1p-27), a, Tanh(a));
     case OpKind::kZeta:
       return Zeta(Widen(a), Widen(b));
     default:

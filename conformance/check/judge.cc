@@ -1,0 +1,63 @@
+#include <cmath>
+
+#include "assay/conformance/check/self_check.h"
+#include "assay/core/base/elements.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay::check {
+namespace {
+
+bool PartsAgree(const Check& check, ElementType type, uint64_t actual, uint64_t expected) {
+  if (!IsFloat(type)) return actual == expected;
+  const double a = DecodeFloat(type, actual);
+  const double e = DecodeFloat(type, expected);
+  if (a == e || (std::isnan(a) && std::isnan(e))) return true;
+  if (check.kind == Check::Kind::kEqual || !std::isfinite(a) || !std::isfinite(e)) return false;
+  if (check.kind == Check::Kind::kAlmostEqual) return std::abs(a - e) <= check.limit;
+  // Floats of one sign are in the order of their bits.
+  const uint64_t sign = uint64_t{1} << (BitWidth(type) - 1);
+  const uint64_t steps = ((actual ^ expected) & sign) != 0
+                             ? (actual & ~sign) + (expected & ~sign)
+                             : std::max(actual, expected) - std::min(actual, expected);
+  return static_cast<double>(steps) <= check.limit;
+}
+
+std::string ToleranceText(const Check& check, ElementType type) {
+  if (check.kind == Check::Kind::kEqual || !IsInexact(type)) return "";
+  return fmt::format(" within {}{}", check.limit, check.kind == Check::Kind::kClose ? " ULP" : "");
+}
+
+}  // namespace
+
+test::Mismatch SelfCheck::Judge(const std::vector<HostArray>& results) const {
+  if (const size_t wanted = program.Entry().body.results.size(); results.size() != wanted) {
+    return fmt::format("the program gave {}, expected {}", Count(std::ssize(results), "result"),
+                       wanted);
+  }
+  const auto array = [&](const Side& side) -> const HostArray& {
+    return std::holds_alternative<size_t>(side) ? results[std::get<size_t>(side)]
+                                                : std::get<HostArray>(side);
+  };
+  std::vector<std::string> failures;
+  for (const Check& check : checks) {
+    const HostArray& actual = array(check.actual);
+    const HostArray& expected = array(check.expected);
+    const int parts = PartCount(expected.element());
+    const auto agrees = [&](int64_t i) {
+      for (int64_t part = i * parts; part < (i + 1) * parts; ++part) {
+        if (!PartsAgree(check, PartType(expected.element()), PartBits(actual, part),
+                        PartBits(expected, part)))
+          return false;
+      }
+      return true;
+    };
+    if (const test::Mismatch mismatch = test::CompareElements(
+            actual, expected, agrees, ToleranceText(check, expected.element()))) {
+      failures.push_back(check.place + ": " + *mismatch);
+    }
+  }
+  return failures.empty() ? test::Mismatch() : Join(failures, "\n");
+}
+
+}  // namespace assay::check

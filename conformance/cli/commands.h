@@ -1,0 +1,19 @@
+// Each command throws for what keeps it from running as asked.
+#pragma once
+
+#include "assay/conformance/cli/options.h"
+
+namespace assay::cli {
+
+// list_commands.cc
+Exit Configs(const CommandLine& line);
+Exit Devices(const CommandLine& line);
+
+// run_command.cc
+Exit Run(const CommandLine& line);
+
+// case_commands.cc
+Exit Check(const CommandLine& line);
+Exit Certify(const CommandLine& line);
+
+}  // namespace assay::cli

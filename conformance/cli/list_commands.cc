@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "assay/conformance/cli/commands.h"
+#include "assay/conformance/cli/targets.h"
+#include "assay/conformance/report/console.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay::cli {
+namespace {
+
+void PrintDevices(const report::ConfigReport& config, const report::Startup& startup) {
+  const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "");
+  if (startup.state == report::Startup::State::kReady) {
+    fmt::print("{}: {}, PJRT {}\n", name, startup.plugin, startup.pjrt_version);
+    fmt::print("{}",
+               report::Indent(std::string(Trim(fmt::format("platform {} ({})", startup.platform,
+                                                           startup.platform_version))),
+                              "  "));
+    for (const report::DeviceFacts& device : startup.devices)
+      fmt::print("  {}  {}  {}\n", device.name, device.type, device.kind);
+  } else if (startup.state != report::Startup::State::kCrashed) {
+    fmt::print("{}: unavailable ({}): {}\n", name, Name(startup.state), startup.cause);
+  }
+  for (const report::CaseResult& fault : config.cases)
+    fmt::print("{}: {}:\n{}", name, Name(fault.status), report::Indent(fault.message, "  "));
+}
+
+}  // namespace
+
+Exit Configs(const CommandLine& line) {
+  const std::vector<Choice> choices = Choose(line.selection);
+  size_t width = 0;
+  for (const Choice& choice : choices) width = std::max(width, choice.config.name.size());
+  for (const Choice& choice : choices) {
+    const std::string name = Printable(choice.config.name);
+    if (line.explain) {
+      fmt::print("{:<{}}  {:<3}  {}\n", name, width, choice.selected ? "in" : "out",
+                 Printable(choice.reason));
+    } else if (choice.selected) {
+      fmt::print("{}\n", name);
+    }
+  }
+  return Exit::kPassed;
+}
+
+Exit Devices(const CommandLine& line) {
+  const std::vector<Target> targets = SelectTargets(line.selection);
+  report::Report report = PlanReport(line.command, targets);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    report::ConfigReport& config = report.configs[i];
+    SuperviseQuietly(targets[i], {}, line.settings, config);
+    if (!config.finished || !config.startup) break;
+    PrintDevices(config, *config.startup);
+  }
+  return Conclude(report, targets);
+}
+
+}  // namespace assay::cli

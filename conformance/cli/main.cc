@@ -1,0 +1,30 @@
+#include <map>
+#include <string_view>
+
+#include "assay/conformance/cli/commands.h"
+#include "assay/conformance/cli/recipes.h"
+#include "assay/conformance/cli/targets.h"
+#include "assay/conformance/runner/process.h"
+#include "assay/conformance/runner/worker.h"
+#include "assay/core/base/fail.h"
+
+int main(int argc, char** argv) {
+  namespace cli = assay::cli;
+  try {
+    if (argc == 2 && std::string_view(argv[1]) == assay::runner::kWorkerCommand)
+      return assay::runner::RunWorker(cli::MakeFromRecipe);
+    const std::optional<cli::CommandLine> line = cli::ParseCommandLine(argc, argv);
+    if (!line) return 0;
+    const std::map<std::string, cli::Exit (*)(const cli::CommandLine&)> commands = {
+        {"configs", cli::Configs},
+        {"devices", cli::Devices},
+        {"run", cli::Run},
+        {"check", cli::Check},
+        {"certify", cli::Certify}};
+    if (line->command != "configs" && !line->list) assay::runner::CatchInterrupts();
+    return static_cast<int>(commands.at(line->command)(*line));
+  } catch (...) {
+    cli::PrintError(assay::CurrentError().what());
+    return static_cast<int>(cli::Exit::kCouldNotRun);
+  }
+}

@@ -1,0 +1,157 @@
+#include "assay/conformance/cli/options.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay::cli {
+namespace {
+
+// A flag that may be repeated, and takes one word each time so that it never swallows a path.
+CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& value_name,
+                         std::vector<std::string>& values, const std::string& help) {
+  return command.add_option(name, help)
+      ->type_name(value_name)
+      ->expected(1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each([&values](const std::string& value) { values.push_back(value); });
+}
+
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& help,
+                     SelectionFlags& flags) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.option_defaults()->group("Selection");
+  command
+      .add_option("--config-file", flags.config_file, "The catalogue, in place of the shipped one")
+      ->type_name("FILE");
+  AddRepeated(command, "--enable-backends", "A,B", flags.enable_backends,
+              "Take the configs of these backends; \"\" for none");
+  AddRepeated(command, "--disable-configs", "A,B", flags.disable_configs,
+              "Then remove these configs");
+  AddRepeated(command, "--enable-configs", "A,B", flags.enable_configs, "Then add these configs");
+  AddRepeated(command, "--config", "NAME", flags.configs, "Exactly this config; repeatable");
+  AddRepeated(command, "--plugin", "PATH", flags.plugins, "Exactly this PJRT plugin; repeatable");
+  AddRepeated(command, "--option", "K=V", flags.options, "A create option; repeatable");
+  AddRepeated(command, "--env", "K=V", flags.env,
+              "An environment variable for the plugin; repeatable");
+  command.add_option("--profile", flags.profile, "standard, strict, or a profile's file")
+      ->type_name("NAME");
+  command.option_defaults()->group("Options");
+  return command;
+}
+
+void AddTimeout(CLI::App& command, runner::Settings& settings) {
+  command.add_option("--timeout", "The limit for starting, for each case, and for exiting [60]")
+      ->type_name("SECONDS")
+      ->each([&settings](const std::string& text) {
+        const std::optional<double> seconds = ParseDouble(text);
+        if (!seconds || !(*seconds > 0 && *seconds <= 1e9))
+          Invalid("--timeout needs a positive number of seconds, not '{}'", text);
+        settings.timeout_seconds = *seconds;
+      });
+}
+
+void AddCaseFlags(CLI::App& command, CommandLine& line) {
+  command.add_option("--out", line.out, "Where to write report.json and junit.xml")
+      ->type_name("DIR");
+  AddRepeated(command, "--filter", "GLOB", line.filters,
+              "Only the cases whose ids match, or lie under, this; repeatable");
+  command.add_option("--shard", line.shard, "Only every Nth case, from the Ith; I starts at 0")
+      ->type_name("I/N");
+  command.add_flag("--list", line.list, "Print the cases' ids, and run nothing");
+  AddTimeout(command, line.settings);
+}
+
+void AddCommands(CLI::App& app, CommandLine& line) {
+  CLI::App& configs =
+      AddCommand(app, "configs", "Print the selected configs, loading nothing", line.selection);
+  configs.add_flag("--explain", line.explain, "Say why each config is in or out");
+
+  AddTimeout(
+      AddCommand(app, "devices", "List devices, and why a config is unavailable", line.selection),
+      line.settings);
+
+  CLI::App& run = AddCommand(app, "run", "Run a StableHLO program on .npy inputs", line.selection);
+  run.add_option("program", line.program, "The .mlir file")->type_name("FILE")->required();
+  run.add_option("--input", line.inputs, "The arguments, in order")->type_name("X.npy");
+  run.add_option("--out", line.out, "Where to write 0.npy, 1.npy, ...")
+      ->type_name("DIR")
+      ->required();
+  AddTimeout(run, line.settings);
+
+  CLI::App& check = AddCommand(app, "check", "Run self-checking StableHLO files", line.selection);
+  check.add_option("paths", line.paths, "Files, or folders of .mlir files")
+      ->type_name("PATH")
+      ->required();
+  check.add_flag("--allow-unsupported", line.allow_unsupported,
+                 "Do not fail a test that the backend does not support");
+  AddCaseFlags(check, line);
+
+  CLI::App& certify = AddCommand(app, "certify", "Run the conformance suite", line.selection);
+  certify.add_option("--level", line.level, "How much to run [standard]")
+      ->type_name("quick|standard|full");
+  AddRepeated(certify, "--suite", "A,B", line.suites,
+              "Of abi, numerics, warnings, async and performance");
+  certify.add_option("--seed", "Of the random inputs [0]")
+      ->type_name("N")
+      ->each([&line](const std::string& text) {
+        const auto [end, error] =
+            std::from_chars(text.data(), text.data() + text.size(), line.settings.seed);
+        if (error != std::errc() || end != text.data() + text.size())
+          Invalid("--seed needs a whole number from 0 to 2^64 - 1, not '{}'", text);
+      });
+  AddCaseFlags(certify, line);
+}
+
+// CLI11 would only list the words that it did not expect.
+void RejectUnknownWords(CLI::App& app, const std::vector<std::string>& words) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  if (words.empty()) Invalid("a command is needed: {}. Try 'assay --help'.", Join(known, ", "));
+  if (words[0].starts_with('-')) return;
+  if (std::ranges::count(known, words[0]) == 0)
+    Invalid("{}", UnknownName("command", words[0], known));
+  known.clear();
+  for (const CLI::Option* option : app.get_subcommand(words[0])->get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  for (const std::string& word : words) {
+    if (word == "--") break;
+    if (word.starts_with("--") && std::ranges::count(known, word) == 0)
+      Invalid("{}", UnknownName("flag", word, known));
+  }
+}
+
+}  // namespace
+
+std::optional<CommandLine> ParseCommandLine(int argc, char** argv) {
+  CommandLine line;
+  CLI::App app("Assay loads PJRT plugins and tests whether they are correct.", "assay");
+  app.set_version_flag("--version", "assay " ASSAY_VERSION);
+  app.footer("Exit status: 0 passed, 1 a backend failed, 2 could not run as asked.");
+  app.require_subcommand(1);
+  AddCommands(app, line);
+
+  // "--flag=" must mean an empty value, where CLI11 would take the next word.
+  std::vector<std::string> words;
+  for (const std::string_view word : std::span(argv, argc).subspan(1)) {
+    const size_t equals = word.starts_with("--") ? word.find('=') : std::string_view::npos;
+    words.emplace_back(word.substr(0, equals));
+    if (equals != std::string_view::npos) words.emplace_back(word.substr(equals + 1));
+  }
+  RejectUnknownWords(app, words);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    Invalid("{}", error.what());
+  }
+  line.command = app.get_subcommands()[0]->get_name();
+  return line;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,53 @@
+// The command line, as data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/conformance/runner/supervisor.h"
+
+namespace assay::cli {
+
+// The process's exit status.
+enum class Exit { kPassed = 0, kBackendFailed = 1, kCouldNotRun = 2 };
+
+struct SelectionFlags {
+  std::string config_file;
+  // Each is every use of its flag, so it is empty only if the flag was not given.
+  std::vector<std::string> enable_backends;
+  std::vector<std::string> disable_configs;
+  std::vector<std::string> enable_configs;
+  std::vector<std::string> configs;
+  std::vector<std::string> plugins;
+  std::vector<std::string> options;
+  std::vector<std::string> env;
+  std::string profile;
+};
+
+struct CommandLine {
+  std::string command;
+  SelectionFlags selection;
+  runner::Settings settings;
+  std::string out;
+
+  bool explain = false;  // configs
+
+  std::string program;  // run
+  std::vector<std::string> inputs;
+
+  std::vector<std::string> paths;  // check
+  bool allow_unsupported = false;
+
+  std::vector<std::string> filters;  // check and certify
+  std::string shard;
+
+  std::string level = "standard";  // certify
+  std::vector<std::string> suites;
+  bool list = false;
+};
+
+// Gives nothing if it has dealt with --help or --version. Throws for bad usage.
+std::optional<CommandLine> ParseCommandLine(int argc, char** argv);
+
+}  // namespace assay::cli

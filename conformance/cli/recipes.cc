@@ -1,0 +1,65 @@
+#include "assay/conformance/cli/recipes.h"
+
+#include <filesystem>
+
+#include "assay/conformance/suites/case_fixture.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/npy.h"
+
+namespace assay::cli {
+namespace {
+
+class RecipeTest final : public suite::CaseTest {
+ public:
+  explicit RecipeTest(std::vector<std::string> recipe) : recipe_(std::move(recipe)) {}
+
+ private:
+  void Body() override {
+    if (recipe_[0] == "check") {
+      CheckFile(recipe_[1], std::stoul(recipe_[2]), recipe_[3]);
+    } else {
+      RunFile(recipe_[1], recipe_[2], std::span(recipe_).subspan(3));
+    }
+  }
+
+  static void CheckFile(const std::string& path, size_t section, const std::string& function) {
+    const check::SelfCheck test = check::LoadTest(path, section, function);
+    if (const test::Mismatch mismatch = test.Judge(Run(test.program, test.inputs)))
+      FAIL() << *mismatch;
+  }
+
+  void RunFile(const std::string& program, const std::string& out,
+               std::span<const std::string> inputs) const {
+    std::vector<HostArray> arguments;
+    for (const std::string& input : inputs) arguments.push_back(ReadNpy(input));
+    const std::vector<HostArray> results =
+        Run(device().Compile(Program::FromFile(program)), arguments);
+    for (size_t i = 0; i < results.size(); ++i) {
+      const std::string path = std::filesystem::path(out) / fmt::format("{}.npy", i);
+      WriteNpy(path, results[i]);
+      context().note += fmt::format("{}: {}\n", path, results[i].type().ToString());
+    }
+  }
+
+  std::vector<std::string> recipe_;
+};
+
+}  // namespace
+
+suite::Case CheckCase(const check::FileTest& test) {
+  return {.id = test.id,
+          .recipe = {"check", test.path, std::to_string(test.section), test.function}};
+}
+
+suite::Case RunCase(const std::string& program, const std::vector<std::string>& inputs,
+                    const std::string& out) {
+  suite::Case run{.id = program, .recipe = {"run", program, out}};
+  run.recipe.insert(run.recipe.end(), inputs.begin(), inputs.end());
+  return run;
+}
+
+suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe) {
+  return new RecipeTest(recipe);
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,189 @@
+#include "assay/conformance/cli/targets.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay::cli {
+namespace {
+
+using report::Startup;
+
+std::optional<std::vector<std::string>> ListOf(const std::vector<std::string>& uses) {
+  if (uses.empty()) return std::nullopt;
+  return SplitList(Join(uses, ","));
+}
+
+std::pair<std::string, std::string> KeyAndValue(const std::string& flag, const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    Invalid("{} needs KEY=VALUE, not '{}'", flag, text);
+  return {std::string(Trim(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+void Override(Config& config, const SelectionFlags& flags) {
+  for (const std::string& text : flags.options) {
+    const auto [key, value] = KeyAndValue("--option", text);
+    config.options[key] = ParseOptionValue(Trim(value));
+  }
+  for (const std::string& text : flags.env) {
+    const auto [key, value] = KeyAndValue("--env", text);
+    config.env[key] = EscapeVariables(value);
+  }
+  if (!flags.profile.empty()) config.profile = flags.profile;
+}
+
+constexpr std::string_view kPluginReason = "named by --plugin";
+
+void AddPlugins(const SelectionFlags& flags, std::vector<Choice>& choices) {
+  for (const std::string& path : flags.plugins) {
+    Config config = Config::ForPlugin(path);
+    std::erase_if(choices, [&](const Choice& other) {
+      return !other.selected && other.config.name == config.name;
+    });
+    const std::string stem = config.name;
+    const auto taken = [&](const Choice& other) { return other.config.name == config.name; };
+    for (int number = 2; std::ranges::any_of(choices, taken); ++number)
+      config.name = fmt::format("{}_{}", stem, number);
+    choices.push_back({.config = std::move(config),
+                       .selected = true,
+                       .named = true,
+                       .reason = std::string(kPluginReason)});
+  }
+}
+
+std::vector<std::string> FlagsFor(const Choice& choice, const SelectionFlags& flags) {
+  std::vector<std::string> words;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  };
+  if (choice.reason == kPluginReason) {
+    add("--plugin", ExpandVariables(choice.config.plugin));
+  } else {
+    const char* const variable = std::getenv("ASSAY_CONFIG_FILE");
+    add("--config-file",
+        flags.config_file.empty() && variable != nullptr ? variable : flags.config_file);
+    add("--config", choice.config.name);
+  }
+  for (const std::string& option : flags.options) add("--option", option);
+  for (const std::string& variable : flags.env) add("--env", variable);
+  add("--profile", flags.profile);
+  return words;
+}
+
+}  // namespace
+
+std::vector<Choice> Choose(const SelectionFlags& flags) {
+  const Selection selection{ListOf(flags.enable_backends), ListOf(flags.disable_configs),
+                            ListOf(flags.enable_configs)};
+  const bool exact = !flags.configs.empty() || !flags.plugins.empty();
+  if (exact &&
+      (selection.enable_backends || selection.disable_configs || selection.enable_configs)) {
+    Invalid(
+        "--config and --plugin name exactly what runs, so they cannot go with --enable-backends, "
+        "--disable-configs or --enable-configs");
+  }
+  std::vector<Choice> choices;
+  if (!exact) {
+    choices = Select(Catalogue::Load(flags.config_file), selection);
+  } else if (const auto names = ListOf(flags.configs)) {
+    if (names->empty()) Invalid("--config needs a name");
+    choices = SelectExactly(Catalogue::Load(flags.config_file), *names);
+  }
+  AddPlugins(flags, choices);
+  // With a --plugin, its flags are its own, and a config beside it stays as the catalogue has it.
+  for (Choice& choice : choices) {
+    if (flags.plugins.empty() || choice.reason == kPluginReason) Override(choice.config, flags);
+  }
+  std::ranges::sort(choices, {}, [](const Choice& choice) { return choice.config.name; });
+  return choices;
+}
+
+std::vector<Target> SelectTargets(const SelectionFlags& flags) {
+  std::vector<Target> targets;
+  for (const Choice& choice : Choose(flags)) {
+    if (!choice.selected) continue;
+    const bool overridden = flags.plugins.empty() || choice.reason == kPluginReason;
+    targets.push_back({choice, suite::Profile::Load(choice.config.profile),
+                       FlagsFor(choice, overridden ? flags : SelectionFlags{flags.config_file})});
+  }
+  if (targets.empty())
+    Invalid(
+        "the selection is empty, so there is nothing to run; 'assay configs --explain' says why");
+  return targets;
+}
+
+report::Report PlanReport(const std::string& command, const std::vector<Target>& targets) {
+  report::Report report{.command = command, .version = ASSAY_VERSION};
+  for (const Target& target : targets) {
+    const Config& config = target.choice.config;
+    report.configs.push_back({config.name, config.backend, config.profile, config.emulated});
+  }
+  return report;
+}
+
+void SuperviseQuietly(const Target& target, const suite::Cases& cases,
+                      const runner::Settings& settings, report::ConfigReport& config) {
+  config.finished = runner::Supervise(
+      target.choice.config, target.profile, cases, settings,
+      {.started = [&](const Startup& startup) { config.startup = startup; },
+       .running = [](const std::string& /*id*/) {},
+       .ended = [&](report::CaseResult result) { config.cases.push_back(std::move(result)); }});
+}
+
+Exit Conclude(const report::Report& report, const std::vector<Target>& targets) {
+  std::vector<std::string> errors;
+  std::set<std::string> named_backends;
+  std::set<std::string> present_backends;
+  bool failed = false;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const report::ConfigReport& config = report.configs[i];
+    if (!config.finished || !config.startup) {
+      PrintError("the run was interrupted");
+      return Exit::kCouldNotRun;
+    }
+    const Startup::State state = config.startup->state;
+    failed |= report.VerdictOf(config) == report::Verdict::kFail;
+    if (targets[i].choice.backend_named) named_backends.insert(config.backend);
+    if (state != Startup::State::kAbsent) present_backends.insert(config.backend);
+    if (state == Startup::State::kBroken ||
+        (state == Startup::State::kAbsent && targets[i].choice.named)) {
+      errors.push_back(fmt::format("config {} is {}: {}", config.name,
+                                   state == Startup::State::kBroken ? "broken" : "unavailable",
+                                   config.startup->cause));
+    }
+  }
+  for (const std::string& backend : named_backends) {
+    if (!present_backends.contains(backend))
+      errors.push_back(fmt::format("no config of the backend {} is available", backend));
+  }
+  if (errors.empty() && present_backends.empty())
+    errors.emplace_back("no selected config is available, so nothing ran");
+  for (const std::string& error : errors) PrintError(error);
+  if (!errors.empty()) return Exit::kCouldNotRun;
+  return failed ? Exit::kBackendFailed : Exit::kPassed;
+}
+
+void PrintError(const std::string& message) {
+  std::fflush(stdout);
+  std::fputs(fmt::format("assay: error: {}\n", Printable(message)).c_str(), stderr);
+}
+
+std::string ShellCommand(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    const auto is_plain = [](unsigned char c) {
+      return std::isalnum(c) != 0 ||
+             std::string_view("_-+=/.,:@%").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    std::string& text = quoted.emplace_back();
+    for (const char c : word) text += c == '\'' ? "'\\''" : std::string(1, c);
+    if (word.empty() || !std::ranges::all_of(word, is_plain)) text = fmt::format("'{}'", text);
+  }
+  return Join(quoted, " ");
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,57 @@
+// A GoogleTest fixture over one config's devices.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <numeric>
+#include <vector>
+
+#include "assay/conformance/harness/held_buffer.h"
+#include "assay/core/ir/module.h"
+#include "assay/core/runtime/device.h"
+
+namespace assay::test {
+
+// What tests in this process run on. The program's main sets it before they start.
+struct TestEnvironment {
+  std::vector<Device> devices;
+  // How long a test waits for work that should end at once.
+  std::chrono::milliseconds patience = std::chrono::seconds(20);
+};
+TestEnvironment& Environment();
+
+class DeviceTest : public testing::Test {
+ protected:
+  static const std::vector<Device>& devices() { return Environment().devices; }
+  static const Device& device() { return devices().at(0); }
+
+  static Executable Compile(const ir::Module& module, const Device& target = device());
+  static Buffer Put(const HostArray& array) { return device().Put(array); }
+  static HeldBuffer Hold(HostArray array) {
+    return {device(), std::move(array), Environment().patience / 4};
+  }
+
+  // Compiles, uploads, runs and reads back.
+  static std::vector<HostArray> Run(const ir::Module& module,
+                                    const std::vector<HostArray>& arguments);
+  static std::vector<HostArray> Run(const Executable& executable,
+                                    const std::vector<HostArray>& arguments);
+};
+
+// Throws DEADLINE_EXCEEDED if the work outlasts the environment's patience, and else its error, if
+// any.
+void Await(const Future& future);
+
+// first, first + 1, ...
+template <typename T>
+Array<T> Ramp(int64_t size, T first = 0) {
+  auto ramp = Array<T>::Zeros({size});
+  std::iota(ramp.begin(), ramp.end(), first);
+  return ramp;
+}
+
+// The program x + 1.
+ir::Module AddOne(const ArrayType& type);
+
+}  // namespace assay::test

@@ -1,0 +1,122 @@
+#include "assay/conformance/harness/held_buffer.h"
+
+#include <gtest/gtest.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/runtime/handles.h"
+
+namespace assay::test {
+namespace {
+
+using DevicePtr = std::shared_ptr<const internal::DeviceHandle>;
+
+PJRT_AsyncHostToDeviceTransferManager* CreateManager(const DevicePtr& device,
+                                                     const ArrayType& type) {
+  const Api& api = device->api();
+  PJRT_ShapeSpec shape{.struct_size = PJRT_ShapeSpec_STRUCT_SIZE,
+                       .dims = type.dims.data(),
+                       .num_dims = type.dims.size(),
+                       .element_type = ToPjrt(type.element)};
+  PJRT_Memory* const memory =
+      api.Call(ASSAY_SLOT(PJRT_Device_DefaultMemory), {.device = device->device}).memory;
+  return api
+      .Call(ASSAY_SLOT(PJRT_Client_CreateBuffersForAsyncHostToDevice),
+            {.client = device->client->client,
+             .shape_specs = &shape,
+             .num_shape_specs = 1,
+             .memory = memory})
+      .transfer_manager;
+}
+
+}  // namespace
+
+struct HeldBuffer::State {
+  State(const DevicePtr& device, HostArray array)
+      : contents(std::move(array)),
+        manager(device, CreateManager(device, contents.type())),
+        buffer(internal::Adopt(
+            device, device->api()
+                        .Call(ASSAY_SLOT(PJRT_AsyncHostToDeviceTransferManager_RetrieveBuffer),
+                              {.transfer_manager = manager.object})
+                        .buffer_out)) {}
+
+  // True for the first caller only.
+  bool Claim() {
+    const std::lock_guard lock(mutex);
+    changed.notify_all();
+    return !std::exchange(ended, true);
+  }
+
+  void Feed() {
+    const auto out =
+        manager.api().Call(ASSAY_SLOT(PJRT_AsyncHostToDeviceTransferManager_TransferData),
+                           {.transfer_manager = manager.object,
+                            .data = contents.bytes().data(),
+                            .transfer_size = std::ssize(contents.bytes()),
+                            .is_last_transfer = true});
+    internal::Adopt(manager.device, out.done_with_h2d_transfer).Wait();
+  }
+
+  void FeedOrReport() noexcept {
+    try {
+      Feed();
+    } catch (...) {
+      ADD_FAILURE() << "feeding a held buffer failed: " << CurrentError().ToString();
+    }
+  }
+
+  HostArray contents;
+  internal::Owned<PJRT_AsyncHostToDeviceTransferManager> manager;
+  Buffer buffer;
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool ended = false;
+  std::thread watchdog;
+};
+
+HeldBuffer::HeldBuffer(const Device& device, HostArray contents, std::chrono::milliseconds limit)
+    : state_(std::make_unique<State>(internal::Access::Handle(device), std::move(contents))) {
+  state_->watchdog = std::thread([state = state_.get(), limit] {
+    std::unique_lock lock(state->mutex);
+    state->changed.wait_for(lock, limit, [&] { return state->ended; });
+    lock.unlock();
+    if (!state->Claim()) return;
+    ADD_FAILURE() << "a call blocked for " << limit.count()
+                  << " ms on a buffer that had no data yet";
+    state->FeedOrReport();
+  });
+}
+
+HeldBuffer::~HeldBuffer() {
+  if (state_->Claim()) state_->FeedOrReport();
+  state_->watchdog.join();
+}
+
+const Buffer& HeldBuffer::buffer() const { return state_->buffer; }
+const ArrayType& HeldBuffer::type() const { return state_->contents.type(); }
+
+void HeldBuffer::Release() {
+  if (state_->Claim()) state_->Feed();
+}
+
+void HeldBuffer::Poison(const Error& error) {
+  if (!state_->Claim()) return;
+  const std::string_view message = error.what();
+  try {
+    state_->manager.api().Call(ASSAY_SLOT(PJRT_AsyncHostToDeviceTransferManager_SetBufferError),
+                               {.transfer_manager = state_->manager.object,
+                                .error_code = static_cast<PJRT_Error_Code>(error.code()),
+                                .error_message = message.data(),
+                                .error_message_size = message.size()});
+  } catch (const Error&) {
+    state_->FeedOrReport();  // Otherwise the work that waits on it would never end.
+    throw;
+  }
+}
+
+}  // namespace assay::test

@@ -1,0 +1,145 @@
+#include "assay/conformance/reference/interpreter.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "assay/conformance/reference/ops.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/inliner.h"
+#include "assay/core/ir/verifier.h"
+
+namespace assay::reference {
+namespace {
+
+using ir::Op;
+using ir::OpKind;
+
+// An array, or else a tuple. A token is an empty tuple.
+struct Value {
+  std::shared_ptr<const HostArray> array;
+  std::vector<Value> elements;
+};
+using Values = std::vector<Value>;
+
+Values Wrap(Arrays arrays) {
+  Values values;
+  for (HostArray& array : arrays)
+    values.push_back({std::make_shared<const HostArray>(std::move(array))});
+  return values;
+}
+
+void Flatten(const Values& values, Arrays& arrays) {
+  for (const Value& value : values) {
+    if (value.array) arrays.push_back(*value.array);
+    Flatten(value.elements, arrays);
+  }
+}
+
+void EvaluateElementwise(Invocation& call) {
+  HostArray& result = call.results[0];
+  std::vector<Scalar> scalars(call.operands.size());
+  for (int64_t i = 0; i < result.size(); ++i) {
+    const auto place = [&](size_t operand) { return call.in(operand).dims().empty() ? 0 : i; };
+    for (size_t k = 0; k < scalars.size(); ++k) scalars[k] = Read(call.in(k), place(k));
+    if (call.op.kind == OpKind::kSelect) {
+      CopyElement(call.in(scalars[0].real() != 0 ? 1 : 2), i, result, i);
+    } else {
+      Write(result, i,
+            ApplyElementwise(call.op, scalars, call.operands.back()->element(), result.element())
+                .value);
+    }
+  }
+}
+
+class Interpreter {
+ public:
+  explicit Interpreter(const ir::Function& function)
+      : function_(function), values_(function.types.size()) {}
+
+  Arrays Call(const ir::Region& region, Arrays arguments) {
+    Arrays results;
+    Flatten(Run(region, Wrap(std::move(arguments))), results);
+    return results;
+  }
+
+ private:
+  Values Get(const std::vector<ir::ValueId>& ids) const {
+    Values values;
+    for (const ir::ValueId id : ids) values.push_back(values_[id]);
+    return values;
+  }
+
+  void Set(const std::vector<ir::ValueId>& ids, Values values) {
+    for (size_t i = 0; i < ids.size(); ++i) values_[ids[i]] = std::move(values[i]);
+  }
+
+  Values Run(const ir::Region& region, Values arguments) {
+    Set(region.parameters, std::move(arguments));
+    for (const Op& op : region.ops) Set(op.results, Run(op, Get(op.operands)));
+    return Get(region.results);
+  }
+
+  static Wide Number(const Value& scalar) { return Read(*scalar.array, 0).real(); }
+
+  Values Run(const Op& op, Values operands) {
+    switch (op.kind) {
+      case OpKind::kAfterAll:
+        return {Value()};
+      case OpKind::kCase: {
+        const Wide index = Number(operands[0]);
+        return Run(index >= 0 && index < op.regions.size() ? op.regions[static_cast<size_t>(index)]
+                                                           : op.regions.back(),
+                   {});
+      }
+      case OpKind::kGetTupleElement:
+        return {operands[0].elements[op.attributes.Integer("index")]};
+      case OpKind::kIf:
+        return Run(op.regions[Number(operands[0]) != 0 ? 0 : 1], {});
+      case OpKind::kOptimizationBarrier:
+      case OpKind::kShardingConstraint:
+        return operands;
+      case OpKind::kTuple:
+        return {Value{nullptr, std::move(operands)}};
+      case OpKind::kWhile:
+        while (Number(Run(op.regions[0], operands)[0]) != 0)
+          operands = Run(op.regions[1], operands);
+        return operands;
+      default:
+        return Wrap(RunOnArrays(op, operands));
+    }
+  }
+
+  Arrays RunOnArrays(const Op& op, const Values& operands) {
+    Invocation call{.op = op, .call = [&](size_t region, Arrays arguments) {
+                      return Call(op.regions[region], std::move(arguments));
+                    }};
+    for (const Value& operand : operands) call.operands.push_back(operand.array.get());
+    for (const ir::ValueId result : op.results)
+      call.results.emplace_back(function_.ArrayOf(result));
+    if (ir::IsElementwise(op.kind)) {
+      EvaluateElementwise(call);
+    } else if (!EvaluateMovement(call) && !EvaluateReduction(call) &&
+               !EvaluateLinearAlgebra(call)) {
+      Unimplemented("the reference has no {}", op.name());
+    }
+    return std::move(call.results);
+  }
+
+  const ir::Function& function_;
+  Values values_;
+};
+
+}  // namespace
+
+std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments) {
+  const ir::Function function = ir::Inline(module, module.Entry());
+  ir::RequireKnown(module, function);
+  ir::Types given;
+  for (const HostArray& argument : arguments) given.emplace_back(argument.type());
+  if (const ir::Types wanted = function.TypesOf(function.body.parameters); given != wanted) {
+    Invalid("the program takes {}, and was given {}", ToString(wanted), ToString(given));
+  }
+  return Interpreter(function).Call(function.body, arguments);
+}
+
+}  // namespace assay::reference

@@ -1,0 +1,160 @@
+#include "assay/conformance/report/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <utility>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+
+namespace assay::report {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string_view Variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string Uppercase(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return upper;
+}
+
+// "40 pass, 2 fail, 1 with an advisory"
+std::string Tally(const std::vector<const CaseResult*>& cases) {
+  std::map<Status, int> counts;
+  int advisories = 0;
+  for (const CaseResult* result : cases) {
+    ++counts[result->status];
+    advisories += result->advisory.empty() ? 0 : 1;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size() + 1);
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, Name(status)));
+  if (advisories > 0) parts.push_back(fmt::format("{} with an advisory", advisories));
+  return Join(parts, ", ");
+}
+
+std::string Breakdown(const ConfigReport& config) {
+  std::vector<std::pair<std::string, std::vector<const CaseResult*>>> suites;
+  for (const CaseResult& result : config.cases) {
+    const std::string suite = result.id.substr(0, result.id.find('/'));
+    auto found = std::ranges::find(suites, suite, [](const auto& entry) { return entry.first; });
+    if (found == suites.end()) found = suites.insert(found, {suite, {}});
+    found->second.push_back(&result);
+  }
+  std::string text;
+  for (const auto& [suite, cases] : suites)
+    text += fmt::format("  {:<12} {}\n", suite, Tally(cases));
+  return text;
+}
+
+}  // namespace
+
+std::string Indent(const std::string& text, const std::string& indent) {
+  std::string indented;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end = std::min(text.find('\n', at), text.size());
+    indented += indent + text.substr(at, end - at) + "\n";
+    at = end + 1;
+  }
+  return indented;
+}
+
+Console::Console(const Report& report, std::FILE* out)
+    : report_(report),
+      out_(out),
+      terminal_(isatty(fileno(out)) != 0 && Variable("TERM") != "dumb"),
+      colour_(terminal_ && Variable("NO_COLOR").empty()) {}
+
+void Console::ClearBar() {
+  if (std::exchange(bar_shown_, false)) Print("\r\x1b[K");
+}
+
+void Console::Print(const std::string& text) {
+  ClearBar();
+  std::fputs(text.c_str(), out_);
+  std::fflush(out_);
+}
+
+std::string Console::Coloured(std::string_view text, bool good) const {
+  return colour_ ? fmt::format("\x1b[1;{}m{}\x1b[0m", good ? 32 : 31, text) : std::string(text);
+}
+
+void Console::Started(const ConfigReport& config) {
+  if (!config.startup || config.startup->state != Startup::State::kReady) return;
+  const Startup& startup = *config.startup;
+  Print(fmt::format("{}: running {} on {}{}\n", Printable(config.name),
+                    Count(report_.planned_cases, "case"), startup.plugin,
+                    config.emulated ? ", with an emulated driver" : ""));
+}
+
+void Console::Added(const ConfigReport& config) {
+  const CaseResult& result = config.cases.back();
+  const bool failed = report_.Fails(result.status);
+  if (!failed && result.advisory.empty()) return;
+  std::string text = fmt::format(
+      "{} {} on {}", failed ? Coloured(Uppercase(Name(result.status)), false) : "ADVISORY",
+      result.id, Printable(config.name));
+  text += result.requirement.empty() ? "\n"
+                                     : fmt::format(" ({}: {})\n", result.requirement, result.rule);
+  text += Indent(failed ? result.message : result.advisory, "  ");
+  if (!result.repeat.empty()) text += "  repeat: " + result.repeat + "\n";
+  Print(text);
+}
+
+void Console::Running(const ConfigReport& config, const std::string& case_id) {
+  const auto now = std::chrono::steady_clock::now();
+  const auto done = std::min(std::ssize(config.cases), report_.planned_cases);
+  if (!terminal_) {
+    if (now - last_progress_ < 15s) return;
+    Print(fmt::format("{}: {} of {} done\n", Printable(config.name), done, report_.planned_cases));
+    last_progress_ = now;
+    return;
+  }
+  constexpr int64_t kBarWidth = 24;
+  const int64_t filled = kBarWidth * done / std::max<int64_t>(report_.planned_cases, 1);
+  std::string line = Printable(fmt::format("[{}{}] {}/{} {}", std::string(filled, '#'),
+                                           std::string(kBarWidth - filled, '-'), done,
+                                           report_.planned_cases, case_id));
+  std::ranges::replace_if(
+      line, [](char c) { return c < ' ' || c > '~'; }, '?');  // So that a byte is a column.
+  winsize size{};
+  const size_t columns =
+      ioctl(fileno(out_), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  Print(line.substr(0, columns - 1));
+  bar_shown_ = true;
+}
+
+void Console::Summarise() {
+  std::string text = "\n";
+  for (const ConfigReport& config : report_.configs) {
+    const Verdict verdict = report_.VerdictOf(config);
+    const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "");
+    if (verdict == Verdict::kUnavailable && config.startup) {
+      text += fmt::format("{}: unavailable ({}): {}\n", name, Name(config.startup->state),
+                          config.startup->cause);
+      continue;
+    }
+    std::vector<const CaseResult*> cases;
+    double seconds = 0;
+    for (const CaseResult& result : config.cases) {
+      cases.push_back(&result);
+      seconds += result.seconds;
+    }
+    text += fmt::format("{}: {}", name, Coloured(Name(verdict), verdict == Verdict::kPass));
+    text += cases.empty() ? "\n" : fmt::format(" ({}) in {:.1f} s\n", Tally(cases), seconds);
+    if (!report_.level.empty()) text += Breakdown(config);
+  }
+  Print(text);
+}
+
+}  // namespace assay::report

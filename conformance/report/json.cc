@@ -1,0 +1,113 @@
+// report.json and the journal, which spell results the same way.
+#include <cerrno>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "assay/conformance/report/journal.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
+
+namespace assay::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string Dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void SetIfAny(Json& object, const char* key, const std::string& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+Json Encode(const CaseResult& result) {
+  Json json = {{"id", result.id},
+               {"status", Name(result.status)},
+               {"seconds", std::round(result.seconds * 1e6) / 1e6},
+               {"message", result.message}};
+  SetIfAny(json, "requirement", result.requirement);
+  SetIfAny(json, "advisory", result.advisory);
+  SetIfAny(json, "note", result.note);
+  SetIfAny(json, "output", result.output);
+  SetIfAny(json, "repeat", result.repeat);
+  return json;
+}
+
+Json Encode(const Startup& startup) {
+  Json json = {{"state", Name(startup.state)}, {"message", startup.cause}};
+  SetIfAny(json, "plugin", startup.plugin);
+  SetIfAny(json, "pjrt_version", startup.pjrt_version);
+  SetIfAny(json, "platform", startup.platform);
+  SetIfAny(json, "platform_version", startup.platform_version);
+  json["devices"] = Json::array();
+  for (const DeviceFacts& device : startup.devices) {
+    json["devices"].push_back(
+        {{"name", device.name}, {"type", device.type}, {"kind", device.kind}});
+  }
+  return json;
+}
+
+Json Encode(const Report& report) {
+  Json json = {{"format", kFormat}, {"command", report.command}, {"assay_version", report.version}};
+  if (!report.level.empty()) json.update({{"level", report.level}, {"seed", report.seed}});
+  json.update({{"planned_cases", report.planned_cases},
+               {"unsupported_fails", report.unsupported_fails},
+               {"configs", Json::array()}});
+  for (const ConfigReport& config : report.configs) {
+    Json entry = {{"name", config.name},
+                  {"verdict", Name(report.VerdictOf(config))},
+                  {"emulated", config.emulated},
+                  {"backend", config.backend},
+                  {"profile", config.profile}};
+    if (config.startup) entry.update(Encode(*config.startup));
+    entry["cases"] = Json::array();
+    for (const CaseResult& result : config.cases) entry["cases"].push_back(Encode(result));
+    json["configs"].push_back(std::move(entry));
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string ToJson(const Report& report) { return Dump(Encode(report), 1); }
+
+Journal::Journal(Report plan, std::string folder)
+    : report_(std::move(plan)), folder_(std::move(folder)) {
+  if (folder_.empty()) return;
+  MakeFolder(folder_);
+  WriteReports();  // At once, so that an earlier run's verdict cannot be taken for this one's.
+  file_.reset(std::fopen((folder_ + "/journal.jsonl").c_str(), "we"));
+  Append(Dump({{"run", Encode(report_)}}));
+}
+
+void Journal::Append(const std::string& line) {
+  if (folder_.empty()) return;
+  if (!file_ || std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
+    Fail(ErrorCode::kFailedPrecondition, "cannot write {}/journal.jsonl: {}", folder_,
+         std::generic_category().message(errno));
+  }
+}
+
+void Journal::Started(size_t config, Startup startup) {
+  Append(Dump({{"config", report_.configs[config].name}, {"started", Encode(startup)}}));
+  report_.configs[config].startup = std::move(startup);
+}
+
+void Journal::Add(size_t config, CaseResult result) {
+  Append(Dump({{"config", report_.configs[config].name}, {"case", Encode(result)}}));
+  report_.configs[config].cases.push_back(std::move(result));
+}
+
+void Journal::Finished(size_t config) {
+  Append(Dump({{"config", report_.configs[config].name}, {"finished", true}}));
+  report_.configs[config].finished = true;
+}
+
+void Journal::WriteReports() const {
+  if (folder_.empty()) return;
+  WriteFile(folder_ + "/report.json", ToJson(report_));
+  WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
+}
+
+}  // namespace assay::report

@@ -1,0 +1,39 @@
+#include "assay/conformance/report/report.h"
+
+#include <algorithm>
+#include <array>
+
+namespace assay::report {
+
+std::string_view Name(Status status) {
+  constexpr std::array<std::string_view, 6> kNames = {"pass",    "fail",        "crash",
+                                                      "timeout", "unsupported", "skipped"};
+  return kNames.at(static_cast<size_t>(status));
+}
+
+std::string_view Name(Verdict verdict) {
+  constexpr std::array<std::string_view, 4> kNames = {"pass", "fail", "unavailable", "incomplete"};
+  return kNames.at(static_cast<size_t>(verdict));
+}
+
+std::string_view Name(Startup::State state) {
+  constexpr std::array<std::string_view, 4> kNames = {"ready", "absent", "broken", "crashed"};
+  return kNames.at(static_cast<size_t>(state));
+}
+
+bool Report::Fails(Status status) const {
+  return status == Status::kFail || status == Status::kCrash || status == Status::kTimeout ||
+         (status == Status::kUnsupported && unsupported_fails);
+}
+
+Verdict Report::VerdictOf(const ConfigReport& config) const {
+  if (!config.finished || !config.startup) return Verdict::kIncomplete;
+  if (config.startup->state == Startup::State::kAbsent ||
+      config.startup->state == Startup::State::kBroken)
+    return Verdict::kUnavailable;
+  const bool failed = std::ranges::any_of(
+      config.cases, [&](const CaseResult& result) { return Fails(result.status); });
+  return failed ? Verdict::kFail : Verdict::kPass;
+}
+
+}  // namespace assay::report

@@ -1,0 +1,81 @@
+// The outcome of a run. docs/reports.md describes the files that are made from it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay::report {
+
+inline constexpr int kFormat = 1;
+
+enum class Status { kPass, kFail, kCrash, kTimeout, kUnsupported, kSkipped };
+enum class Verdict { kPass, kFail, kUnavailable, kIncomplete };
+
+std::string_view Name(Status status);
+std::string_view Name(Verdict verdict);
+
+// All text is already Printable.
+struct CaseResult {
+  std::string id;
+  Status status = Status::kPass;
+  double seconds = 0;
+  std::string message;
+  std::string requirement;  // Its id.
+  std::string rule;         // Its words.
+  std::string advisory;     // How a "should" was missed.
+  std::string note;         // A finding that is not judged.
+  std::string output;       // The end of what the plugin wrote.
+  std::string repeat;       // A command that runs just this case. Only for one that went wrong.
+};
+
+struct DeviceFacts {
+  std::string name;
+  std::string type;
+  std::string kind;
+};
+
+// What came of starting a config.
+struct Startup {
+  enum class State { kReady, kAbsent, kBroken, kCrashed };
+
+  State state = State::kReady;
+  std::string cause;
+  std::string plugin;
+  std::string pjrt_version;
+  std::string platform;
+  std::string platform_version;
+  std::vector<DeviceFacts> devices;
+};
+
+std::string_view Name(Startup::State state);
+
+struct ConfigReport {
+  std::string name;
+  std::string backend;
+  std::string profile;
+  bool emulated = false;
+  std::optional<Startup> startup;  // None until it has been tried.
+  std::vector<CaseResult> cases;
+  bool finished = false;
+};
+
+struct Report {
+  std::string command;
+  std::string version;
+  std::string level;  // Empty unless the command is certify.
+  uint64_t seed = 0;
+  int64_t planned_cases = 0;  // For each config.
+  bool unsupported_fails = false;
+  std::vector<ConfigReport> configs;
+
+  bool Fails(Status status) const;
+  Verdict VerdictOf(const ConfigReport& config) const;
+};
+
+std::string ToJson(const Report& report);
+std::string ToJUnit(const Report& report);
+
+}  // namespace assay::report

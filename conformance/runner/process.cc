@@ -1,0 +1,303 @@
+#include "assay/conformance/runner/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <system_error>
+
+#include "assay/core/base/fail.h"
+
+namespace assay::runner {
+namespace {
+
+constexpr int kChannelNumber = 3;
+constexpr int kFirstFreeNumber = 200;
+constexpr size_t kMostOutput = size_t{16} * 1024;
+
+volatile std::sig_atomic_t interrupted = 0;
+std::array<int, 2> wake_pipe = {-1, -1};
+
+int Checked(int result, std::string_view call) {
+  if (result < 0)
+    Fail(ErrorCode::kResourceExhausted, "cannot start a worker: {}: {}", call,
+         std::generic_category().message(errno));
+  return result;
+}
+
+// Keeps a descriptor clear of the low numbers, which the child's are about to take.
+Descriptor MoveUp(int number) {
+  const Descriptor original(number);
+  return Descriptor(Checked(fcntl(number, F_DUPFD_CLOEXEC, kFirstFreeNumber), "fcntl"));
+}
+
+void OnSignal(int signal) {
+  const int saved = errno;
+  if (signal != SIGCHLD) interrupted = 1;
+  std::ignore = write(wake_pipe[1], "", 1);
+  errno = saved;
+}
+
+void Handle(int signal) {
+  if (wake_pipe[0] < 0) Checked(pipe2(wake_pipe.data(), O_CLOEXEC | O_NONBLOCK), "pipe");
+  struct sigaction action{};
+  action.sa_handler = OnSignal;
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+// Appends what can be read at once. Returns false if that is nothing, and sets `ended` if it always
+// will be.
+bool ReadSome(int descriptor, std::string& into, bool* ended = nullptr) {
+  std::array<char, 1 << 16> block;
+  ssize_t count = 0;
+  do {
+    count = read(descriptor, block.data(), block.size());
+  } while (count < 0 && errno == EINTR);
+  if (ended != nullptr) *ended = count == 0 || (count < 0 && errno != EAGAIN);
+  if (count > 0) into.append(block.data(), count);
+  return count > 0;
+}
+
+// A message is its length in four bytes, and then its bytes.
+std::string Frame(std::string_view message) {
+  const auto size = static_cast<uint32_t>(message.size());
+  return std::string(reinterpret_cast<const char*>(&size), sizeof(size)).append(message);
+}
+
+std::optional<std::string> TakeFrame(std::string& buffer) {
+  uint32_t size = 0;
+  if (buffer.size() < sizeof(size)) return std::nullopt;
+  std::memcpy(&size, buffer.data(), sizeof(size));
+  if (buffer.size() - sizeof(size) < size) return std::nullopt;
+  std::string message = buffer.substr(sizeof(size), size);
+  buffer.erase(0, sizeof(size) + size);
+  return message;
+}
+
+std::vector<char*> Pointers(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+[[noreturn]] void BecomeChild(pid_t parent, int channel, int output, char** arguments,
+                              char** environment) {
+  setsid();  // So that Ctrl-C reaches only the supervisor, and one signal reaches all that the
+             // plugin starts.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_dumps{0,
+                             0};  // Crashes are routine here, and a dump of a large plugin is slow.
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  std::signal(SIGPIPE, SIG_DFL);
+  const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (getppid() == parent && dup2(nothing, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
+      dup2(output, STDERR_FILENO) >= 0 && dup2(channel, kChannelNumber) >= 0) {
+    execve("/proc/self/exe", arguments, environment);
+  }
+  _exit(127);
+}
+
+std::vector<pid_t> Children() {
+  std::vector<pid_t> children;
+  std::error_code ignored;
+  if (siginfo_t info{}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return children;
+  for (const std::filesystem::path& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const pid_t pid = std::atoi(entry.filename().c_str());
+    std::string stat;
+    if (pid <= 0 || !std::getline(std::ifstream(entry / "stat"), stat, '\0')) continue;
+    // "pid (name) state parent ...", where the name may hold anything.
+    const size_t parent = stat.rfind(')') + 4;
+    if (parent < stat.size() && std::atoi(&stat[parent]) == getpid()) children.push_back(pid);
+  }
+  return children;
+}
+
+// The children that this process had before any worker, as when a shell execs it. They are not ours
+// to kill.
+const std::vector<pid_t>& InheritedChildren() {
+  static const std::vector<pid_t> kChildren = Children();
+  return kChildren;
+}
+
+// Waits for a killed process, but not for ever: one that is stuck in a driver cannot die.
+bool Reap(pid_t pid) {
+  for (int tries = 0; tries < 5000; ++tries) {
+    if (waitpid(pid, nullptr, WNOHANG) != 0) return true;
+    usleep(1000);
+  }
+  return false;
+}
+
+// Whatever a worker leaves behind becomes our child, because we are a subreaper.
+void KillOrphans() {
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const pid_t pid : Children()) {
+      if (std::ranges::count(InheritedChildren(), pid) == 0 && kill(pid, SIGKILL) == 0)
+        progress |= Reap(pid);
+    }
+  }
+}
+
+ChildProcess::Event DescribeExit(const siginfo_t& info) {
+  using Kind = ChildProcess::Event::Kind;
+  if (info.si_code == CLD_EXITED)
+    return {Kind::kExit, fmt::format("exited with status {}", info.si_status), info.si_status == 0};
+  const char* const name = sigabbrev_np(info.si_status);
+  return {Kind::kExit, fmt::format("was killed by SIG{} ({})",
+                                   name != nullptr ? name : std::to_string(info.si_status),
+                                   strsignal(info.si_status))};
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+void CatchInterrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) Handle(signal);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN)
+    Handle(SIGHUP);               // nohup has asked for it to be ignored.
+  std::signal(SIGPIPE, SIG_IGN);  // The reports must still be written if stdout is closed.
+}
+
+bool Interrupted() { return interrupted != 0; }
+
+std::map<std::string, std::string> CurrentEnvironment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (const char* const equals = std::strchr(*entry, '='))
+      variables.emplace(std::string_view(*entry, equals - *entry), equals + 1);
+  }
+  return variables;
+}
+
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
+                           const std::map<std::string, std::string>& environment) {
+  InheritedChildren();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  Handle(SIGCHLD);
+  std::array<int, 2> ends{};
+  Checked(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), "socketpair");
+  channel_ = MoveUp(ends[0]);
+  const Descriptor child_channel = MoveUp(ends[1]);
+  Checked(pipe(ends.data()), "pipe");
+  output_pipe_ = MoveUp(ends[0]);
+  const Descriptor child_output = MoveUp(ends[1]);
+  for (const Descriptor* ours : {&channel_, &output_pipe_})
+    fcntl(ours->number(), F_SETFL, O_NONBLOCK);
+
+  std::vector<std::string> words = arguments;
+  std::vector<std::string> assignments;
+  assignments.reserve(environment.size());
+  for (const auto& [name, value] : environment)
+    assignments.push_back(fmt::format("{}={}", name, value));
+  std::vector<char*> argv = Pointers(words);
+  std::vector<char*> envp = Pointers(assignments);
+  const pid_t parent = getpid();
+  pid_ = Checked(fork(), "fork");
+  if (pid_ == 0)
+    BecomeChild(parent, child_channel.number(), child_output.number(), argv.data(), envp.data());
+}
+
+ChildProcess::~ChildProcess() {
+  // The child has not been waited for, so its number cannot have gone to another process.
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  Reap(pid_);
+  KillOrphans();
+}
+
+void ChildProcess::Send(std::string_view message) { to_send_ += Frame(message); }
+
+void ChildProcess::ReadOutput() {
+  // The bound keeps a plugin that never stops writing from holding off its deadline.
+  bool ended = false;
+  for (int reads = 0; reads < 32 && ReadSome(output_pipe_.number(), output_, &ended); ++reads) {
+    const size_t excess = output_.size() - std::min(output_.size(), kMostOutput);
+    output_.erase(0, excess);
+    dropped_ += excess;
+  }
+  if (ended) output_pipe_ = Descriptor();
+}
+
+std::string ChildProcess::TakeOutput() {
+  ReadOutput();
+  const size_t dropped = std::exchange(dropped_, 0);
+  return (dropped > 0 ? fmt::format("[{} earlier bytes are left out]\n", dropped) : "") +
+         std::exchange(output_, "");
+}
+
+ChildProcess::Event ChildProcess::Next(Deadline deadline) {
+  while (true) {
+    // Looked at before the channel is read, so that a last message is seen before the exit.
+    siginfo_t info{};
+    const bool exited =
+        waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == pid_;
+    bool closed = false;
+    const bool more = ReadSome(channel_.number(), received_, &closed);
+    if (closed) channel_ = Descriptor();
+    ReadOutput();
+    if (Interrupted()) return {Event::Kind::kInterrupt};
+    if (std::optional<std::string> message = TakeFrame(received_))
+      return {Event::Kind::kMessage, std::move(*message)};
+    if (exited && !more) return DescribeExit(info);
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (left.count() <= 0) return {Event::Kind::kTimeout};
+    if (exited) continue;
+
+    if (!to_send_.empty())
+      to_send_.erase(
+          0, std::max<ssize_t>(
+                 send(channel_.number(), to_send_.data(), to_send_.size(), MSG_NOSIGNAL), 0));
+    std::array<pollfd, 3> watched = {
+        {{channel_.number(), static_cast<int16_t>(to_send_.empty() ? POLLIN : POLLIN | POLLOUT), 0},
+         {output_pipe_.number(), POLLIN, 0},
+         {wake_pipe[0], POLLIN, 0}}};
+    poll(watched.data(), watched.size(), static_cast<int>(std::min<int64_t>(left.count(), 1000)));
+    std::string wakes;
+    ReadSome(wake_pipe[0], wakes);
+  }
+}
+
+ParentChannel::ParentChannel() {
+  int type = 0;
+  socklen_t size = sizeof(type);
+  if (getsockopt(kChannelNumber, SOL_SOCKET, SO_TYPE, &type, &size) != 0)
+    Invalid("a worker is started by other commands, not by hand");
+  channel_ = MoveUp(kChannelNumber);  // And out of reach of programs that the plugin runs.
+}
+
+void ParentChannel::Send(std::string_view message) const {
+  const std::string frame = Frame(message);
+  for (std::string_view rest = frame; !rest.empty();) {
+    const ssize_t count = send(channel_.number(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) _exit(1);
+    rest.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+}
+
+std::string ParentChannel::Receive() {
+  while (true) {
+    if (std::optional<std::string> message = TakeFrame(received_)) return std::move(*message);
+    if (!ReadSome(channel_.number(), received_)) _exit(1);
+  }
+}
+
+}  // namespace assay::runner

@@ -1,0 +1,91 @@
+// Child processes and signals. This is the runner's only code that is specific to Linux.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace assay::runner {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// From now on, SIGINT, SIGTERM and SIGHUP only make Interrupted() true and wake ChildProcess::Next.
+void CatchInterrupts();
+bool Interrupted();
+
+// Another run of this same program, with a channel for messages, and its stdout and stderr
+// captured. When this is destroyed, or this process dies, the child is killed; in the first case,
+// so is everything that the child started. Only one may live at a time.
+class ChildProcess {
+ public:
+  struct Event {
+    enum class Kind { kMessage, kExit, kTimeout, kInterrupt };
+    Kind kind;
+    std::string text;    // The message, or how the child ended: "was killed by SIGABRT (Aborted)".
+    bool clean = false;  // It exited with status 0.
+  };
+
+  ChildProcess(const std::vector<std::string>& arguments,
+               const std::map<std::string, std::string>& environment);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  // Never blocks: the message is written while Next waits.
+  void Send(std::string_view message);
+
+  Event Next(Deadline deadline);
+
+  // What the child has written since the last call. Of a flood, only the end is kept.
+  std::string TakeOutput();
+
+ private:
+  void ReadOutput();
+
+  pid_t pid_ = 0;
+  Descriptor channel_;
+  Descriptor output_pipe_;
+  std::string to_send_;
+  std::string received_;
+  std::string output_;
+  size_t dropped_ = 0;
+};
+
+// The child's end of the channel. Both calls block, and end the process if the parent is gone.
+class ParentChannel {
+ public:
+  ParentChannel();
+
+  void Send(std::string_view message) const;
+  std::string Receive();
+
+ private:
+  Descriptor channel_;
+  std::string received_;
+};
+
+// This process's environment.
+std::map<std::string, std::string> CurrentEnvironment();
+
+}  // namespace assay::runner

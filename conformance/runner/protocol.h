@@ -1,0 +1,52 @@
+// What a supervisor and its worker say to each other. Both are the same program, so this has no
+// version.
+//
+// The supervisor sends a Job. The worker then sends a Startup, and a CaseEnd for each case in turn,
+// and may ask for its output in between. It waits after each message for the answer, which is
+// whatever it has written since the last one. That pins every line on the step that wrote it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "assay/conformance/report/report.h"
+#include "assay/core/config/config.h"
+
+namespace assay::runner {
+
+struct Job {
+  struct Entry {
+    std::string id;
+    std::vector<std::string> recipe;
+  };
+
+  Config config;
+  uint64_t seed = 0;
+  double timeout_seconds = 0;
+  std::vector<Entry> cases;
+  // Whether to destroy the client before exiting, or to exit with it alive, as many programs do.
+  bool destroy_client = true;
+};
+
+struct OutputRequest {};
+
+// What happened in a case. The supervisor turns it into a status.
+struct CaseEnd {
+  std::string failures;
+  std::optional<std::string> unsupported;
+  std::optional<std::string> skipped;
+  std::string note;
+};
+
+using WorkerMessage = std::variant<report::Startup, OutputRequest, CaseEnd>;
+
+std::string Encode(const Job& job);
+std::string Encode(const WorkerMessage& message);
+
+Job DecodeJob(const std::string& bytes);
+// Nothing if the bytes are no message, as when a plugin has written to the channel.
+std::optional<WorkerMessage> DecodeWorkerMessage(const std::string& bytes);
+
+}  // namespace assay::runner

@@ -1,0 +1,150 @@
+#include "assay/conformance/runner/worker.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <map>
+
+#include "assay/conformance/runner/process.h"
+#include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/raw_calls.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+#include "assay/core/base/warning.h"
+#include "assay/core/runtime/start.h"
+
+namespace assay::runner {
+namespace {
+
+using report::Startup;
+
+// Returns the supervisor's answer.
+std::string Tell(ParentChannel& parent, const WorkerMessage& message) {
+  std::fflush(nullptr);
+  parent.Send(Encode(message));
+  return parent.Receive();
+}
+
+Startup Describe(const ConfigStatus& status) {
+  if (status.state != ConfigStatus::State::kReady) {
+    return {status.state == ConfigStatus::State::kAbsent ? Startup::State::kAbsent
+                                                         : Startup::State::kBroken,
+            Printable(status.cause)};
+  }
+  const internal::ClientHandle& client = *suite::Raw(status.devices[0]).client;
+  const Api& api = client.plugin.api;
+  Startup startup{.plugin = Printable(client.plugin.path),
+                  .pjrt_version = fmt::format("{}.{}", api.table().pjrt_api_version.major_version,
+                                              api.minor_version()),
+                  .platform = client.platform};
+  try {
+    const auto out = api.Call(ASSAY_SLOT(PJRT_Client_PlatformVersion), {.client = client.client});
+    if (out.platform_version != nullptr)
+      startup.platform_version = Printable({out.platform_version, out.platform_version_size});
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the version is only for the report.
+  }
+  for (const Device& device : status.devices)
+    startup.devices.push_back({Printable(device.name()), device.type(), device.kind()});
+  return startup;
+}
+
+// Gives each case its context, and reports how it ended.
+class Listener : public testing::EmptyTestEventListener {
+ public:
+  Listener(const Job& job, ParentChannel& parent, suite::CaseContext& context)
+      : job_(job), parent_(parent), context_(context) {}
+
+ private:
+  void OnTestStart(const testing::TestInfo& /*test*/) override {
+    context_.seed = StableHash(fmt::format("{} {}", job_.seed, job_.cases[next_++].id));
+    context_.unsupported.reset();
+    context_.note.clear();
+  }
+
+  void OnTestEnd(const testing::TestInfo& test) override {
+    constexpr size_t kMostFailures = 10;
+    CaseEnd end{.unsupported = context_.unsupported, .note = context_.note};
+    std::vector<std::string> failures;
+    for (int i = 0; i < test.result()->total_part_count(); ++i) {
+      const testing::TestPartResult& part = test.result()->GetTestPartResult(i);
+      std::string_view message = part.message();
+      if (message.starts_with("Failed\n"))
+        message.remove_prefix(7);  // FAIL() says nothing else for itself.
+      if (part.skipped()) end.skipped = message;
+      if (part.failed() && failures.size() < kMostFailures)
+        failures.emplace_back(Trim(message).empty() ? "failed" : Trim(message));
+    }
+    end.failures = Join(failures, "\n");
+    Tell(parent_, end);
+  }
+
+  const Job& job_;
+  ParentChannel& parent_;
+  suite::CaseContext& context_;
+  size_t next_ = 0;
+};
+
+void RegisterCases(const Job& job, const RecipeMaker& make_from_recipe,
+                   suite::CaseContext& context) {
+  std::map<std::string, std::function<suite::CaseTest*()>> suite_cases;
+  for (const Job::Entry& entry : job.cases) {
+    if (entry.recipe.empty() && suite_cases.empty()) {
+      for (suite::Case& each : suite::ListCases(suite::Level::kFull))
+        suite_cases[each.id] = std::move(each.make);
+    }
+    std::function<suite::CaseTest*()> make = [&] { return make_from_recipe(entry.recipe); };
+    if (entry.recipe.empty()) make = suite_cases.at(entry.id);
+    // One test suite for all, so that GoogleTest keeps the job's order.
+    testing::RegisterTest("assay", entry.id.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+                          [make, &context]() -> suite::CaseTest* {
+                            suite::CaseTest* const test = make();
+                            test->set_context(context);
+                            return test;
+                          });
+  }
+}
+
+void RunCases(const Job& job, const RecipeMaker& make_from_recipe, ParentChannel& parent,
+              std::string output_at_start) {
+  const suite::Profile profile = suite::Profile::Load(job.config.profile);
+  suite::CaseContext context{.profile = &profile,
+                             .output_at_start = std::move(output_at_start),
+                             .take_output = [&] { return Tell(parent, OutputRequest()); }};
+  testing::InitGoogleTest();
+  GTEST_FLAG_SET(also_run_disabled_tests, true);  // A user's file may have any name.
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  delete listeners.Release(listeners.default_result_printer());  // Stdout is the plugin's.
+  listeners.Append(new Listener(job, parent, context));
+  RegisterCases(job, make_from_recipe, context);
+  // An error from a Destroy call is the plugin's fault, not noise that it wrote.
+  const WarningHandler before =
+      SetWarningHandler([](const Warning& warning) { ADD_FAILURE() << warning.message; });
+  std::ignore = RUN_ALL_TESTS();
+  SetWarningHandler(before);
+}
+
+}  // namespace
+
+int RunWorker(const RecipeMaker& make_from_recipe) {
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // A crash must not lose the plugin's last words.
+  ParentChannel parent;
+  const Job job = DecodeJob(parent.Receive());
+
+  test::TestEnvironment& environment = test::Environment();
+  environment.patience =
+      std::min(environment.patience,
+               std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
+  Startup startup;
+  {
+    const ConfigStatus status = StartConfig(job.config);
+    startup = Describe(status);
+    environment.devices = status.devices;
+  }
+  std::string output = Tell(parent, startup);
+  if (startup.state == Startup::State::kReady && !job.cases.empty())
+    RunCases(job, make_from_recipe, parent, std::move(output));
+  if (job.destroy_client) environment.devices.clear();
+  return 0;
+}
+
+}  // namespace assay::runner

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "assay/conformance/runner/protocol.h"
+#include "assay/conformance/suites/case.h"
+
+namespace assay::runner {
+
+// Makes the test of a case that has a recipe.
+using RecipeMaker = std::function<suite::CaseTest*(const std::vector<std::string>& recipe)>;
+
+// The main function of a worker: the only kind of process in which Assay's commands load a plugin.
+// It takes a job from its supervisor, and runs the job's cases as GoogleTest tests.
+int RunWorker(const RecipeMaker& make_from_recipe);
+
+}  // namespace assay::runner

@@ -1,0 +1,58 @@
+#include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/raw_calls.h"
+
+namespace assay::suite {
+namespace {
+
+using test::Ramp;
+
+ASSAY_CASE("abi/buffer/description", "ABI-4") {
+  for (const ArrayType& type : {ArrayType{ElementType::kF32, {2, 3, 5}},
+                                {ElementType::kI32, {}},
+                                {ElementType::kBool, {7}}}) {
+    const Buffer buffer = Put(HostArray(type));
+    EXPECT_EQ(buffer.type().ToString(), type.ToString());
+    EXPECT_TRUE(
+        Raw(device()).api().Call(ASSAY_SLOT(PJRT_Buffer_Device), {.buffer = Raw(buffer)}).device ==
+        Raw(device()).device);
+  }
+}
+
+ASSAY_CASE("abi/buffer/host_size", "ABI-5") {
+  const Buffer buffer = Put(Ramp<float>(15));
+  // The header does not say whether there is an event when nothing is copied, so none is destroyed.
+  EXPECT_EQ(
+      Raw(device()).api().Call(ASSAY_SLOT(PJRT_Buffer_ToHostBuffer), {.src = Raw(buffer)}).dst_size,
+      15 * sizeof(float));
+}
+
+// Uploads a 3 x 4 view of 0, 1, 2, ... whose strides, in elements, are given.
+void CheckView(const Device& device, int64_t first, int64_t row_stride, int64_t column_stride) {
+  const auto storage = Ramp<int32_t>(64);
+  auto expected = Array<int32_t>::Zeros({3, 4});
+  for (int64_t i = 0; i < expected.size(); ++i)
+    expected[i] = storage[first + i / 4 * row_stride + i % 4 * column_stride];
+  const internal::Upload upload = internal::StartUpload(
+      device, expected.type(), &storage[first], PJRT_HostBufferSemantics_kImmutableOnlyDuringCall,
+      {4 * row_stride, 4 * column_stride});
+  EXPECT_TRUE(test::BecomesEqualTo(upload.buffer, expected));
+}
+
+ASSAY_CASE("abi/buffer/strides/transposed", "ABI-6") { CheckView(device(), 0, 1, 3); }
+ASSAY_CASE("abi/buffer/strides/with_gaps", "ABI-6") { CheckView(device(), 1, 11, 2); }
+ASSAY_CASE("abi/buffer/strides/negative", "ABI-6") { CheckView(device(), 8, -4, 1); }
+
+ASSAY_CASE("abi/buffer/delete", "ABI-7") {
+  const Api& api = Raw(device()).api();
+  const Buffer buffer = Put(Ramp<float>(8));
+  const auto is_deleted = [&] {
+    return api.Call(ASSAY_SLOT(PJRT_Buffer_IsDeleted), {.buffer = Raw(buffer)}).is_deleted;
+  };
+  EXPECT_FALSE(is_deleted());
+  api.Call(ASSAY_SLOT(PJRT_Buffer_Delete), {.buffer = Raw(buffer)});
+  EXPECT_TRUE(is_deleted());
+  EXPECT_THROW(buffer.Ready().Wait(), Error);
+}
+
+}  // namespace
+}  // namespace assay::suite

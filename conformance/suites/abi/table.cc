@@ -1,0 +1,114 @@
+// The table, its structs and its errors.
+#include <set>
+
+#include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/raw_calls.h"
+#include "assay/core/base/text.h"
+
+namespace assay::suite {
+namespace {
+
+ASSAY_CASE("abi/table/core_calls", "ABI-2") {
+  const Api& api = Raw(device()).api();
+  std::vector<std::string> missing;
+#define ASSAY_REQUIRE_CALL(name) \
+  if (api.table().name == nullptr) missing.emplace_back(#name)
+  ASSAY_REQUIRE_CALL(PJRT_Error_Destroy);
+  ASSAY_REQUIRE_CALL(PJRT_Error_Message);
+  ASSAY_REQUIRE_CALL(PJRT_Error_GetCode);
+  ASSAY_REQUIRE_CALL(PJRT_Plugin_Initialize);
+  ASSAY_REQUIRE_CALL(PJRT_Event_Destroy);
+  ASSAY_REQUIRE_CALL(PJRT_Event_IsReady);
+  ASSAY_REQUIRE_CALL(PJRT_Event_Await);
+  ASSAY_REQUIRE_CALL(PJRT_Event_OnReady);
+  ASSAY_REQUIRE_CALL(PJRT_Client_Destroy);
+  ASSAY_REQUIRE_CALL(PJRT_Client_PlatformName);
+  ASSAY_REQUIRE_CALL(PJRT_Client_AddressableDevices);
+  ASSAY_REQUIRE_CALL(PJRT_Client_Compile);
+  ASSAY_REQUIRE_CALL(PJRT_Client_BufferFromHostBuffer);
+  ASSAY_REQUIRE_CALL(PJRT_Buffer_Destroy);
+  ASSAY_REQUIRE_CALL(PJRT_Buffer_ElementType);
+  ASSAY_REQUIRE_CALL(PJRT_Buffer_Dimensions);
+  ASSAY_REQUIRE_CALL(PJRT_Buffer_ToHostBuffer);
+  ASSAY_REQUIRE_CALL(PJRT_Buffer_ReadyEvent);
+  ASSAY_REQUIRE_CALL(PJRT_Executable_Destroy);
+  ASSAY_REQUIRE_CALL(PJRT_Executable_NumOutputs);
+  ASSAY_REQUIRE_CALL(PJRT_LoadedExecutable_Destroy);
+  ASSAY_REQUIRE_CALL(PJRT_LoadedExecutable_GetExecutable);
+  ASSAY_REQUIRE_CALL(PJRT_LoadedExecutable_Execute);
+#undef ASSAY_REQUIRE_CALL
+  if (!missing.empty())
+    FAIL() << "these slots are null, or past the table's struct_size: " << Join(missing, ", ");
+}
+
+ASSAY_CASE("abi/table/attributes", "ABI-14") {
+  const auto out = Raw(device()).api().Call(ASSAY_SLOT(PJRT_Plugin_Attributes), {});
+  ASSERT_TRUE(out.attributes != nullptr || out.num_attributes == 0);
+  std::set<std::string> names;
+  for (const PJRT_NamedValue& value : std::span(out.attributes, out.num_attributes)) {
+    ASSERT_TRUE(value.name != nullptr && value.name_size > 0) << "an attribute has no name";
+    const std::string name(value.name, value.name_size);
+    EXPECT_TRUE(names.insert(name).second) << name << " is given twice";
+    const bool has_items =
+        value.type == PJRT_NamedValue_kString || value.type == PJRT_NamedValue_kInt64List;
+    EXPECT_FALSE(has_items && value.value_size > 0 && value.string_value == nullptr)
+        << name << " has a size but no data";
+  }
+}
+
+// As a caller that was built against a later header would.
+template <typename Args>
+Args CallWithLargerStruct(const Api& api, const Slot<Args>& slot,
+                          const std::type_identity_t<Args>& args) {
+  Args checked =
+      api.Call(slot, args);  // A call that is missing or fails anyway is not this case's finding.
+  struct {
+    Padded<Args> padded;
+    std::array<std::byte, 64> more{};
+  } larger{{args}};
+  larger.padded.value.struct_size = checked.struct_size + larger.more.size();
+  if (PJRT_Error* const error = (api.table().*slot.function)(&larger.padded.value)) {
+    ADD_FAILURE() << slot.name << " refused a struct_size of " << larger.padded.value.struct_size
+                  << ": " << api.TakeError(error).what();
+    return checked;
+  }
+  return larger.padded.value;
+}
+
+ASSAY_CASE("abi/structs/larger", "ABI-10") {
+  const Api& api = Raw(device()).api();
+  PJRT_Client* const client = Raw(device()).client->client;
+  const Buffer buffer = Put(test::Ramp<float>(6));
+  EXPECT_GT(CallWithLargerStruct(api, ASSAY_SLOT(PJRT_Client_PlatformName), {.client = client})
+                .platform_name_size,
+            0);
+  EXPECT_GT(
+      CallWithLargerStruct(api, ASSAY_SLOT(PJRT_Client_AddressableDevices), {.client = client})
+          .num_addressable_devices,
+      0);
+  EXPECT_EQ(
+      CallWithLargerStruct(api, ASSAY_SLOT(PJRT_Buffer_ElementType), {.buffer = Raw(buffer)}).type,
+      PJRT_Buffer_Type_F32);
+  EXPECT_EQ(CallWithLargerStruct(api, ASSAY_SLOT(PJRT_Buffer_Dimensions), {.buffer = Raw(buffer)})
+                .num_dims,
+            1);
+}
+
+ASSAY_CASE("abi/destroy/null", "ABI-8") {
+  const Api& api = Raw(device()).api();
+  const auto destroy_null = [&](const auto& slot) {
+    try {
+      api.CallIfImplemented(slot, {});
+    } catch (const Error& error) {
+      ADD_FAILURE() << slot.name << " of null gave " << error.ToString();
+    }
+  };
+  destroy_null(ASSAY_SLOT(PJRT_Event_Destroy));
+  destroy_null(ASSAY_SLOT(PJRT_Buffer_Destroy));
+  destroy_null(ASSAY_SLOT(PJRT_Executable_Destroy));
+  destroy_null(ASSAY_SLOT(PJRT_LoadedExecutable_Destroy));
+  destroy_null(ASSAY_SLOT(PJRT_Client_Destroy));
+}
+
+}  // namespace
+}  // namespace assay::suite

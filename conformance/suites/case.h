@@ -1,0 +1,49 @@
+// Cases are data: they can be listed, filtered and sharded with no plugin loaded.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "assay/conformance/suites/profile.h"
+
+namespace assay::suite {
+
+class CaseTest;
+
+enum class Level { kQuick, kStandard, kFull };
+
+enum class Isolation {
+  kShared,      // It shares a worker with other cases.
+  kFresh,       // It gets a new process, and fails if that does not then exit cleanly.
+  kSilentExit,  // As kFresh, and the process must write nothing as it exits.
+  kAbruptExit,  // As kFresh, and the process exits with the client still alive.
+};
+
+struct Case {
+  std::string id;
+  std::string requirement;          // Empty for a user's own program.
+  std::function<CaseTest*()> make;  // GoogleTest owns the result.
+  Level level = Level::kQuick;      // The least at which it runs.
+  Features needs;
+  Isolation isolation = Isolation::kShared;
+  // For a case that is not the suite's, in place of `make`: the words from which a worker makes it.
+  std::vector<std::string> recipe;
+};
+
+using Cases = std::vector<Case>;
+
+// The names of the suites, in the order in which they run.
+const std::vector<std::string>& SuiteNames();
+
+// Every case of a level, in the order in which they run.
+Cases ListCases(Level level);
+
+// Adds cases to that list while the program starts.
+struct Registration {
+  explicit Registration(Case single);
+  explicit Registration(void (*generate)(Cases&));
+};
+
+}  // namespace assay::suite

@@ -1,0 +1,58 @@
+// Writing a case:
+//
+//   ASSAY_CASE("async/dispatch/held_input", "ASYNC-1", .needs = {Feature::kHeldBuffers}) {
+//     ...GoogleTest's assertions, and the members of CaseTest...
+//   }
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "assay/conformance/harness/fixture.h"
+#include "assay/conformance/harness/matchers.h"
+#include "assay/conformance/suites/case.h"
+
+namespace assay::suite {
+
+// What a worker lends to the case that it is running, and what it learns back.
+struct CaseContext {
+  const Profile* profile = nullptr;
+  uint64_t seed = 0;                         // The case's own.
+  std::string output_at_start;               // What the plugin wrote while it loaded.
+  std::function<std::string()> take_output;  // What it has written since the last call.
+
+  std::optional<std::string> unsupported;  // The message of an UNIMPLEMENTED that ended the case.
+  std::string note;                        // A finding that is recorded and not judged.
+};
+
+class CaseTest : public test::DeviceTest {
+ public:
+  void set_context(CaseContext& context) { context_ = &context; }
+
+ protected:
+  // An Error that leaves it ends the case as a failure or, if it is UNIMPLEMENTED, as unsupported.
+  virtual void Body() = 0;
+
+  CaseContext& context() const { return *context_; }
+
+ private:
+  void TestBody() final;
+
+  CaseContext* context_ = nullptr;
+};
+
+}  // namespace assay::suite
+
+#define ASSAY_CASE(...) ASSAY_CASE_AT(__LINE__, __VA_ARGS__)
+#define ASSAY_CASE_AT(line, ...) ASSAY_CASE_NAMED(line, __VA_ARGS__)
+#define ASSAY_CASE_NAMED(line, case_id, requirement_id, ...)            \
+  class CaseAtLine##line final : public ::assay::suite::CaseTest {      \
+    void Body() override;                                               \
+  };                                                                    \
+  const ::assay::suite::Registration kRegistration##line(               \
+      ::assay::suite::Case{.id = (case_id),                             \
+                           .requirement = (requirement_id),             \
+                           .make = [] { return new CaseAtLine##line; }, \
+                           __VA_ARGS__});                               \
+  void CaseAtLine##line::Body()

@@ -1,0 +1,201 @@
+// Each case compares two measurements from the same run, so no machine is too slow to pass. Noise
+// only ever adds time, so a measurement is the least of several, and a relation must fail in every
+// one of a few attempts.
+#include <malloc.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/workloads.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/build_ops.h"
+
+namespace assay::suite {
+namespace {
+
+using test::Ramp;
+using Work = std::function<void()>;
+
+constexpr int kAttempts = 4;
+
+double Seconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// Runs the work up to `most` times, stopping early once `budget` seconds are spent. Returns how
+// often.
+int RepeatFor(int most, double budget, const Work& work) {
+  int count = 0;
+  for (double spent = 0; count < most && (count < 3 || spent < budget); ++count)
+    spent += Seconds(work);
+  return count;
+}
+
+double Fastest(const Work& work) {
+  double least = HUGE_VAL;
+  RepeatFor(200, 0.05, [&] { least = std::min(least, Seconds(work)); });
+  return least;
+}
+
+struct Timing {
+  double subject;
+  double baseline;
+};
+
+// Returns a note of the figures.
+std::string ExpectRatioAtMost(double limit, std::string_view subject, std::string_view baseline,
+                              const std::function<Timing()>& measure) {
+  Timing timing = measure();
+  for (int attempt = 1; attempt < kAttempts && timing.subject > limit * timing.baseline; ++attempt)
+    timing = measure();
+  std::string figures =
+      fmt::format("{} took {:.1f} us, and {} {:.1f} us: a ratio of {:.3g}, against a limit of {}",
+                  subject, timing.subject * 1e6, baseline, timing.baseline * 1e6,
+                  timing.subject / timing.baseline, limit);
+  if (timing.subject > limit * timing.baseline) ADD_FAILURE() << figures;
+  return figures;
+}
+
+Work RunAndWait(Executable executable, std::vector<Buffer> arguments) {
+  return [executable = std::move(executable), arguments = std::move(arguments)] {
+    executable(arguments)[0].Ready().Wait();
+  };
+}
+
+ASSAY_CASE("performance/dispatch/long_work", "PERF-1") {
+  constexpr int64_t kSize = 1 << 18;
+  const Executable spin = Compile(Spin(kSize));
+  const Buffer input = Put(Ramp<float>(kSize));
+  const auto counted = [&](int32_t count) {
+    return std::vector{input, Put(Array<int32_t>::Scalar(count))};
+  };
+  RunAndWait(spin, counted(1))();
+  int32_t count = 4;
+  while (count < (1 << 24) && Seconds(RunAndWait(spin, counted(count))) < 0.03) count *= 2;
+
+  const std::vector<Buffer> arguments = counted(count);
+  context().note = ExpectRatioAtMost(0.25, "dispatching", "the work", [&] {
+    Timing least{HUGE_VAL, HUGE_VAL};
+    for (int i = 0; i < 3; ++i) {
+      std::vector<Buffer> outputs;
+      const double dispatch = Seconds([&] { outputs = spin(arguments); });
+      const double total = dispatch + Seconds([&] { outputs[0].Ready().Wait(); });
+      least = {std::min(least.subject, dispatch), std::min(least.baseline, total)};
+    }
+    return least;
+  });
+}
+
+// Adds one, unless its second argument is true, when it does `ops` further ops instead.
+ir::Module WithUnusedBranch(const ArrayType& type, int ops) {
+  ir::Builder builder;
+  const ir::Value x = builder.Parameter(type);
+  const ir::Value take = builder.Parameter(ArrayType{ElementType::kBool, {}});
+  const auto branch = [&](int length) {
+    return builder.MakeRegion({}, [&](const ir::Values& /*none*/) {
+      ir::Value y = x + Like(x, 1);
+      for (int i = 0; i < length; ++i)
+        y = Apply(i % 2 == 0 ? ir::OpKind::kTanh : ir::OpKind::kExponential, y) * x;
+      return ir::Values{y};
+    });
+  };
+  return builder.Finish(builder.Emit(ir::OpKind::kIf, {take}, {}, {}, {branch(ops), branch(0)}));
+}
+
+// Code that never runs costs time to compile and none to run, so a call that slows with it
+// compiles.
+ASSAY_CASE("performance/dispatch/warm_call", "PERF-2") {
+  const std::vector arguments = {Put(Ramp<float>(16)), Put(Array<bool>::Scalar(false))};
+  const Work small = RunAndWait(Compile(WithUnusedBranch(arguments[0].type(), 1)), arguments);
+  const ir::Module large_program = WithUnusedBranch(arguments[0].type(), 150);
+  Work large;
+  const double cold = Seconds([&] { (large = RunAndWait(Compile(large_program), arguments))(); });
+  // A warm call is let off if it is near the small program's, or if it is far below a cold one.
+  context().note = ExpectRatioAtMost(
+      1, "a warm call of a large program", "the allowance for it",
+      [&] { return Timing{Fastest(large), std::max(2 * Fastest(small), cold / 20)}; });
+}
+
+ASSAY_CASE("performance/dispatch/steady_speed", "PERF-3", .isolation = Isolation::kFresh) {
+  const Buffer input = Put(Ramp<float>(16));
+  const Work call = RunAndWait(Compile(test::AddOne(input.type())), {input});
+  // A call can be several times quicker while two threads happen to share a core, so both sides are
+  // means over many calls.
+  const auto mean = [&] {
+    int calls = 0;
+    const double seconds = Seconds([&] { calls = RepeatFor(500, 0.1, call); });
+    return seconds / calls;
+  };
+  const double early = std::max(mean(), mean());
+  context().note = ExpectRatioAtMost(5, "a late call", "an early one", [&] {
+    RepeatFor(20'000, 1, call);
+    return Timing{std::min({mean(), mean(), mean()}), early};
+  });
+}
+
+ASSAY_CASE("performance/dispatch/steady_memory", "PERF-4") {
+  constexpr double kLimit =
+      16;  // Bytes a call: less than the smallest block that malloc hands out.
+  const auto allocated = [] {
+    const struct mallinfo2 info = mallinfo2();
+    return static_cast<double>(info.uordblks + info.hblkhd);
+  };
+  const auto input = Ramp<float>(16);
+  const Executable add_one = Compile(test::AddOne(input.type()));
+  // Pools and caches fill and then stop, so one quiet stretch is enough to pass.
+  double least = HUGE_VAL;
+  for (int stretch = 0; stretch < 2 * kAttempts && least >= kLimit; ++stretch) {
+    const double before = allocated();
+    const int calls = RepeatFor(4000, 0.5, [&] { add_one(Put(input))[0].ToHost(); });
+    least = std::min(least, (allocated() - before) / calls);
+  }
+  context().note =
+      fmt::format("the heap grew by {:.1f} bytes for each upload, run and download", least);
+  if (least >= kLimit) ADD_FAILURE() << context().note;
+}
+
+ASSAY_CASE("performance/dispatch/many_arguments", "PERF-5") {
+  const auto call_with = [&](int count) {
+    ir::Builder builder;
+    ir::Values parameters;
+    std::vector<Buffer> arguments;
+    for (int i = 0; i < count; ++i) {
+      arguments.push_back(Put(Ramp<float>(4)));
+      parameters.push_back(builder.Parameter(arguments.back().type()));
+    }
+    return RunAndWait(Compile(builder.Finish({parameters.front() + parameters.back()})), arguments);
+  };
+  const Work few = call_with(16);
+  const Work many = call_with(512);
+  context().note = ExpectRatioAtMost(3 * 32, "a call with 512 arguments", "one with 16",
+                                     [&] { return Timing{Fastest(many), Fastest(few)}; });
+}
+
+// The smaller array is already past most caches. Four times the size may take up to 12 times as
+// long, which leaves room for the memory system and none for quadratic work.
+std::string ExpectLinear(const std::function<Work(int64_t)>& work_of_size) {
+  constexpr int64_t kSize = 9 << 20;
+  const Work small = work_of_size(kSize);
+  const Work large = work_of_size(4 * kSize);
+  return ExpectRatioAtMost(12, "144 MiB", "36 MiB",
+                           [&] { return Timing{Fastest(large), Fastest(small)}; });
+}
+
+ASSAY_CASE("performance/elementwise/linear", "PERF-6") {
+  context().note = ExpectLinear([](int64_t size) {
+    const Buffer input = Put(Array<float>::Zeros({size}));
+    return RunAndWait(Compile(test::AddOne(input.type())), {input});
+  });
+}
+
+ASSAY_CASE("performance/transfer/linear", "PERF-6") {
+  context().note = ExpectLinear([](int64_t size) -> Work {
+    return [array = Ramp<int32_t>(size)] { Put(array).Ready().Wait(); };
+  });
+}
+
+}  // namespace
+}  // namespace assay::suite

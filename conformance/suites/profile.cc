@@ -1,0 +1,125 @@
+#include "assay/conformance/suites/profile.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+#include "assay/core/config/install_paths.h"
+#include "assay/core/config/toml_file.h"
+
+namespace assay::suite {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::vector<std::string>& FeatureNames() {
+  static const std::vector<std::string> kNames = {"f64", "complex", "several_devices",
+                                                  "held_buffers"};
+  return kNames;
+}
+
+// The position of the value among `choices`.
+size_t Choose(const TomlValue& value, std::string_view what,
+              const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, value.String());
+  if (found == choices.end()) value.Reject(UnknownName(what, value.String(), choices));
+  return found - choices.begin();
+}
+
+std::string PathOf(const std::string& name, const fs::path& folder) {
+  if (name.find_first_of("/.") != std::string::npos) return folder / name;
+  const fs::path shipped = fs::path(DataFolder()) / "profiles";
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(shipped, ignored))
+    names.push_back(file.stem());
+  std::ranges::sort(names);
+  if (!std::ranges::binary_search(names, name)) Invalid("{}", UnknownName("profile", name, names));
+  return shipped / (name + ".toml");
+}
+
+std::string TypeClass(ElementType type) {
+  if (IsComplex(type)) return "complex";
+  return ByteWidth(type) == 2 ? "half" : std::string(Name(type));
+}
+
+}  // namespace
+
+std::string_view Name(Feature feature) { return FeatureNames()[static_cast<size_t>(feature)]; }
+
+Features FeaturesOf(ElementType type) {
+  Features features;
+  if (PartType(type) == ElementType::kF64) features.insert(Feature::kF64);
+  if (IsComplex(type)) features.insert(Feature::kComplex);
+  return features;
+}
+
+Profile Profile::Load(const std::string& name_or_path) {
+  Profile profile;
+  const std::string path = PathOf(name_or_path, "");
+  profile.Read(path, 0);
+  for (const ElementInfo& info : kElementTypes) {
+    if (IsInexact(info.type) && !profile.ulp_[TypeClass(info.type)].contains("default")) {
+      Invalid("{}: ulp.{}.default is missing; set it, or write: extends = \"standard\"", path,
+              TypeClass(info.type));
+    }
+  }
+  return profile;
+}
+
+void Profile::Read(const std::string& path, int depth) {
+  const TomlValue file = TomlValue::Load(path, kFormat);
+  file.AllowOnly({"format", "extends", "optional", "subnormals", "levels", "ulp"});
+  if (const auto parent = file.Find("extends")) {
+    if (depth > 16) parent->Reject("these profiles extend each other in a circle");
+    std::string parent_path;
+    try {
+      parent_path = PathOf(parent->String(), fs::path(path).parent_path());
+    } catch (const Error& error) {
+      parent->Reject(error.what());
+    }
+    Read(parent_path, depth + 1);
+  }
+  if (const auto optional = file.Find("optional")) {
+    optional_.clear();
+    for (const TomlValue& name : optional->List())
+      optional_.insert(static_cast<Feature>(Choose(name, "feature", FeatureNames())));
+  }
+  if (const auto subnormals = file.Find("subnormals"))
+    may_flush_subnormals_ = Choose(*subnormals, "choice", {"keep", "keep_or_flush"}) == 1;
+  if (const auto levels = file.Find("levels")) {
+    std::vector<std::string> ids;
+    for (const Requirement& requirement : Requirements()) ids.emplace_back(requirement.id);
+    levels->AllowOnly(ids);
+    for (const auto& [id, level] : levels->Entries()) {
+      obligations_[id] =
+          static_cast<Obligation>(Choose(level, "level", {"must", "should", "optional"}));
+    }
+  }
+  if (const auto ulp = file.Find("ulp")) {
+    ulp->AllowOnly({"half", "f32", "f64", "complex"});
+    std::vector<std::string> ops = {"default"};
+    for (const ir::OpInfo& op : ir::KnownOps()) {
+      if (ir::IsElementwise(op.kind)) ops.emplace_back(op.short_name());
+    }
+    for (const auto& [types, table] : ulp->Entries()) {
+      table.AllowOnly(ops);
+      if (table.Find("default")) ulp_[types].clear();
+      for (const auto& [op, bound] : table.Entries()) ulp_[types][op] = bound.Number();
+    }
+  }
+}
+
+Obligation Profile::ObligationOf(const Requirement& requirement) const {
+  const auto found = obligations_.find(requirement.id);
+  return found == obligations_.end() ? requirement.obligation : found->second;
+}
+
+double Profile::UlpBound(ir::OpKind op, ElementType type) const {
+  const auto& bounds = ulp_.at(TypeClass(type));
+  const auto found = bounds.find(Info(op).short_name());
+  return found == bounds.end() ? bounds.at("default") : found->second;
+}
+
+}  // namespace assay::suite

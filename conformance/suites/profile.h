@@ -1,0 +1,48 @@
+// A profile says what the PJRT header and the StableHLO specification leave open: how accurate a
+// function must be, and what a plugin may lack. docs/profiles.md describes the file.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "assay/conformance/suites/requirements.h"
+#include "assay/core/ir/ops.h"
+
+namespace assay::suite {
+
+// What a case may need, and a profile may call optional.
+enum class Feature { kF64, kComplex, kSeveralDevices, kHeldBuffers };
+using Features = std::set<Feature>;
+
+std::string_view Name(Feature feature);
+
+// What arrays of this type need.
+Features FeaturesOf(ElementType type);
+
+class Profile {
+ public:
+  static constexpr int64_t kFormat = 1;
+
+  // A shipped profile's name, or a file's path.
+  static Profile Load(const std::string& name_or_path);
+
+  Obligation ObligationOf(const Requirement& requirement) const;
+  bool IsOptional(Feature feature) const { return optional_.contains(feature); }
+  bool may_flush_subnormals() const { return may_flush_subnormals_; }
+
+  // The greatest error of a function, in units in the last place of its exact value.
+  double UlpBound(ir::OpKind op, ElementType type) const;
+
+ private:
+  void Read(const std::string& path, int depth);
+
+  Features optional_;
+  bool may_flush_subnormals_ = false;
+  std::map<std::string, Obligation, std::less<>> obligations_;
+  std::map<std::string, std::map<std::string, double, std::less<>>>
+      ulp_;  // By class of types, then op.
+};
+
+}  // namespace assay::suite
