@@ -112,6 +112,20 @@ Reg Extreme(bool maximum, Reg a, Reg b) {
   return Select(IsNan(a), a, Select(a == b, tie, maximum ? Max(a, b) : Min(a, b)));
 }
 
+// For a function that is x + O(x^3). Near zero x is the correctly rounded answer, and libraries
+// stray from it by more than their stated bound.
+Reg UnlessTiny(Reg x, Reg value) {
+  return Select(Abs(x) < (x.type == ElementType::kF32 ? 0x1p-13 : 0x1p-28), x, value);
+}
+
+// Libraries give infinity for f64 a little too soon, so the last stretch comes from a series about
+// the logarithm of 2^1024.
+Reg Exponential(Reg x) {
+  if (x.type != ElementType::kF64) return Exp(x);
+  const Reg d = (x - 0x1.62e42fefa39efp+9) - 2.3747039373786107e-14;
+  return Select(d > -1e-5, (1 + d * (1 + d * (0.5 + d / 6))) * 0x1p1023 * 2, Exp(x));
+}
+
 // The result may be wider than the operands.
 Reg FloatOp(OpKind kind, Reg a, Reg b) {
   switch (kind) {
@@ -152,7 +166,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kErfInv:
       return ErfInv(Widen(a));
     case OpKind::kExponential:
-      return Exp(a);
+      return Exponential(a);
     case OpKind::kExponentialMinusOne:
       return Expm1(a);
     case OpKind::kFloor:
@@ -202,10 +216,9 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
       return a - b;
     case OpKind::kChloTan:
     case OpKind::kTan:
-      return Tan(a);
+      return UnlessTiny(a, Tan(a));
     case OpKind::kTanh:
-      // Down here x is the correctly rounded answer, and libraries do stray from it.
-      return Select(Abs(a) < (a.type == ElementType::kF32 ? 0x1p-12 : 0x1p-27), a, Tanh(a));
+      return UnlessTiny(a, Tanh(a));
     case OpKind::kZeta:
       return Zeta(Widen(a), Widen(b));
     default:
@@ -261,7 +274,9 @@ Element ReducePrecision(const Element& element, int64_t exponent_bits, int64_t f
     bits = Select(exponent > bias + reach, sign | infinity,
                   Select(exponent <= bias - reach, sign, bits));
   }
-  return Select(IsNan(Unpack(element)), element, FromBits(element.type, bits));
+  // A format with no fraction has no NaN.
+  const Element nan = fraction_bits > 0 ? element : FromBits(element.type, infinity);
+  return Select(IsNan(Unpack(element)), nan, FromBits(element.type, bits));
 }
 
 Element Arithmetic(OpKind kind, const Elements& operands, ElementType result) {
