@@ -45,3 +45,22 @@ add_executable(assay
 target_link_libraries(assay PRIVATE assay_check assay_report assay_suites CLI11::CLI11)
 target_compile_definitions(assay PRIVATE ASSAY_VERSION="${Assay_VERSION}")
 target_compile_options(assay PRIVATE ${unoptimized})
+
+add_library(assay_defects STATIC faults/conformance_defects.cc faults/process_defects.cc)
+target_include_directories(assay_defects PUBLIC "${PROJECT_BINARY_DIR}/include")
+target_link_libraries(assay_defects PUBLIC assay_pjrt Threads::Threads)
+add_library(assay_faults MODULE faults/plugin.cc)
+target_link_libraries(assay_faults PRIVATE assay_defects ${CMAKE_DL_LIBS})
+set_target_properties(assay_defects assay_faults PROPERTIES CXX_VISIBILITY_PRESET hidden)
+set_target_properties(assay_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ASSAY_PLUGIN_DIR}")
+
+if(TARGET assay_cpu)
+  assay_add_test(conformance_test
+    SOURCES check/check_test.cc reference/reference_test.cc suites/cpu_plugin_test.cc suites/suites_test.cc
+    LIBRARIES assay_check assay_suites assay_testing
+    NEEDS assay_cpu)
+  assay_add_test(command_test END_TO_END
+    SOURCES cli/commands_test.cc cli/testing/command.cc faults/defects_test.cc runner/supervisor_test.cc
+    LIBRARIES assay_defects assay_suites assay_testing nlohmann_json::nlohmann_json
+    NEEDS assay assay_cpu assay_faults)
+endif()

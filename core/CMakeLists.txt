@@ -30,3 +30,39 @@ target_link_libraries(assay_core
   PUBLIC fmt::fmt assay_pjrt Threads::Threads
   PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_ir,assay_base>" Boost::headers
           tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+if(NOT ASSAY_BUILD_TESTS)
+  return()
+endif()
+
+add_library(assay_testing STATIC testing/support.cc)
+target_link_libraries(assay_testing PUBLIC GTest::gtest assay::core)
+target_compile_definitions(assay_testing PUBLIC ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  ASSAY_BUILD_DIR="${PROJECT_BINARY_DIR}" ASSAY_TEST_DIR="${ASSAY_TEST_DIR}")
+
+set(stubs "")
+foreach(stub dependency good needs_dependency wrong_major)
+  add_library(stub_${stub} SHARED loader/testing/stub_plugin.cc)
+  string(TOUPPER "STUB_${stub}" macro)
+  target_compile_definitions(stub_${stub} PRIVATE ${macro})
+  target_link_libraries(stub_${stub} PRIVATE assay_pjrt)
+  # With no run path, the one that has a dependency cannot find it.
+  set_target_properties(stub_${stub} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ASSAY_TEST_DIR}" SKIP_BUILD_RPATH ON)
+  list(APPEND stubs stub_${stub})
+endforeach()
+target_link_libraries(stub_needs_dependency PRIVATE stub_dependency)
+
+assay_add_test(core_test
+  SOURCES base/base_test.cc config/catalogue_test.cc config/selection_test.cc ir/reader_test.cc loader/loader_test.cc
+  LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
+  NEEDS ${stubs})
+
+if(ASSAY_BUILD_PLUGINS)
+  assay_add_test(runtime_test SOURCES runtime/runtime_test.cc LIBRARIES assay_testing NEEDS assay_cpu)
+  # OpenXLA's plugin is not built with the sanitizers, and they report its own allocations.
+  if(ASSAY_SANITIZERS)
+    target_compile_definitions(runtime_test PRIVATE [[ASSAY_TEST_CONFIGS="cpu_x8"]])
+  else()
+    target_compile_definitions(runtime_test PRIVATE [[ASSAY_TEST_CONFIGS="cpu_x8","xla_cpu"]])
+  endif()
+endif()

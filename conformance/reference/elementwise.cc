@@ -130,6 +130,7 @@ Wide ReducePrecision(const ir::Op& op, Wide value, ElementType type) {
       std::min<int64_t>(op.attributes.Integer("mantissa_bits"), info.fraction_bits));
   const auto exponent_bits = static_cast<int>(
       std::min<int64_t>(op.attributes.Integer("exponent_bits"), info.exponent_bits));
+  if (std::isnan(value) && fraction_bits == 0) return HUGE_VALL;  // Such a format has no NaN.
   const Wide rounded = RoundToFormat(value, info.exponent_bits, fraction_bits);
   if (exponent_bits == info.exponent_bits || !std::isfinite(rounded)) return rounded;
   const int reach = (1 << (exponent_bits - 1)) - 1;

@@ -139,7 +139,7 @@ std::string UnknownName(std::string_view what, std::string_view name,
   if (known.empty()) return message + "; there are none";
   const std::string lower = Lowercase(name);
   const auto nearest = std::ranges::min_element(known, {}, [&](const std::string& candidate) {
-    return EditDistance(lower, Lowercase(candidate));
+    return std::pair(EditDistance(lower, Lowercase(candidate)), candidate.size() != name.size());
   });
   message += fmt::format("; did you mean '{}'?", *nearest);
   if (known.size() > 1 && known.size() <= 16)

@@ -26,3 +26,5 @@ target_include_directories(assay_host_jit SYSTEM PRIVATE "${llvm_include_dir}")
 target_link_libraries(assay_host_jit PUBLIC assay_sdk PRIVATE "${llvm_library}" PkgConfig::CPU_LIBRARIES ${CMAKE_DL_LIBS})
 
 assay_add_plugin(cpu SOURCES backend.cc LIBRARIES assay_host_jit)
+
+assay_add_test(cpu_test SOURCES cpu_test.cc LIBRARIES assay_host_jit)

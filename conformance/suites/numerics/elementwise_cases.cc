@@ -94,6 +94,10 @@ bool IsTiny(ElementType type, reference::Scalar x) {
   return std::abs(x) < reference::SmallestNormal(type);
 }
 
+bool Picks(OpKind op, ElementType type) {
+  return IsFloat(type) && (op == OpKind::kMaximum || op == OpKind::kMinimum);
+}
+
 // Operands that backends are known to treat apart. They get a case of their own, so that a miss
 // there neither hides a fault on ordinary operands nor is taken for one.
 struct Corner {
@@ -104,12 +108,13 @@ struct Corner {
 };
 
 constexpr std::array kCorners = std::to_array<Corner>({
-    {"signed_zeros", "NUM-3",
-     [](OpKind op, ElementType type) {
-       return IsFloat(type) && (op == OpKind::kMaximum || op == OpKind::kMinimum);
-     },
+    {"signed_zeros", "NUM-3", Picks,
      [](OpKind, ElementType type, const Scalars& x) {
        return IsTiny(type, x[0]) && IsTiny(type, x[1]);
+     }},
+    {"nan", "NUM-3", Picks,
+     [](OpKind, ElementType, const Scalars& x) {
+       return std::isnan(x[0].real()) || std::isnan(x[1].real());
      }},
     {"large_exponent", "NUM-2",
      [](OpKind op, ElementType type) { return IsInteger(type) && op == OpKind::kPower; },

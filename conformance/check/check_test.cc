@@ -1,0 +1,94 @@
+#include "assay/conformance/check/files.h"
+#include "assay/conformance/reference/interpreter.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/printer.h"
+#include "assay/core/ir/reader.h"
+#include "assay/core/testing/support.h"
+
+namespace assay::check {
+namespace {
+
+using testing_support::Says;
+
+// Compares two f32 constants as `check` says, through the reference.
+std::string Verdict(const std::string& check, const std::string& actual,
+                    const std::string& expected) {
+  const SelfCheck test = Rewrite(ir::Read(fmt::format(R"(func.func @main() {{
+    %a = stablehlo.constant dense<[1.0, {}]> : tensor<2xf32>
+    %e = stablehlo.constant dense<[1.0, {}]> : tensor<2xf32>
+    stablehlo.custom_call @check.{}(%a, %e) : (tensor<2xf32>, tensor<2xf32>) -> ()
+    return
+  }})",
+                                                      actual, expected, check)),
+                                 "main");
+  return test.Judge(reference::Evaluate(test.program, test.inputs)).value_or("pass");
+}
+
+TEST(Check, TolerancesHoldAtTheirEdges) {
+  EXPECT_EQ(Verdict("expect_eq", "0x7FC00000", "0xFFC00001"), "pass");
+  EXPECT_TRUE(Says(Verdict("expect_eq", "0x40000001", "2.0"),
+                   {"4:5: check.expect_eq", "element [1] is 2.0000002, expected 2", "1 of 2"}));
+  EXPECT_EQ(Verdict("expect_close", "0x40000003", "2.0"), "pass");
+  EXPECT_EQ(Verdict("expect_close", "0x80000001", "0x00000002"), "pass");
+  EXPECT_TRUE(Says(Verdict("expect_close", "0x40000004", "2.0"), {"within 3 ULP"}));
+  EXPECT_NE(Verdict("expect_close", "0x7F7FFFFF", "0x7F800000"), "pass");
+  EXPECT_EQ(Verdict("expect_almost_eq", "2.0009", "2.0"), "pass");
+  EXPECT_NE(Verdict("expect_almost_eq", "2.0011", "2.0"), "pass");
+  EXPECT_NE(Verdict("expect_almost_eq", "0x7FC00000", "2.0"), "pass");
+}
+
+TEST(Check, InputsBecomeArgumentsAndUnknownOpsPassThrough) {
+  const SelfCheck test = Rewrite(ir::Read(R"(
+    func.func @main() {
+      %x = call @inputs() : () -> tensor<i32>
+      %k = stablehlo.constant dense<555> : tensor<i32>
+      %y = "acme.magic"(%x, %k) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+      %e = call @expected() : () -> tensor<i32>
+      stablehlo.custom_call @check.expect_eq(%y, %e) : (tensor<i32>, tensor<i32>) -> ()
+      return
+    }
+    func.func private @inputs() -> tensor<i32> { %0 = stablehlo.constant dense<777> : tensor<i32> return %0 : tensor<i32> }
+    func.func private @expected() -> tensor<i32> { %0 = stablehlo.constant dense<999> : tensor<i32> return %0 : tensor<i32> })"),
+                                 "main");
+  const std::string text = ir::Print(test.program);
+  EXPECT_TRUE(Says(text, {"@main(%0: tensor<i32>)", "555", "\"acme.magic\"(%0, %1)"}));
+  for (const char* gone : {"777", "999", "check.", "assay."})
+    EXPECT_EQ(text.find(gone), std::string::npos) << gone;
+  ASSERT_EQ(test.inputs.size(), 1);
+  EXPECT_TRUE(test.inputs[0] == Array<int32_t>::Scalar(777));
+  EXPECT_FALSE(test.Judge({Array<int32_t>::Scalar(999)}));
+}
+
+TEST(Check, FindsEachTestOfASplitFileAndEachProblem) {
+  const testing_support::TempFolder folder;
+  const std::string path = folder.Write("sub/a.mlir", R"(func.func @good() {
+  %0 = stablehlo.constant dense<1> : tensor<i32>
+  check.expect_eq_const %0, dense<1> : tensor<i32>
+  func.return
+}
+// -----
+func.func @narrow() {
+  %0 = stablehlo.constant dense<1> : tensor<i4>
+  check.expect_eq_const %0, dense<1> : tensor<i4>
+  func.return
+}
+// -----
+func.func @silent() { func.return }
+// -----
+func.func @broken( {
+)");
+  const std::vector<FileTest> tests = FindTests({folder.path()});
+  ASSERT_EQ(tests.size(), 4);
+  const auto error = [&](int i) {
+    return tests[i].error.value_or(Error(ErrorCode::kUnknown, "none")).ToString();
+  };
+  EXPECT_EQ(tests[0].id, path + "#good");
+  EXPECT_FALSE(tests[0].error);
+  EXPECT_EQ(LoadTest(path, 0, "good").inputs.size(), 1);
+  EXPECT_TRUE(Says(error(1), {"UNIMPLEMENTED", "a.mlir:9:3", "i4"}));
+  EXPECT_TRUE(Says(error(2), {"INVALID_ARGUMENT", "a.mlir:13:1", "nothing is checked"}));
+  EXPECT_TRUE(Says(error(3), {"INVALID_ARGUMENT", "a.mlir:15:20"}));
+}
+
+}  // namespace
+}  // namespace assay::check

@@ -1,0 +1,45 @@
+// Running the assay command as a user does.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "assay/core/testing/support.h"
+
+namespace assay::testing_support {
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+// One case, or one config's own fields, from report.json.
+struct ReportRow {
+  std::string id;      // The config's name, for a config.
+  std::string status;  // Its verdict, likewise.
+  std::string message;
+  std::string advisory;
+  std::string repeat;
+};
+
+class CommandTest : public testing::Test {
+ protected:
+  // Runs a shell command in the test's folder, where `assay` is the one that was built, `$FAULTS`
+  // is the faults plugin, and nothing else of Assay's is in the environment.
+  Outcome Shell(const std::string& command) const;
+
+  // These read out/report.json.
+  ReportRow Config(const std::string& name) const;
+  std::vector<ReportRow> Cases(const std::string& config) const;
+  ReportRow Case(const std::string& config, const std::string& id) const;
+
+  // How many processes that a command of this test started are still there.
+  int Survivors() const;
+
+  TempFolder folder_;
+};
+
+testing::AssertionResult Exits(const Outcome& outcome, int status);
+
+}  // namespace assay::testing_support

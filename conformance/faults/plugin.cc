@@ -1,0 +1,59 @@
+// A plugin that wraps another and plants one defect. Its settings are in the environment, because
+// some defects strike before there are any create options:
+//
+//   ASSAY_FAULT         the defect's name; unset, or empty, plants none
+//   ASSAY_FAULT_PLUGIN  the path of the plugin to wrap; by default, libassay_cpu.so beside this one
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "assay/conformance/faults/defects.h"
+
+namespace assay::faults {
+namespace {
+
+std::string WrappedPath() {
+  if (const char* const path = std::getenv("ASSAY_FAULT_PLUGIN")) return path;
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&WrappedPath), &self);
+  const std::string path = self.dli_fname;
+  return path.substr(0, path.rfind('/') + 1) + "libassay_cpu.so";
+}
+
+const PJRT_Api* Wrap() {
+  void* const library = dlopen(WrappedPath().c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const entry_point = library != nullptr ? dlsym(library, "GetPjrtApi") : nullptr;
+  if (entry_point == nullptr) {
+    std::fprintf(stderr, "the faults plugin has nothing to wrap: %s\n", dlerror());
+    return nullptr;
+  }
+  const PJRT_Api* const inner = reinterpret_cast<const PJRT_Api* (*)()>(entry_point)();
+  const size_t size = std::min(inner->struct_size, sizeof(PJRT_Api));
+  std::memcpy(&Inner(), inner, size);
+  Inner().struct_size = size;
+
+  static PJRT_Api api = Inner();
+  const char* const name = std::getenv("ASSAY_FAULT");
+  if (name == nullptr || *name == '\0') return &api;
+  for (const std::span<const Defect> defects : {ProcessDefects(), ConformanceDefects()}) {
+    if (const auto found = std::ranges::find(defects, name, &Defect::name);
+        found != defects.end()) {
+      found->plant(api);
+      return &api;
+    }
+  }
+  std::fprintf(stderr, "the faults plugin has no defect called '%s'\n", name);
+  return nullptr;
+}
+
+}  // namespace
+}  // namespace assay::faults
+
+extern "C" __attribute__((visibility("default"))) const PJRT_Api* GetPjrtApi() {
+  static const PJRT_Api* const kApi = assay::faults::Wrap();
+  return kApi;
+}

@@ -1,0 +1,116 @@
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "assay/conformance/faults/defects.h"
+
+namespace assay::faults {
+
+PJRT_Api& Inner() {
+  static PJRT_Api api{};
+  return api;
+}
+
+namespace {
+
+// With no newline or flush, and with what would break JSON, XML or a terminal.
+void SayLastWords() { std::printf("last words <&\"\x1b[2J\xff>"); }
+
+void Abort() {
+  SayLastWords();
+  std::abort();
+}
+
+void Exit() {
+  SayLastWords();
+  std::exit(0);
+}
+
+void Sleep() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
+  while (true) pause();
+}
+
+// It also leaves a daemon, which has its descriptors but is outside its process group.
+void Hang() {
+  SayLastWords();
+  if (fork() == 0 && (setsid() < 0 || fork() != 0)) _exit(0);
+  Sleep();
+}
+
+void Flood() {
+  const std::string line(1000, 'x');
+  while (true) std::puts(line.c_str());
+}
+
+template <void (*kStrike)()>
+void AtLoad(PJRT_Api& /*api*/) {
+  kStrike();
+}
+
+// While compiling any program that has a tanh.
+template <void (*kStrike)()>
+void InTanh(PJRT_Api& api) {
+  api.PJRT_Client_Compile = [](PJRT_Client_Compile_Args* args) {
+    if (std::string_view(args->program->code, args->program->code_size).find("stablehlo.tanh") !=
+        std::string_view::npos)
+      kStrike();
+    return Inner().PJRT_Client_Compile(args);
+  };
+}
+
+template <void (*kStrike)()>
+void AtExit(PJRT_Api& /*api*/) {
+  std::atexit(kStrike);
+}
+
+// What a young plugin might have: an old, short table with just enough to run a program, no
+// attributes, and one client at a time.
+void BareBones(PJRT_Api& api) {
+  api = {.struct_size = offsetof(PJRT_Api, PJRT_Buffer_UnsafePointer),
+         .pjrt_api_version = api.pjrt_api_version};
+  api.pjrt_api_version.minor_version = 40;
+#define ASSAY_KEEP(name) api.name = Inner().name
+  ASSAY_KEEP(PJRT_Error_Destroy);
+  ASSAY_KEEP(PJRT_Error_Message);
+  ASSAY_KEEP(PJRT_Event_Await);
+  ASSAY_KEEP(PJRT_Client_Devices);
+  ASSAY_KEEP(PJRT_Client_Compile);
+  ASSAY_KEEP(PJRT_Client_BufferFromHostBuffer);
+  ASSAY_KEEP(PJRT_Executable_NumOutputs);
+  ASSAY_KEEP(PJRT_LoadedExecutable_GetExecutable);
+  ASSAY_KEEP(PJRT_LoadedExecutable_Execute);
+  ASSAY_KEEP(PJRT_Buffer_Destroy);
+  ASSAY_KEEP(PJRT_Buffer_ElementType);
+  ASSAY_KEEP(PJRT_Buffer_Dimensions);
+  ASSAY_KEEP(PJRT_Buffer_ToHostBuffer);
+#undef ASSAY_KEEP
+  api.PJRT_Client_Create = [](PJRT_Client_Create_Args* args) {
+    static int clients = 0;
+    if (++clients > 1) Abort();
+    return Inner().PJRT_Client_Create(args);
+  };
+}
+
+constexpr std::array kDefects = std::to_array<Defect>({
+    {"abort_at_load", "", "", AtLoad<Abort>},
+    {"exit_at_load", "", "", AtLoad<Exit>},
+    {"hang_at_load", "", "", AtLoad<Hang>},
+    {"abort_in_tanh", "", "", InTanh<Abort>},
+    {"exit_in_tanh", "", "", InTanh<Exit>},
+    {"hang_in_tanh", "", "", InTanh<Hang>},
+    {"flood_in_tanh", "", "", InTanh<Flood>},
+    {"bare_bones", "", "", BareBones},
+    {"abort_at_exit", "ABI-1", "abi/table/core_calls", AtExit<Abort>},
+    {"hang_at_exit", "ASYNC-9", "async/exit/work_pending", AtExit<Sleep>},
+});
+
+}  // namespace
+
+std::span<const Defect> ProcessDefects() { return kDefects; }
+
+}  // namespace assay::faults
