@@ -59,6 +59,20 @@ TEST(Check, InputsBecomeArgumentsAndUnknownOpsPassThrough) {
   EXPECT_FALSE(test.Judge({Array<int32_t>::Scalar(999)}));
 }
 
+TEST(Check, EachTestHasItsOwnInputsAndNoneMayBeSilentOrMistyped) {
+  const ir::Module module = ir::Read(R"(
+    func.func private @inputs() -> tensor<f32> { %0 = stablehlo.constant dense<1.0> : tensor<f32> return %0 : tensor<f32> }
+    func.func @own() { %0 = stablehlo.constant dense<2.0> : tensor<f32> check.expect_eq %0, %0 : tensor<f32> return }
+    func.func @forgot() { return }
+    func.func @typo() { %0 = call @inputs() : () -> tensor<f32> check.expect_almost_eq %0, %0 {tolerence = 0.0} : tensor<f32> return })");
+  EXPECT_EQ(TestFunctions(module).size(), 3);
+  EXPECT_EQ(Rewrite(module, "own").inputs.size(), 1);
+  EXPECT_TRUE(
+      Says(testing_support::ErrorOf([&] { Rewrite(module, "forgot"); }), {"nothing is checked"}));
+  EXPECT_TRUE(Says(testing_support::ErrorOf([&] { Rewrite(module, "typo"); }),
+                   {"did you mean 'tolerance'"}));
+}
+
 TEST(Check, FindsEachTestOfASplitFileAndEachProblem) {
   const testing_support::TempFolder folder;
   const std::string path = folder.Write("sub/a.mlir", R"(func.func @good() {

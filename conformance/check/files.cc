@@ -43,8 +43,10 @@ std::vector<std::string> ListFiles(const std::string& path) {
   if (error) Fail(ErrorCode::kNotFound, "cannot read {}: {}", path, error.message());
   if (!fs::is_directory(status)) return {path};
   std::vector<std::string> files;
-  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error)) {
+  for (fs::recursive_directory_iterator
+           entry(path, fs::directory_options::follow_directory_symlink, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
     // Editors and file managers leave hidden copies, such as ._a.mlir and .#a.mlir.
     const bool hidden = entry->path().filename().string().starts_with('.');
     if (std::error_code ignored; !hidden &&
@@ -81,6 +83,7 @@ std::vector<FileTest> TestsOfSection(const std::string& path, const Section& sec
 }
 
 std::vector<FileTest> TestsOfFile(const std::string& path) {
+  RequireRereadable(path);
   const std::string text = ReadTextFile(path);
   const std::vector<Section> sections = SplitSections(text);
   std::vector<FileTest> tests;

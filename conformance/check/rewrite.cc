@@ -43,25 +43,52 @@ std::set<std::string> References(const ir::Function& function) {
   return names;
 }
 
-// The functions that hold a check, or lead to one that does.
-std::set<std::string> CheckingFunctions(const ir::Module& module) {
+// These functions, and all that lead to one of them.
+std::set<std::string> WithCallers(const ir::Module& module, std::vector<std::string> pending) {
   std::multimap<std::string, std::string> callers;
-  std::vector<std::string> pending;
   for (const ir::Function& function : module.functions) {
     for (const std::string& callee : References(function)) callers.emplace(callee, function.name);
-    ir::Walk(function.body, [&](const Op& op) {
-      if (!CheckName(op).empty()) pending.push_back(function.name);
-    });
   }
-  std::set<std::string> checking;
+  std::set<std::string> found;
   while (!pending.empty()) {
     const std::string name = std::move(pending.back());
     pending.pop_back();
-    if (!checking.insert(name).second) continue;
+    if (!found.insert(name).second) continue;
     for (auto [caller, end] = callers.equal_range(name); caller != end; ++caller)
       pending.push_back(caller->second);
   }
-  return checking;
+  return found;
+}
+
+std::set<std::string> CheckingFunctions(const ir::Module& module) {
+  std::vector<std::string> holders;
+  for (const ir::Function& function : module.functions) {
+    ir::Walk(function.body, [&](const Op& op) {
+      if (!CheckName(op).empty()) holders.push_back(function.name);
+    });
+  }
+  return WithCallers(module, std::move(holders));
+}
+
+// A mistyped tolerance would otherwise leave the looser default in force.
+void RequireKnownAttributes(const Op& op, const std::string& place) {
+  const std::vector<std::string> known = {"value",
+                                          "tolerance",
+                                          "max_ulp_difference",
+                                          "min_ulp_difference",
+                                          "call_target_name",
+                                          "has_side_effect",
+                                          "api_version",
+                                          "backend_config",
+                                          "called_computations",
+                                          "operand_layouts",
+                                          "result_layouts",
+                                          "output_operand_aliases"};
+  for (const ir::NamedAttribute& entry : op.attributes.entries()) {
+    const bool of_a_dialect = entry.name.find('.') != std::string::npos;
+    if (!of_a_dialect && std::ranges::count(known, entry.name) == 0)
+      Invalid("{}: {}", place, UnknownName("attribute", entry.name, known));
+  }
 }
 
 void MarkConstants(ir::Function& function) {
@@ -94,13 +121,15 @@ class Rewriter {
       : module_(module), checking_(CheckingFunctions(module)) {
     const ir::Function* const test = module.Find(name);
     if (test == nullptr) Invalid("{}there is no function @{}", module.Prefix({}), name);
+    if (!checking_.contains(name))
+      Invalid("{}nothing is checked in @{}", module.Prefix(test->location), name);
     if (!test->body.parameters.empty())
       Invalid("{}@{} checks something, so it cannot take arguments", module.Prefix(test->location),
               name);
 
     // With @inputs, its constants are the inputs, wherever in it they are. Without, the test's own
     // are.
-    const bool has_inputs = module.Find("inputs") != nullptr && name != "inputs";
+    const bool has_inputs = name != "inputs" && WithCallers(module, {"inputs"}).contains(name);
     ir::Module marked = module;
     for (ir::Function& function : marked.functions) {
       if (has_inputs && function.name == "inputs") function = ir::Inline(module, function);
@@ -197,6 +226,7 @@ class Rewriter {
       Invalid("{}{}", module_.Prefix(op.location), UnknownName("check", name, known));
     }
 
+    RequireKnownAttributes(op, place);
     if (op.operands.size() != (has_constant ? 1 : 2) || !op.results.empty())
       Invalid("{} needs two values to compare, and has no result", place);
     const ir::Type& type = main_.types[op.operands[0]];
@@ -256,6 +286,12 @@ class Rewriter {
 
 std::vector<std::string> TestFunctions(const ir::Module& module) {
   std::set<std::string> tests = CheckingFunctions(module);
+  if (tests.empty()) return {};
+  // Among tests, a function that looks like one is one, so that a forgotten check is an error.
+  for (const ir::Function& function : module.functions) {
+    if (function.is_public && function.body.parameters.empty() && function.body.results.empty())
+      tests.insert(function.name);
+  }
   for (const ir::Function& function : module.functions) {
     for (const std::string& callee : References(function)) tests.erase(callee);
   }

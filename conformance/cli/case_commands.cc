@@ -64,6 +64,17 @@ struct Batch {
   std::function<std::vector<std::string>(const std::string& id)> repeat;
 };
 
+std::string RepeatCommand(const CommandLine& line, const Batch& batch, const Target& target,
+                          const std::string& id) {
+  std::vector<std::string> words =
+      line.words;  // A fault at exit may need any of the cases before it.
+  if (id != runner::kExitCase) {
+    words = id == runner::kStartCase ? std::vector<std::string>{"devices"} : batch.repeat(id);
+    words.insert(words.end(), target.flags.begin(), target.flags.end());
+  }
+  return Printable("assay " + ShellCommand(words));
+}
+
 Exit RunBatch(const CommandLine& line, const Batch& batch) {
   const std::vector<Target> targets = SelectTargets(line.selection);
   report::Report plan = PlanReport(line.command, targets);
@@ -79,13 +90,7 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
     const report::ConfigReport& config = report.configs[i];
     const auto ended = [&](CaseResult result) {
       if (report.Fails(result.status) || !result.advisory.empty()) {
-        // A fault at start or exit belongs to no case, and `devices` is the shortest way to both.
-        std::vector<std::string> words = result.requirement == "ABI-1"
-                                             ? std::vector<std::string>{"devices"}
-                                             : batch.repeat(result.id);
-        words.insert(words.begin(), "assay");
-        words.insert(words.end(), targets[i].flags.begin(), targets[i].flags.end());
-        result.repeat = Printable(ShellCommand(words));
+        result.repeat = RepeatCommand(line, batch, targets[i], result.id);
       }
       journal.Add(i, std::move(result));
       console.Added(config);

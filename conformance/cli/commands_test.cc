@@ -45,6 +45,8 @@ TEST_F(Commands, NothingPassesBySilence) {
       {"certify --timeout 0", "--timeout needs"},
       {"devices --plugin ./gone.so", "gone.so"},
       {"devices --config cpu --option device_cuont=2", "did you mean 'device_count'"},
+      {"certify --out ''", "--out is empty"},
+      {"check <(echo)", "is a pipe"},
       {"check empty", "no .mlir file"},
       {"check silent.mlir --config cpu", "nothing is checked"},
   };
@@ -103,6 +105,10 @@ TEST_F(Commands, RunWritesNpyFilesAndChecksItsInputs) {
   }
   EXPECT_TRUE(Says(Shell("assay run p.mlir --input a.npy d.npy --out o").err,
                    {"d.npy holds a tensor<2xf64>"}));
+  const std::string run = "assay run p.mlir --input a.npy b.npy --out o ";
+  EXPECT_TRUE(Says(Shell(run + "--enable-backends xla_cpu,cpu").out, {"ran on xla_cpu"}));
+  EXPECT_TRUE(Exits(Shell(run + "--enable-configs cuda_emulated"), 2));
+  EXPECT_TRUE(Exits(Shell("rm o/1.npy; mkdir o/1.npy; " + run + "--config cpu"), 2));
   folder_.Write("bad.mlir", "func.func @main() {\n  return %x : tensor<f32>\n}");
   const Outcome bad = Shell("assay run bad.mlir --out o --config cpu");
   EXPECT_TRUE(Exits(bad, 2));

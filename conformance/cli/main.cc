@@ -22,7 +22,10 @@ int main(int argc, char** argv) {
         {"check", cli::Check},
         {"certify", cli::Certify}};
     if (line->command != "configs" && !line->list) assay::runner::CatchInterrupts();
-    return static_cast<int>(commands.at(line->command)(*line));
+    const cli::Exit status = commands.at(line->command)(*line);
+    if (std::fflush(stdout) != 0)
+      assay::Fail(assay::ErrorCode::kDataLoss, "cannot write to stdout");
+    return static_cast<int>(status);
   } catch (...) {
     cli::PrintError(assay::CurrentError().what());
     return static_cast<int>(cli::Exit::kCouldNotRun);

@@ -142,6 +142,14 @@ std::optional<CommandLine> ParseCommandLine(int argc, char** argv) {
     if (equals != std::string_view::npos) words.emplace_back(word.substr(equals + 1));
   }
   RejectUnknownWords(app, words);
+  for (size_t i = 1; i < words.size(); ++i) {
+    // Most likely a shell variable that is not set, which must not mean "the default".
+    const std::string& flag = words[i - 1];
+    if (words[i].empty() && flag.starts_with("--") && !flag.ends_with("-backends") &&
+        !flag.ends_with("-configs"))
+      Invalid("{} is empty", flag);
+  }
+  line.words = words;
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {

@@ -26,6 +26,7 @@ struct SelectionFlags {
 };
 
 struct CommandLine {
+  std::vector<std::string> words;  // As they were typed, without the program's name.
   std::string command;
   SelectionFlags selection;
   runner::Settings settings;

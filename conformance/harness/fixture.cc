@@ -1,5 +1,9 @@
 #include "assay/conformance/harness/fixture.h"
 
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/build_ops.h"
 #include "assay/core/ir/printer.h"
@@ -37,6 +41,27 @@ void Await(const Future& future) {
     Fail(ErrorCode::kDeadlineExceeded, "an event was still not ready after {} ms",
          Environment().patience.count());
   }
+}
+
+void AwaitCallback(const Future& future, const std::function<void(const Error*)>& callback) {
+  struct State {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::function<void(const Error*)> pending;
+  };
+  const auto state = std::make_shared<State>();
+  state->pending = callback;
+  future.OnReady([state](const Error* error) {
+    const std::lock_guard lock(state->mutex);
+    if (state->pending) std::exchange(state->pending, nullptr)(error);
+    state->changed.notify_all();
+  });
+  std::unique_lock lock(state->mutex);
+  if (state->changed.wait_for(lock, Environment().patience, [&] { return !state->pending; }))
+    return;
+  state->pending = nullptr;
+  Fail(ErrorCode::kDeadlineExceeded, "a callback had still not run after {} ms",
+       Environment().patience.count());
 }
 
 ir::Module AddOne(const ArrayType& type) {

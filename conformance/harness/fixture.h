@@ -43,6 +43,10 @@ class DeviceTest : public testing::Test {
 // any.
 void Await(const Future& future);
 
+// Adds a callback to the future, and waits as long for that to have run. One that comes too late,
+// or a second time, is dropped, so `callback` may refer to the caller's variables.
+void AwaitCallback(const Future& future, const std::function<void(const Error*)>& callback);
+
 // first, first + 1, ...
 template <typename T>
 Array<T> Ramp(int64_t size, T first = 0) {

@@ -170,7 +170,7 @@ Descriptor::~Descriptor() {
 }
 
 void CatchInterrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) Handle(signal);
+  for (const int signal : {SIGINT, SIGQUIT, SIGTERM}) Handle(signal);
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN)
     Handle(SIGHUP);               // nohup has asked for it to be ignored.
   std::signal(SIGPIPE, SIG_IGN);  // The reports must still be written if stdout is closed.

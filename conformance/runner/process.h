@@ -30,7 +30,8 @@ class Descriptor {
   int number_;
 };
 
-// From now on, SIGINT, SIGTERM and SIGHUP only make Interrupted() true and wake ChildProcess::Next.
+// From now on, SIGINT, SIGQUIT, SIGTERM and SIGHUP only make Interrupted() true and wake
+// ChildProcess::Next.
 void CatchInterrupts();
 bool Interrupted();
 

@@ -19,11 +19,15 @@ using Clock = std::chrono::steady_clock;
 
 struct Interruption {};
 
-std::string LastLines(const std::string& text, int lines) {
+// The end of what a worker wrote, to follow a message.
+std::string LastWords(const std::string& text) {
+  if (text.empty()) return "";
+  int lines = 20;
   size_t start = text.find_last_not_of('\n');
   while (lines-- > 0 && start != std::string::npos && start > 0)
     start = text.rfind('\n', start - 1);
-  return text.substr(start == std::string::npos || start == 0 ? 0 : start + 1);
+  return "; its last output was:\n" +
+         text.substr(start == std::string::npos || start == 0 ? 0 : start + 1);
 }
 
 // One stretch of a worker's life: starting, one case, or exiting.
@@ -79,7 +83,7 @@ class Worker {
           event.kind == ChildProcess::Event::Kind::kExit ? event.text : "sent a damaged message",
           doing);
     }
-    if (!step.output.empty()) step.fault += "; its last output was:\n" + LastLines(step.output, 20);
+    step.fault += LastWords(step.output);
     return step;
   }
 
@@ -147,21 +151,24 @@ class Supervisor {
       const Case& current = cases_[next_++];
       observer_.running(entry.id);
       Step step = worker.Await<CaseEnd>("running this case");
-      if (step.message && current.isolation != Isolation::kShared) AddExit(worker, current, step);
+      const bool about_exit = current.isolation > Isolation::kFresh;
+      if (step.message && about_exit) AddExit(worker, current, step);
       observer_.ended(Judge(current, step));
-      if (!step.message || current.isolation != Isolation::kShared) return true;
+      if (!step.message || about_exit) return true;
     }
     if (const Step exit = worker.Await<void>("exiting");
         exit.status != Status::kPass && !std::exchange(exit_reported_, true)) {
-      observer_.ended(Judge({.id = "abi/exit", .requirement = "ABI-1"}, exit));
+      observer_.ended(Judge({.id = kExitCase, .requirement = "ABI-1"}, exit));
     }
     return true;
   }
 
   bool Start(Worker& worker) {
     Step step = worker.Await<Startup>("starting");
-    const Startup startup = step.message ? std::get<Startup>(*step.message)
-                                         : Startup{Startup::State::kCrashed, step.fault};
+    Startup startup = step.message ? std::get<Startup>(*step.message)
+                                   : Startup{Startup::State::kCrashed, step.fault};
+    if (step.message && startup.state != Startup::State::kReady)
+      startup.cause += LastWords(step.output);
     const bool first = !std::exchange(started_, true);
     if (first) observer_.started(startup);
     if (startup.state == Startup::State::kReady) return true;
@@ -171,7 +178,7 @@ class Supervisor {
       step = {.status = Status::kFail,
               .fault = "it started once, but not again: " + startup.cause,
               .output = step.output};
-    observer_.ended(Judge({.id = "abi/start", .requirement = "ABI-1"}, step));
+    observer_.ended(Judge({.id = kStartCase, .requirement = "ABI-1"}, step));
     for (; next_ < cases_.size(); ++next_) {
       observer_.ended(
           Judge(cases_[next_], {.status = Status::kSkipped, .fault = "the plugin did not start"}));
@@ -179,7 +186,7 @@ class Supervisor {
     return false;
   }
 
-  // A case with a process of its own lasts until that has exited.
+  // A case that is about exiting lasts until its process has gone.
   static void AddExit(Worker& worker, const Case& current, Step& step) {
     const Step exit = worker.Await<void>("exiting");
     step.seconds += exit.seconds;

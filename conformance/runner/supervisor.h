@@ -12,6 +12,10 @@ namespace assay::runner {
 // The hidden command with which a supervisor starts this program as a worker.
 inline constexpr const char* kWorkerCommand = "worker";
 
+// The ids of the results for a crash or a hang outside any case.
+inline constexpr const char* kStartCase = "abi/start";
+inline constexpr const char* kExitCase = "abi/exit";
+
 struct Settings {
   uint64_t seed = 0;
   double timeout_seconds = 60;  // For starting, for each case, and for exiting.
@@ -23,8 +27,8 @@ struct Observer {
   std::function<void(report::CaseResult)> ended;
 };
 
-// Gives a result for each case, unless the config is absent or broken. A crash or hang outside any
-// case gives an extra result, abi/start or abi/exit. Returns false if it was interrupted.
+// Gives a result for each case, unless the config is absent or broken. Returns false if it was
+// interrupted.
 bool Supervise(const Config& config, const suite::Profile& profile, const suite::Cases& cases,
                const Settings& settings, const Observer& observer);
 

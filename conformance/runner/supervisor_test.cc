@@ -55,6 +55,21 @@ INSTANTIATE_TEST_SUITE_P(Supervisor, Struck,
 
 using Supervisor = CommandTest;
 
+TEST_F(Supervisor, ACrashAtExitIsReportedOnceAndSpoilsNoOtherCase) {
+  EXPECT_TRUE(Exits(Shell("assay certify --plugin $FAULTS --env ASSAY_FAULT=abort_at_exit --out out"
+                          " --filter warnings/silence/load --filter warnings/silence/run"),
+                    1));
+  EXPECT_EQ(Cases(kConfig).size(), 3);
+  EXPECT_EQ(Case(kConfig, "warnings/silence/run").status, "pass");
+  EXPECT_TRUE(Exits(Shell(Case(kConfig, "abi/exit").repeat), 1));
+}
+
+TEST_F(Supervisor, ShowsWhatAPluginSaidBeforeItFailedToStart) {
+  const Outcome outcome = Shell("assay devices --plugin $FAULTS --env ASSAY_FAULT=nonesuch");
+  EXPECT_TRUE(Exits(outcome, 2));
+  EXPECT_TRUE(Says(outcome.out, {"returned null", "no defect called 'nonesuch'"}));
+}
+
 TEST_F(Supervisor, KeepsOnlyTheEndOfAFlood) {
   EXPECT_TRUE(Exits(Shell(Certify("flood_in_tanh", 3)), 1));
   EXPECT_EQ(Case(kConfig, "numerics/tanh/f32").status, "timeout");

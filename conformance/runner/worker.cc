@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <filesystem>
 #include <map>
 
 #include "assay/conformance/runner/process.h"
@@ -136,15 +137,25 @@ int RunWorker(const RecipeMaker& make_from_recipe) {
                std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
   Startup startup;
   {
+    // A user's paths are relative to this, and a plugin may leave it.
+    const std::filesystem::path folder = std::filesystem::current_path();
     const ConfigStatus status = StartConfig(job.config);
+    std::filesystem::current_path(folder);
     startup = Describe(status);
     environment.devices = status.devices;
   }
   std::string output = Tell(parent, startup);
   if (startup.state == Startup::State::kReady && !job.cases.empty())
     RunCases(job, make_from_recipe, parent, std::move(output));
-  if (job.destroy_client) environment.devices.clear();
-  return 0;
+  if (!job.destroy_client) return 0;
+  int status = 0;
+  const WarningHandler before = SetWarningHandler([&](const Warning& warning) {
+    fmt::print(stderr, "{}\n", warning.message);
+    status = 1;
+  });
+  environment.devices.clear();
+  SetWarningHandler(before);
+  return status;
 }
 
 }  // namespace assay::runner

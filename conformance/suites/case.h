@@ -15,10 +15,12 @@ class CaseTest;
 enum class Level { kQuick, kStandard, kFull };
 
 enum class Isolation {
-  kShared,      // It shares a worker with other cases.
-  kFresh,       // It gets a new process, and fails if that does not then exit cleanly.
-  kSilentExit,  // As kFresh, and the process must write nothing as it exits.
-  kAbruptExit,  // As kFresh, and the process exits with the client still alive.
+  kShared,  // It shares a worker with other cases.
+  kFresh,   // It gets a new process.
+  // Each of these gets a new process too, and fails unless that then exits cleanly.
+  kCleanExit,   // After destroying the client.
+  kSilentExit,  // Likewise, and it must write nothing meanwhile.
+  kAbruptExit,  // With the client still alive.
 };
 
 struct Case {

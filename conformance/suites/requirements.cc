@@ -87,6 +87,8 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"ASYNC-7", kMust, kHeader, "work keeps the buffers that it needs, even if they are destroyed"},
     {"ASYNC-8", kMust, kProfile, "many host threads can use one client and one executable at once"},
     {"ASYNC-9", kMust, kProfile, "the process exits cleanly with work pending"},
+    {"ASYNC-10", kMust, kHeader,
+     "Execute gives a completion event when asked, which ends with no error"},
 
     {"PERF-1", kMust, kProfile, "the time to dispatch does not grow with the work"},
     {"PERF-2", kMust, kProfile, "a warm call does not compile again"},

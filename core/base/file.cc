@@ -83,6 +83,15 @@ void WriteFile(const std::string& path, std::string_view contents) {
   }
 }
 
+void RequireRereadable(const std::string& path) {
+  std::error_code ignored;
+  // Names such as /dev/stdin mean another file in another process.
+  if (std::filesystem::is_other(path, ignored) || path.starts_with("/dev/std") ||
+      path.starts_with("/dev/fd/")) {
+    Invalid("{} is a pipe or a device; save it to a file first", path);
+  }
+}
+
 void MakeFolder(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

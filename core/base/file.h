@@ -16,6 +16,10 @@ std::string DecodeText(std::string bytes);
 // Writes beside `path` and renames, so that no reader sees half a file.
 void WriteFile(const std::string& path, std::string_view contents);
 
+// For a file that will be read twice, as a pipe cannot be. One that is missing is left for the read
+// to report.
+void RequireRereadable(const std::string& path);
+
 // Makes the folder and its parents, if they are missing.
 void MakeFolder(const std::string& path);
 

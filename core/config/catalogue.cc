@@ -95,7 +95,11 @@ Config ReadConfig(const std::string& name, const TomlValue& table, const fs::pat
   if (const auto device = table.Find("device")) {
     config.device = device->String();
     try {
-      ParseDeviceFilter(config.device);
+      const std::vector<std::string> known = {name, config.backend, "cpu", "gpu", "accelerator"};
+      for (const DeviceTerm& term : ParseDeviceFilter(config.device)) {
+        if (!term.name.empty() && std::ranges::count(known, term.name) == 0)
+          Invalid("{}", UnknownName("name in a device filter", term.name, known));
+      }
     } catch (const Error& error) {
       device->Reject(error.what());
     }

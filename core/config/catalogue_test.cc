@@ -70,6 +70,8 @@ TEST_F(CatalogueFile, ErrorsGiveThePlaceAndTheNearestName) {
                    {"c.toml:4:1", "did you mean 'cpu_x8'"}));
   EXPECT_TRUE(Says(Refusal("include = 'default'\n[selection]\nenable_backends = ['cpu_x8']"),
                    {"'cpu_x8' is a config"}));
+  EXPECT_TRUE(Says(Refusal("[configs.a]\nbackend = 'b'\ndevice = 'gpuu:0'"),
+                   {"c.toml:3:10", "did you mean 'gpu'"}));
   EXPECT_TRUE(Says(Refusal("[backend.a]"), {"c.toml:1:2", "did you mean 'backends'"}));
   EXPECT_TRUE(Says(Refusal("[backends.a]"), {"c.toml:1", "needs the key 'plugin'"}));
   EXPECT_TRUE(Says(Refusal("[backends.a]\nplugin = 3"), {"c.toml:2:10", "must be a string"}));

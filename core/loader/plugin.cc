@@ -68,12 +68,18 @@ Plugin Initialise(const std::string& path, EntryPoint entry_point) {
   try {
     plugin.api.CallIfImplemented(ASSAY_SLOT(PJRT_Plugin_Initialize), {});
   } catch (const Error& error) {
-    Fail(ErrorCode::kUnavailable, "PJRT_Plugin_Initialize: {}", error.ToString());
+    throw StartError("PJRT_Plugin_Initialize", error);
   }
   return plugin;
 }
 
 }  // namespace
+
+Error StartError(std::string_view call, const Error& error) {
+  const bool refused = error.code() == ErrorCode::kInvalidArgument;
+  return {refused ? ErrorCode::kFailedPrecondition : ErrorCode::kUnavailable,
+          fmt::format("{}: {}", call, error.ToString())};
+}
 
 std::vector<std::string> PluginSearchPath() {
   std::vector<std::string> folders;

@@ -14,6 +14,11 @@ struct Plugin {
   Api api;
 };
 
+// What it means when a call that starts a plugin gives `error`. Plugins say "no device" with almost
+// any code, so that is UNAVAILABLE. But INVALID_ARGUMENT refuses an option or a struct, which must
+// not pass for missing hardware, so that is FAILED_PRECONDITION.
+Error StartError(std::string_view call, const Error& error);
+
 // Where a bare file name is looked for: each folder in ASSAY_PLUGIN_PATH, then the
 // installed plugin folder. Never the current directory.
 std::vector<std::string> PluginSearchPath();
@@ -25,7 +30,7 @@ std::string FindPlugin(const Config& config);
 // threads lead to it. Throws:
 //   NOT_FOUND            if the file is not there;
 //   FAILED_PRECONDITION  if it is there but is no usable plugin;
-//   UNAVAILABLE          if the plugin's own initialisation reports an error.
+//   a StartError         if the plugin's own initialisation reports an error.
 const Plugin& LoadPlugin(const Config& config);
 
 }  // namespace assay

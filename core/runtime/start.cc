@@ -133,11 +133,7 @@ PJRT_Client* CreateClient(const Api& api, const Options& options) {
                       {.create_options = values.data(), .num_options = values.size()})
                  .client;
   } catch (const Error& error) {
-    // Plugins use every code to say "no device". Refused options are the one case that can be told
-    // apart, and a typo in them must not pass for missing hardware.
-    const bool refused = error.code() == ErrorCode::kInvalidArgument && !options.empty();
-    Fail(refused ? ErrorCode::kFailedPrecondition : ErrorCode::kUnavailable,
-         "PJRT_Client_Create: {}", error.ToString());
+    throw StartError("PJRT_Client_Create", error);
   }
   if (client == nullptr)
     Fail(ErrorCode::kFailedPrecondition, "PJRT_Client_Create reported success but gave no client");

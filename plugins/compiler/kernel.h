@@ -63,19 +63,19 @@ enum class Opcode : uint8_t {
   kEnd,
 };
 
-// X(name in the IR, name in C, operands). Special values are as in C.
-#define ASSAY_MATH_FUNCTIONS(X)                                                                    \
-  X(Abs, fabs, 1)                                                                                  \
-  X(Acos, acos, 1) X(Acosh, acosh, 1) X(Asin, asin, 1) X(Asinh, asinh, 1) X(Atan, atan, 1)         \
-      X(Atan2, atan2, 2) X(Atanh, atanh, 1) X(Cbrt, cbrt, 1) X(Ceil, ceil, 1)                      \
-          X(CopySign, copysign, 2) X(Cos, cos, 1) X(Cosh, cosh, 1) X(Erf, erf, 1) X(Erfc, erfc, 1) \
-              X(Exp, exp, 1) X(Expm1, expm1, 1) X(Floor, floor, 1) X(Fma, fma, 3) X(Fmod, fmod, 2) \
-                  X(Hypot, hypot, 2) X(Lgamma, lgamma, 1) X(Log, log, 1) X(Log1p, log1p, 1)        \
-                      X(Pow, pow, 2) X(Rint, rint, 1) X(Round, round, 1) X(Sin, sin, 1)            \
-                          X(Sinh, sinh, 1) X(Sqrt, sqrt, 1) X(Tan, tan, 1) X(Tanh, tanh, 1)
+// X(name, operands). Each is the C function of that name, special values included.
+// clang-format off
+#define ASSAY_MATH_FUNCTIONS(X) \
+  X(Abs, 1) X(Acos, 1) X(Acosh, 1) X(Asin, 1) X(Asinh, 1) X(Atan, 1) \
+  X(Atan2, 2) X(Atanh, 1) X(Cbrt, 1) X(Ceil, 1) X(CopySign, 2) X(Cos, 1) \
+  X(Cosh, 1) X(Erf, 1) X(Erfc, 1) X(Exp, 1) X(Expm1, 1) X(Floor, 1) \
+  X(Fma, 3) X(Fmod, 2) X(Hypot, 2) X(Lgamma, 1) X(Log, 1) X(Log1p, 1) \
+  X(Pow, 2) X(Rint, 1) X(Round, 1) X(Sin, 1) X(Sinh, 1) X(Sqrt, 1) \
+  X(Tan, 1) X(Tanh, 1)
+// clang-format on
 
 enum class MathFunction : uint8_t {
-#define ASSAY_ENUMERATOR(name, c_name, operands) k##name,
+#define ASSAY_ENUMERATOR(name, operands) k##name,
   ASSAY_MATH_FUNCTIONS(ASSAY_ENUMERATOR)
 #undef ASSAY_ENUMERATOR
 };

@@ -135,7 +135,7 @@ Reg Modulo(Reg index, int64_t divisor);
 // wider type so that its result is still good to the last place.
 Reg Widen(Reg a);
 
-#define ASSAY_MATH_WRAPPER(name, c_name, operands)                        \
+#define ASSAY_MATH_WRAPPER(name, operands)                                \
   template <std::same_as<Reg>... Rest>                                    \
     requires(sizeof...(Rest) + 1 == (operands))                           \
   Reg name(Reg a, Rest... rest) {                                         \

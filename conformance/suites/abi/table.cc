@@ -19,6 +19,7 @@ ASSAY_CASE("abi/table/core_calls", "ABI-2") {
   ASSAY_REQUIRE_CALL(PJRT_Plugin_Initialize);
   ASSAY_REQUIRE_CALL(PJRT_Event_Destroy);
   ASSAY_REQUIRE_CALL(PJRT_Event_IsReady);
+  ASSAY_REQUIRE_CALL(PJRT_Event_Error);
   ASSAY_REQUIRE_CALL(PJRT_Event_Await);
   ASSAY_REQUIRE_CALL(PJRT_Event_OnReady);
   ASSAY_REQUIRE_CALL(PJRT_Client_Destroy);

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/base/fail.h"
 
@@ -58,6 +59,43 @@ ASSAY_CASE("async/errors/reach_dependents", "ASYNC-6", .needs = {Feature::kHeldB
   EXPECT_TRUE(BecomesEqualTo(unrelated, Ramp<float>(kSize, 1)));
 }
 
+// The message of what PJRT_Event_Error gives for a ready event, or nothing.
+std::string ErrorOf(const Future& ready) {
+  const internal::EventHandle& event = *internal::Access::Handle(ready);
+  try {
+    event.api().Call(ASSAY_SLOT(PJRT_Event_Error), {.event = event.object});
+    return "";
+  } catch (const Error& error) {
+    return error.ToString();
+  }
+}
+
+ASSAY_CASE("async/errors/reach_callbacks_and_events", "ASYNC-6", .needs = {Feature::kHeldBuffers}) {
+  const Executable add_one = Compile(AddOne(kType));
+  HeldBuffer input = Hold(Ramp<float>(kSize));
+  const Buffer child = add_one(input.buffer())[0];
+  const Future ready = child.Ready();
+  ASSERT_TRUE(internal::Access::Handle(ready) != nullptr) << "the buffer has no ready event";
+
+  input.Poison(Error(ErrorCode::kDataLoss, "planted by the suite"));
+  bool given_error = false;
+  test::AwaitCallback(ready, [&](const Error* error) { given_error = error != nullptr; });
+  EXPECT_TRUE(given_error) << "a callback was told that failed work had succeeded";
+  EXPECT_TRUE(test::FailsWith(ready, "planted by the suite"));
+  EXPECT_NE(ErrorOf(ready).find("planted by the suite"), std::string::npos)
+      << "PJRT_Event_Error gave \"" << ErrorOf(ready) << '"';
+}
+
+ASSAY_CASE("async/dispatch/completion_event", "ASYNC-10") {
+  const Buffer input = Put(Ramp<float>(kSize));
+  const Executable::Execution execution = Compile(AddOne(kType)).Launch({&input, 1});
+  ASSERT_TRUE(internal::Access::Handle(execution.done) != nullptr)
+      << "device_complete_events was not filled";
+  test::Await(execution.done);
+  EXPECT_EQ(ErrorOf(execution.done), "");
+  EXPECT_TRUE(BecomesEqualTo(execution.outputs[0], Ramp<float>(kSize, 1)));
+}
+
 ASSAY_CASE("async/lifetime/destroyed_inputs", "ASYNC-7") {
   constexpr int64_t kLarge = 1 << 18;
   constexpr int kLinks = 24;
@@ -106,7 +144,7 @@ ASSAY_CASE("async/exit/work_pending", "ASYNC-9", .isolation = Isolation::kAbrupt
 }
 
 ASSAY_CASE("async/exit/client_destroyed_with_work_pending", "ASYNC-9",
-           .isolation = Isolation::kFresh) {
+           .isolation = Isolation::kCleanExit) {
   context().note = LeaveWorkPending(device(), Compile(Spin(kSpinSize)));
 }
 

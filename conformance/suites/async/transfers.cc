@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <cstring>
+#include <thread>
 
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
+#include "assay/core/ir/printer.h"
 
 namespace assay::suite {
 namespace {
@@ -21,19 +24,49 @@ ASSAY_CASE("async/download/held_source", "ASYNC-2", .needs = {Feature::kHeldBuff
   EXPECT_TRUE(test::IsEqualTo(download.array(), Ramp<float>(1024)));
 }
 
-ASSAY_CASE("async/download/ready_means_readable", "ASYNC-3") {
+// `wait` is one way to learn that the copy has ended. It calls `look` the moment that it does.
+using Wait = std::function<void(const Future& done, const std::function<void()>& look)>;
+
+void CheckReadyMeansReadable(const Device& device, const Wait& wait) {
   for (const int64_t size : kSizes) {
     const auto input = Ramp<float>(size);
     const auto expected = Ramp<float>(size, 1);
-    const Executable add_one = Compile(test::AddOne(input.type()));
-    const Download download(add_one(Put(input))[0]);
+    const Executable add_one = device.Compile(Program(ir::Print(test::AddOne(input.type()))));
+    const Download download(add_one(device.Put(input))[0]);
+    // The end is written last, so it is what shows a copy that is still going.
+    float last = 0;
+    wait(download.done(), [&] {
+      std::memcpy(&last, download.array().bytes().last(sizeof(last)).data(), sizeof(last));
+    });
     download.done().Wait();
-    // The end is written last, so it is looked at first, before a late copy can catch up.
-    const auto tail = [](const HostArray& array) { return array.bytes().last(sizeof(float)); };
-    const bool complete = std::ranges::equal(tail(download.array()), tail(expected));
-    EXPECT_TRUE(complete) << "the last element was not there when the event became ready";
+    EXPECT_EQ(last, expected[size - 1])
+        << "the last element was not there when the event became ready";
     EXPECT_TRUE(test::IsEqualTo(download.array(), expected));
   }
+}
+
+ASSAY_CASE("async/download/ready_means_readable/awaited", "ASYNC-3") {
+  CheckReadyMeansReadable(device(), [](const Future& done, const auto& look) {
+    done.Wait();
+    look();
+  });
+}
+
+ASSAY_CASE("async/download/ready_means_readable/polled", "ASYNC-3") {
+  CheckReadyMeansReadable(device(), [](const Future& done, const auto& look) {
+    const auto deadline = std::chrono::steady_clock::now() + test::Environment().patience;
+    while (!done.IsReady()) {
+      ASSERT_TRUE(std::chrono::steady_clock::now() < deadline) << "the event never became ready";
+      std::this_thread::yield();
+    }
+    look();
+  });
+}
+
+ASSAY_CASE("async/download/ready_means_readable/in_callback", "ASYNC-3") {
+  CheckReadyMeansReadable(device(), [](const Future& done, const auto& look) {
+    test::AwaitCallback(done, [&](const Error* /*error*/) { look(); });
+  });
 }
 
 void CheckSourceIsFree(const Device& device, PJRT_HostBufferSemantics semantics) {
