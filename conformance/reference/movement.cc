@@ -100,7 +100,10 @@ void ForEachIndex(const Dims& dims, const std::function<void(const Dims&)>& visi
   Dims index(dims.size(), 0);
   for (int64_t left = Product(dims); left > 0; --left) {
     visit(index);
-    for (size_t axis = dims.size(); axis-- > 0 && ++index[axis] == dims[axis];) index[axis] = 0;
+    for (size_t axis = dims.size(); axis-- > 0;) {
+      if (++index[axis] < dims[axis]) break;
+      index[axis] = 0;
+    }
   }
 }
 

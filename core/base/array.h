@@ -69,14 +69,16 @@ consteval ElementType ElementTypeOf() {
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     return ElementType::kBF16;
   } else if constexpr (std::is_integral_v<T>) {
-    return *FindElementType(std::is_signed_v<T> ? ElementKind::kSigned : ElementKind::kUnsigned,
-                            sizeof(T));
+    constexpr ElementKind kKind =
+        std::is_signed_v<T> ? ElementKind::kSigned : ElementKind::kUnsigned;
+    static_assert(sizeof(T) <= 8, "not an element type");
+    return FindElementType(kKind, sizeof(T)).value_or(ElementType::kI64);
   } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
-    return *FindElementType(ElementKind::kFloat, sizeof(T));
+    return std::is_same_v<T, float> ? ElementType::kF32 : ElementType::kF64;
   } else {
     static_assert(std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>,
                   "not an element type");
-    return *FindElementType(ElementKind::kComplex, sizeof(T));
+    return ComplexType(ElementTypeOf<typename T::value_type>());
   }
 }
 

@@ -38,13 +38,13 @@ Buffer Device::Put(const HostArray& array) const {
 
 Executable Device::Compile(const Program& program) const {
   const Api& api = handle_->api();
-  constexpr std::string_view kFormat = "mlir";
+  const std::string format = "mlir";
   const Padded<PJRT_Program> source{
       {.struct_size = api.StructSize<PJRT_Program>(PJRT_Program_STRUCT_SIZE),
        .code = const_cast<char*>(program.code().data()),  // Compile only reads it.
        .code_size = program.code().size(),
-       .format = kFormat.data(),
-       .format_size = kFormat.size()}};
+       .format = format.data(),
+       .format_size = format.size()}};
   const std::string options = EncodeCompileOptions(
       handle_->is_default ? std::nullopt : std::optional(id()), config().compile_options);
   auto loaded = std::make_shared<internal::ExecutableHandle>(handle_, nullptr);

@@ -11,13 +11,13 @@
 
 namespace assay {
 
-// Whatever is left unset comes from the environment, and failing that from the catalogue.
+// Whatever is left unset comes from the environment, and failing that from the catalogue. Each
+// field has an initialiser so that -Wextra lets a caller leave it out.
 struct RuntimeOptions {
   std::optional<std::vector<std::string>> enable_backends = std::nullopt;
   std::optional<std::vector<std::string>> disable_configs = std::nullopt;
   std::optional<std::vector<std::string>> enable_configs = std::nullopt;
-  std::string config_file =
-      "";  // NOLINT(readability-redundant-string-init): quiets -Wextra in callers.
+  std::string config_file = {};
 };
 
 // What came of starting one config.

@@ -82,6 +82,10 @@ void Execute(const PJRT_LoadedExecutable_Execute_Args& args) {
     args.device_complete_events[0] = new PJRT_Event{execution.done};
 }
 
+PJRT_Executable* GetExecutable(const PJRT_LoadedExecutable& loaded) {
+  return new PJRT_Executable{loaded.info};
+}
+
 const ExecutableInfo& InfoOf(const PJRT_Executable* executable) { return *Need(executable).info; }
 
 }  // namespace
@@ -94,7 +98,7 @@ void BindExecutables(PJRT_Api& api) {
   ASSAY_BIND(PJRT_LoadedExecutable_IsDeleted, is_deleted,
              args.is_deleted = !Need(args.executable).program.Get());
   ASSAY_BIND(PJRT_LoadedExecutable_GetExecutable, executable,
-             args.executable = new PJRT_Executable{Need(args.loaded_executable).info});
+             args.executable = GetExecutable(Need(args.loaded_executable)));
   ASSAY_BIND(PJRT_LoadedExecutable_AddressableDevices, num_addressable_devices,
              args.addressable_devices = &Need(args.executable).device;
              args.num_addressable_devices = 1);
