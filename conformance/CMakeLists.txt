@@ -28,7 +28,7 @@ add_library(assay_suites OBJECT
   suites/async/callbacks.cc suites/async/dispatch.cc suites/async/transfers.cc
   suites/numerics/elementwise_cases.cc suites/numerics/elementwise_judge.cc
   suites/numerics/inputs.cc suites/numerics/movement_cases.cc suites/numerics/problem.cc
-  suites/numerics/sum_cases.cc
+  suites/numerics/random_programs.cc suites/numerics/sum_cases.cc
   suites/performance/relations.cc
   suites/warnings/silence.cc)
 target_link_libraries(assay_suites PUBLIC assay_harness assay_reference)

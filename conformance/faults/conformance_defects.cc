@@ -228,6 +228,8 @@ constexpr std::array kDefects = std::to_array<Defect>({
      ASSAY_MISCOMPILE("stablehlo.sine", "stablehlo.tan")},
     {"cbrt_by_sqrt", "NUM-16", "numerics/cbrt/extreme/f32",
      ASSAY_MISCOMPILE("stablehlo.cbrt", "stablehlo.sqrt")},
+    {"transpose_dropped", "NUM-17", "numerics/random_program",
+     ASSAY_MISCOMPILE("permutation = array<i64: 1, 0>", "permutation = array<i64: 0, 1>")},
 
     {"noise_at_load", "WARN-1", "warnings/silence/load",
      ASSAY_BEFORE(PJRT_Client_Create, Chatter())},

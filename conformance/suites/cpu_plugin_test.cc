@@ -1,9 +1,10 @@
-// Our CPU plugin against the reference, through PJRT, on what the suite's cases leave out: its
-// fusion and in-place updates, and the ops that have no case.
+// Our CPU plugin against the reference, through PJRT, beyond the suite's cases: many more random
+// programs, very large ones, and the ops that have no case.
 #include <cmath>
 
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/conformance/suites/numerics/elementwise_judge.h"
+#include "assay/conformance/suites/numerics/random_programs.h"
 #include "assay/core/assay.h"
 #include "assay/core/ir/printer.h"
 #include "assay/core/testing/support.h"
@@ -48,96 +49,11 @@ void CheckNear(const Arrays& inputs, const ir::RegionBody& body) {
   }
 }
 
-// Adds random ops over square i32 matrices, each of which may use any earlier value, and picks
-// some.
-Values Grow(Inputs& random, Values pool, int ops, int depth) {
-  ir::Builder& builder = *pool[0].builder;
-  const int64_t n = pool[0].dims()[0];
-  const auto any = [&] {
-    return pool[std::max(random.Integer(0, std::ssize(pool) - 1),
-                         random.Integer(0, std::ssize(pool) - 1))];
-  };
-  const auto scalar = [&] { return Reshape(Slice(any(), {1, 1}, {2, 2}, {1, 1}), {}); };
-  for (int i = 0; i < ops; ++i) {
-    const Value a = any();
-    const Value b = any();
-    const int64_t axis = random.Integer(0, 1);
-    const Value row = Reshape(SliceAxis(b, axis, 0, 1), {n});
-    const auto inner = [&](const Values& state) {
-      Values visible = pool;
-      visible.insert(visible.end(), state.begin(), state.end());
-      return Grow(random, visible, 5, depth + 1);
-    };
-    const auto branch = [&] { return builder.MakeRegion({}, inner); };
-    const auto add = [&](const Values& values) {
-      pool.insert(pool.end(), values.begin(), values.end());
-    };
-    switch (random.Integer(0, depth < 2 ? 17 : 15)) {
-      case 0:
-        add({Transpose(a, {1, 0})});
-        break;
-      case 1:
-        add({Reverse(a, {axis})});
-        break;
-      case 2:
-        add({Broadcast(Sum(a, {axis}), {n, n}, {random.Integer(0, 1)})});
-        break;
-      case 3:
-        add({a + Broadcast(scalar(), {n, n})});
-        break;
-      case 4:
-        add({ir::Concatenate({SliceAxis(a, axis, 1, n), SliceAxis(b, axis, 0, 1)}, axis)});
-        break;
-      case 5:
-        add({DynamicUpdateSlice(a, DynamicSlice(b, {scalar(), scalar()}, {2, n - 1}),
-                                {scalar(), scalar()})});
-        break;
-      case 6:
-        add({Reshape(Reverse(Reshape(a, {n * n}), {0}), {n, n})});
-        break;
-      case 7:
-        add({Gather(a, row, {.window = {1}, .collapsed = {0}, .index_map = {0}, .index_vector = 1},
-                    {1, n})});
-        break;
-      case 8:
-        add({Scatter(a, row, b,
-                     {.window = {1}, .collapsed = {0}, .index_map = {0}, .index_vector = 1},
-                     Combiner(OpKind::kAdd))});
-        break;
-      case 9:
-        add({Pad(SliceAxis(a, 0, 0, n - 1), scalar(), {1, -1}, {0, 1}, {0, 0})});
-        break;
-      case 10:
-        add({Like(a, 3), ir::Iota(builder, a.type(), axis)});
-        break;
-      case 11:
-        add({Select(Compare(a, "LT", b), any(), b)});
-        break;
-      case 12:
-        add({n < 10 ? MatrixProduct(a, b) : a * b});
-        break;
-      case 16:
-        add(Repeat(ir::Splat(builder, {kI32, {}}, 2), {a, b},
-                   [&](Value, const Values& state) { return inner(state); }));
-        break;
-      case 17:
-        add(builder.Emit(OpKind::kIf, {Compare(scalar(), "LT", scalar())}, {}, {},
-                         {branch(), branch()}));
-        break;
-      default:
-        add({axis == 0 ? a - b : Apply(OpKind::kXor, {a, b})});
-    }
-  }
-  return {pool.back(), any()};
-}
-
 TEST(CpuPlugin, RandomProgramsMatchTheReference) {
   for (int seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE(seed);
     Inputs random(seed);
-    const ArrayType type{kI32, Dims(2, seed % 20 == 0 ? 45 : 4)};
-    Check(ExactProblem({random.Integers(type, -2, 5), random.Integers(type, -2, 5)},
-                       [&](const Values& x) { return Grow(random, x, 16, 0); }));
+    Check(RandomProgram(random, seed % 20 == 0 ? 45 : 6));
   }
 }
 

@@ -69,6 +69,8 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"NUM-15", kShould, kProfile,
      "complex sine and cosine keep their relative accuracy near their zeros"},
     {"NUM-16", kShould, kProfile, "cbrt keeps its accuracy beyond 2^24 and below 2^-24"},
+    {"NUM-17", kMust, kSpecification,
+     "a program of many ops gives what its ops give one at a time"},
 
     {"WARN-1", kMust, kProfile, "loading and starting write nothing to stdout or stderr"},
     {"WARN-2", kMust, kProfile, "compiling a valid program writes nothing"},

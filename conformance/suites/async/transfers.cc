@@ -11,8 +11,9 @@ namespace {
 
 using test::Ramp;
 
-// Small and large, because plugins often copy small arrays at once.
-constexpr std::array<int64_t, 2> kSizes = {256, 1 << 22};
+// Small and large, because plugins often copy small arrays at once. A late copy can win any one
+// race, so there are several.
+constexpr std::array<int64_t, 5> kSizes = {256, 1 << 20, 1 << 21, 1 << 22, 1 << 23};
 
 ASSAY_CASE("async/download/held_source", "ASYNC-2", .needs = {Feature::kHeldBuffers}) {
   test::HeldBuffer source = Hold(Ramp<float>(1024));

@@ -25,11 +25,11 @@ double Seconds(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// Runs the work up to `most` times, stopping early once `budget` seconds are spent. Returns how
-// often.
+// Runs the work up to `most` times, stopping early once `budget` seconds are spent. It runs three
+// times at least, unless that takes over a second. Returns how often.
 int RepeatFor(int most, double budget, const Work& work) {
   int count = 0;
-  for (double spent = 0; count < most && (count < 3 || spent < budget); ++count)
+  for (double spent = 0; count < most && spent < (count < 3 ? 1 : budget); ++count)
     spent += Seconds(work);
   return count;
 }
@@ -174,13 +174,13 @@ ASSAY_CASE("performance/dispatch/many_arguments", "PERF-5") {
                                      [&] { return Timing{Fastest(many), Fastest(few)}; });
 }
 
-// The smaller array is already past most caches. Four times the size may take up to 12 times as
-// long, which leaves room for the memory system and none for quadratic work.
+// The smaller array is already past most caches. Six times the size may take up to 18 times as
+// long, which leaves room for the memory system and is half of what quadratic work would take.
 std::string ExpectLinear(const std::function<Work(int64_t)>& work_of_size) {
   constexpr int64_t kSize = 9 << 20;
   const Work small = work_of_size(kSize);
-  const Work large = work_of_size(4 * kSize);
-  return ExpectRatioAtMost(12, "144 MiB", "36 MiB",
+  const Work large = work_of_size(6 * kSize);
+  return ExpectRatioAtMost(18, "216 MiB", "36 MiB",
                            [&] { return Timing{Fastest(large), Fastest(small)}; });
 }
 
