@@ -32,7 +32,9 @@ add_library(assay_suites OBJECT
   suites/performance/relations.cc
   suites/warnings/silence.cc)
 target_link_libraries(assay_suites PUBLIC assay_harness assay_reference)
-target_compile_options(assay_suites PRIVATE $<$<NOT:$<BOOL:${ASSAY_SANITIZERS}>>:$<$<CONFIG:Release>:-O1>>)
+if(NOT ASSAY_SANITIZERS)
+  target_compile_options(assay_suites PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
 
 add_library(assay_report STATIC report/console.cc report/json.cc report/junit.cc report/report.cc)
 target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json)

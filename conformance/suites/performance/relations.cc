@@ -122,15 +122,17 @@ ASSAY_CASE("performance/dispatch/warm_call", "PERF-2") {
 ASSAY_CASE("performance/dispatch/steady_speed", "PERF-3", .isolation = Isolation::kFresh) {
   const Buffer input = Put(Ramp<float>(16));
   const Work call = RunAndWait(Compile(test::AddOne(input.type())), {input});
-  // A call can be several times quicker while two threads happen to share a core, so both sides are
-  // means over many calls.
+  // A call is many times quicker while its two threads happen to share a core. So both sides are
+  // means over many calls, and an early call counts as no quicker than the waking of a thread can
+  // be.
+  constexpr double kWakeSeconds = 20e-6;
   const auto mean = [&] {
     int calls = 0;
     const double seconds = Seconds([&] { calls = RepeatFor(500, 0.1, call); });
     return seconds / calls;
   };
-  const double early = std::max(mean(), mean());
-  context().note = ExpectRatioAtMost(5, "a late call", "an early one", [&] {
+  const double early = std::max({mean(), mean(), kWakeSeconds});
+  context().note = ExpectRatioAtMost(5, "a late call", "an early one, or a wake-up,", [&] {
     RepeatFor(20'000, 1, call);
     return Timing{std::min({mean(), mean(), mean()}), early};
   });
