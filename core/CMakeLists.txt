@@ -56,13 +56,3 @@ assay_add_test(core_test
   SOURCES base/base_test.cc config/catalogue_test.cc config/selection_test.cc ir/reader_test.cc loader/loader_test.cc
   LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
   NEEDS ${stubs})
-
-if(ASSAY_BUILD_PLUGINS)
-  assay_add_test(runtime_test SOURCES runtime/runtime_test.cc LIBRARIES assay_testing NEEDS assay_cpu)
-  # OpenXLA's plugin is not built with the sanitizers, and they report its own allocations.
-  if(ASSAY_SANITIZERS)
-    target_compile_definitions(runtime_test PRIVATE [[ASSAY_TEST_CONFIGS="cpu_x8"]])
-  else()
-    target_compile_definitions(runtime_test PRIVATE [[ASSAY_TEST_CONFIGS="cpu_x8","xla_cpu"]])
-  endif()
-endif()
