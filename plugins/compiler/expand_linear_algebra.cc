@@ -175,9 +175,7 @@ Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayTyp
                                {{group_axis}, {0}, {2, 4}, {2, 3}}, result.element, target);
 
   const Dims order = layout.output.All();
-  Dims inverse(rank);
-  for (int64_t i = 0; i < rank; ++i) inverse[order[i]] = i;
-  return Transpose(Reshape(Transpose(sums, {1, 0, 3, 2}), Pick(result.dims, order)), inverse);
+  return UndoTranspose(Reshape(Transpose(sums, {1, 0, 3, 2}), Pick(result.dims, order)), order);
 }
 
 Value ExpandTriangularSolve(const ir::Op& op, Value a, Value b) {

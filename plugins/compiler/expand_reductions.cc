@@ -19,6 +19,12 @@ Dims WindowAxes(Value windows) { return OtherAxes(windows.rank(), Range(windows.
 
 }  // namespace
 
+Value UndoTranspose(Value x, const Dims& order) {
+  Dims inverse(order.size());
+  for (size_t i = 0; i < order.size(); ++i) inverse[order[i]] = static_cast<int64_t>(i);
+  return Transpose(x, inverse);
+}
+
 ElementType AccumulatorType(ElementType type) {
   return IsFloat(type) && ByteWidth(type) == 2 ? ElementType::kF32 : type;
 }
@@ -99,12 +105,10 @@ Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less) {
   const Dims dims = inputs[0].dims();
   const Dims others = OtherAxes(std::ssize(dims), {axis});
   const Dims order = Concat(others, {axis});
-  Dims inverse(order.size());
-  for (size_t i = 0; i < order.size(); ++i) inverse[order[i]] = static_cast<int64_t>(i);
   for (Value& input : inputs)
     input = Reshape(Transpose(input, order), {Product(Pick(dims, others)), dims[axis]});
   Values sorted = ir::Sort(inputs, 1, less);
-  for (Value& result : sorted) result = Transpose(Reshape(result, Pick(dims, order)), inverse);
+  for (Value& result : sorted) result = UndoTranspose(Reshape(result, Pick(dims, order)), order);
   return sorted;
 }
 

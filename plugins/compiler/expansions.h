@@ -11,6 +11,8 @@ using ir::Values;
 
 // expand_reductions.cc
 
+// The array that Transpose(array, order) would turn into `x`.
+Value UndoTranspose(Value x, const Dims& order);
 // f32 for f16 and bf16, whose sums would otherwise lose most of their few bits.
 ElementType AccumulatorType(ElementType type);
 Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,

@@ -1,6 +1,7 @@
 #include "assay/plugins/compiler/kernels.h"
 
 #include "assay/core/base/fail.h"
+#include "assay/plugins/compiler/simplify.h"
 
 namespace assay::compiler {
 namespace {
@@ -15,9 +16,7 @@ constexpr int64_t kReductionRun = 4096;
 
 // Whether the region is a float addition, whose order does not matter to the specification.
 bool IsFloatSum(const ir::Region& body, ElementType type) {
-  return (type == ElementType::kF32 || type == ElementType::kF64) && body.ops.size() == 1 &&
-         body.ops[0].kind == OpKind::kAdd && body.ops[0].operands == body.parameters &&
-         body.results == body.ops[0].results;
+  return (type == ElementType::kF32 || type == ElementType::kF64) && IsPlainSum(body);
 }
 
 Elements Combine(Emitter& emitter, const ir::Region& body, Elements so_far, const Elements& next) {

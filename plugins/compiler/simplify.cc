@@ -128,8 +128,7 @@ class Simplifier {
     Values initial = Promoted(op, operands, op.results.size());
     const ir::Region& region = op.regions[0];
     ir::RegionBody body = Body(region);
-    if (region.ops.size() == 1 && region.ops[0].kind == OpKind::kAdd &&
-        region.ops[0].operands == region.parameters && region.results == region.ops[0].results) {
+    if (IsPlainSum(region)) {
       for (Values* values : {&inputs, &initial})
         *values = {ir::Convert(values->at(0), AccumulatorType(values->at(0).element()))};
       body = ir::Combiner(OpKind::kAdd);
@@ -237,6 +236,11 @@ class Simplifier {
 };
 
 }  // namespace
+
+bool IsPlainSum(const ir::Region& body) {
+  return body.ops.size() == 1 && body.ops[0].kind == OpKind::kAdd &&
+         body.ops[0].operands == body.parameters && body.results == body.ops[0].results;
+}
 
 ir::Function Simplify(const ir::Module& module, const ir::Function& function,
                       const Target& target) {

@@ -16,4 +16,7 @@ namespace assay::compiler {
 // `module` is for the places in error messages.
 ir::Function Simplify(const ir::Module& module, const ir::Function& function, const Target& target);
 
+// Whether a region only adds its two parameters.
+bool IsPlainSum(const ir::Region& body);
+
 }  // namespace assay::compiler
