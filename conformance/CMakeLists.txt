@@ -21,7 +21,7 @@ add_library(assay_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/profile.cc suites/raw_calls.cc
   suites/requirements.cc suites/workloads.cc
   suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
-  suites/abi/misuse.cc suites/abi/process.cc suites/abi/structs.cc suites/abi/table.cc
+  suites/abi/misuse.cc suites/abi/process.cc suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
   suites/async/callbacks.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
   suites/async/gate.cc suites/async/lifetimes.cc suites/async/threads.cc suites/async/transfers.cc
   suites/numerics/functions.cc suites/numerics/inputs.cc suites/numerics/operands.cc
@@ -31,7 +31,7 @@ add_library(assay_suites OBJECT
   suites/numerics/cases/movement.cc suites/numerics/cases/random_numbers.cc
   suites/numerics/cases/random_programs.cc suites/numerics/cases/reductions.cc
   suites/numerics/cases/structure.cc suites/numerics/cases/table.cc
-  suites/numerics/cases/transfers.cc
+  suites/numerics/cases/traced.cc suites/numerics/cases/transfers.cc
   suites/numerics/judges/bounded.cc suites/numerics/judges/elementwise.cc
   suites/numerics/judges/ulp.cc
   suites/numerics/shrink/edits.cc suites/numerics/shrink/repro.cc suites/numerics/shrink/shrink.cc
@@ -53,7 +53,8 @@ target_compile_options(assay_report PRIVATE ${unoptimized})
 
 add_executable(assay
   cli/batch.cc cli/case_commands.cc cli/list_commands.cc cli/main.cc cli/merge_command.cc
-  cli/options.cc cli/shard.cc cli/program_commands.cc cli/recipes.cc cli/requirements_command.cc cli/selftest_command.cc
+  cli/options.cc cli/shard.cc cli/program_commands.cc cli/recipes.cc cli/repro_file.cc
+  cli/requirements_command.cc cli/selftest_command.cc
   cli/targets.cc cli/topology.cc cli/ulp_command.cc
   runner/process.cc runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc
   runner/worker.cc)
@@ -87,10 +88,10 @@ if(TARGET assay_cpu)
     LIBRARIES assay_check assay_suites assay_testing
     NEEDS assay_cpu)
   assay_add_test(command_test END_TO_END
-    SOURCES cli/commands_test.cc cli/merge_test.cc cli/numerics_commands_test.cc
+    SOURCES cli/application_test.cc cli/commands_test.cc cli/merge_test.cc cli/numerics_commands_test.cc
             faults/defects_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_defects assay_suites
-    NEEDS assay assay_cpu)
+    NEEDS application assay assay_cpu)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)
     assay_add_tool(probe_test SOURCES harness/testing/probe_test.cc LIBRARIES assay::test)
     target_compile_options(probe_test PRIVATE ${unoptimized})

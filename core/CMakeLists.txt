@@ -4,33 +4,56 @@ find_package(tomlplusplus REQUIRED)
 # `base` and `ir` are static, because each plugin carries a private copy of them.
 add_library(assay_base STATIC
   base/array.cc base/array_type.cc base/disk_cache.cc base/elements.cc base/error.cc base/file.cc
-  base/npy.cc base/option.cc base/pjrt_types.cc base/text.cc base/warning.cc base/warning_filter.cc)
+  base/flags.cc base/npy.cc base/option.cc base/pjrt_types.cc base/text.cc base/warning.cc base/warning_filter.cc)
 target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
   ir/attribute.cc ir/attribute_reader.cc ir/build_ops.cc ir/builder.cc ir/cost.cc ir/dense_reader.cc
-  ir/function_reader.cc ir/inliner.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/pretty_ops.cc
+  ir/function_reader.cc ir/inliner.cc ir/linker.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/pretty_ops.cc
   ir/printer.cc ir/reader.cc ir/reduction_rules.cc ir/scanner.cc ir/shape_rules.cc ir/trip_count.cc
   ir/type_rules.cc ir/verifier.cc)
 target_link_libraries(assay_ir PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_base>")
 
-add_library(assay_core SHARED
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+
+# Compiled once, for the shared and the static library.
+add_library(assay_core_objects OBJECT
   config/catalogue.cc config/config.cc config/describe.cc config/device_filter.cc
   config/install_paths.cc config/selection.cc config/toml_file.cc config/variables.cc
-  loader/api.cc loader/extensions.cc loader/library.cc loader/plugin.cc
-  runtime/buffer.cc runtime/device.cc runtime/executable.cc runtime/future.cc runtime/handles.cc
-  runtime/program.cc runtime/runtime.cc runtime/start.cc)
-add_library(assay::core ALIAS assay_core)
-set_target_properties(assay_core PROPERTIES OUTPUT_NAME assay EXPORT_NAME core SOVERSION 0)
-target_compile_features(assay_core PUBLIC cxx_std_20)
-target_compile_definitions(assay_core PRIVATE BOOST_DLL_USE_STD_FS)
-target_include_directories(assay_core PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
-# Only the headers that are not installed need fmt and PJRT's.
-target_link_libraries(assay_core
-  PUBLIC $<BUILD_INTERFACE:fmt::fmt> $<BUILD_INTERFACE:assay_pjrt> Threads::Threads
-  PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_ir,assay_base>" Boost::headers
-          tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  loader/api.cc loader/extensions.cc loader/library.cc loader/plugin.cc loader/process.cc
+  runtime/buffer.cc runtime/custom_calls.cc runtime/device.cc runtime/executable.cc
+  runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc
+  runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/upload.cc
+  trace/control.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc trace/jit.cc
+  trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc)
+target_compile_definitions(assay_core_objects PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(assay_core_objects PRIVATE assay_base Boost::headers tomlplusplus::tomlplusplus)
+if(DLPACK_INCLUDE_DIR)
+  target_sources(assay_core_objects PRIVATE runtime/dlpack.cc)
+  target_include_directories(assay_core_objects SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
+else()
+  message(STATUS "Assay: no DLPack, because dlpack/dlpack.h was not found")
+  target_sources(assay_core_objects PRIVATE runtime/dlpack_missing.cc)
+endif()
+
+set(objects $<TARGET_OBJECTS:assay_core_objects> $<TARGET_OBJECTS:assay_ir> $<TARGET_OBJECTS:assay_base>)
+add_library(assay_core SHARED ${objects})
+add_library(assay_core_static STATIC ${objects})
+set_target_properties(assay_core PROPERTIES SOVERSION 0)
+# Calls within the library then skip the linkage table, which a launch would notice.
+target_link_options(assay_core PRIVATE LINKER:-Bsymbolic-functions)
+foreach(name core core_static)
+  add_library(assay::${name} ALIAS assay_${name})
+  string(REPLACE "core" "assay" file ${name})
+  set_target_properties(assay_${name} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name})
+  target_compile_features(assay_${name} PUBLIC cxx_std_20)
+  target_include_directories(assay_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
+  # Only the headers that are not installed need fmt and PJRT's.
+  target_link_libraries(assay_${name}
+    PUBLIC $<BUILD_INTERFACE:fmt::fmt> $<BUILD_INTERFACE:assay_pjrt> Threads::Threads
+    PRIVATE fmt::fmt tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+endforeach()
 
 add_executable(assay_catalogue config/catalogue_tool.cc)
 target_link_libraries(assay_catalogue PRIVATE assay::core)
@@ -72,7 +95,7 @@ endforeach()
 target_link_libraries(stub_needs_dependency PRIVATE stub_dependency)
 
 assay_add_test(core_test
-  SOURCES base/base_test.cc base/disk_cache_test.cc base/warning_test.cc config/catalogue_test.cc
-          config/selection_test.cc ir/cost_test.cc ir/reader_test.cc loader/loader_test.cc
+  SOURCES base/base_test.cc base/disk_cache_test.cc base/flags_test.cc base/warning_test.cc
+          config/catalogue_test.cc config/selection_test.cc ir/cost_test.cc ir/reader_test.cc loader/loader_test.cc
   LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
   NEEDS ${stubs})

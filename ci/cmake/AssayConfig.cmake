@@ -1,7 +1,13 @@
-# find_package(Assay [COMPONENTS core test conformance])
+# find_package(Assay [COMPONENTS core core_static test conformance])
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/AssayCore.cmake")
+
+if("core_static" IN_LIST Assay_FIND_COMPONENTS)
+  find_dependency(fmt)
+  find_dependency(tomlplusplus)
+  include("${CMAKE_CURRENT_LIST_DIR}/AssayStatic.cmake")
+endif()
 
 # An application needs no GoogleTest, so without one there is only no assay::test.
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/AssayTest.cmake")
@@ -25,6 +31,6 @@ foreach(component IN LISTS Assay_FIND_COMPONENTS)
   elseif(Assay_FIND_REQUIRED_${component})
     set(Assay_FOUND FALSE)
     set(Assay_NOT_FOUND_MESSAGE
-      "It lacks '${component}'. The parts are core, conformance and test, which needs GoogleTest with gMock.")
+      "It lacks '${component}'. The parts are core, core_static, conformance and test, which needs GoogleTest with gMock.")
   endif()
 endforeach()

@@ -5,11 +5,11 @@
 #include <fstream>
 #include <utility>
 
+#include "assay/conformance/cli/repro_file.h"
 #include "assay/conformance/cli/targets.h"
 #include "assay/conformance/report/console.h"
 #include "assay/conformance/report/journal.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 
 namespace assay::cli {
@@ -58,20 +58,17 @@ void RemoveOldRepros(const std::string& out) {
   for (const fs::path& file : old) fs::remove(file, ignored);
 }
 
-// Writes the program under `folder`, and makes the result's repeat command run it.
-void WriteRepro(const std::string& out, const fs::path& folder, const Target& target,
-                const std::string& program, CaseResult& result) {
-  std::string name = result.id.substr(result.id.find('/') + 1) + ".mlir";
-  std::ranges::replace(name, '/', '_');
-  const fs::path path = out / folder / name;
-  const std::string whole_case = std::exchange(result.repeat, CommandFor({"check", path}, target));
-  result.repro = Printable((folder / name).string());
+// Writes the program, and makes the result's repeat command run it.
+void AddRepro(const std::string& out, const report::Report& report, const Target& target,
+              const std::string& program, CaseResult& result) {
+  const std::string whole_case = result.repeat;
+  PlaceRepro(out, report, target.choice.config.name, ShellCommand(target.flags), result);
   const std::string notes = fmt::format(
       "{} on {} ({}: {})\n{}\nrepeat: {}\nthe whole case: {}", result.id,
       Printable(target.choice.config.name), result.requirement, result.rule,
       result.message.empty() ? result.advisory : result.message, result.repeat, whole_case);
-  MakeFolder(path.parent_path());
-  WriteFile(path, std::string(kReproHeading) + report::Indent(notes, "// ").substr(3) + program);
+  WriteRepro(out, result,
+             std::string(kReproHeading) + report::Indent(notes, "// ").substr(3) + program);
 }
 
 }  // namespace
@@ -127,10 +124,7 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
     const auto ended = [&](CaseResult result, const std::string& repro) {
       if (report.Fails(result.status) || !result.advisory.empty())
         result.repeat = RepeatCommand(line, batch, targets[i], result.id);
-      if (!repro.empty()) {
-        WriteRepro(line.out, targets.size() > 1 ? "repro/" + config.name : "repro", targets[i],
-                   repro, result);
-      }
+      if (!repro.empty()) AddRepro(line.out, report, targets[i], repro, result);
       if (sharded && share.positions.contains(result.id)) {
         result.position = share.positions.at(result.id);
         result.partial = share.divided.contains(result.id);

@@ -8,6 +8,7 @@ namespace assay::cli {
 // list_commands.cc
 Exit Configs(const CommandLine& line);
 Exit Devices(const CommandLine& line);
+Exit Flags(const CommandLine& line);
 
 // program_commands.cc
 Exit Run(const CommandLine& line);

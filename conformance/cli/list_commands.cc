@@ -5,6 +5,7 @@
 #include "assay/conformance/cli/topology.h"
 #include "assay/conformance/report/console.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/describe.h"
 
@@ -51,6 +52,25 @@ Exit Configs(const CommandLine& line) {
     } else if (choice.selected) {
       fmt::print("{}\n", name);
     }
+  }
+  return Exit::kPassed;
+}
+
+Exit Flags(const CommandLine& /*line*/) {
+  const auto show = [](const OptionValue& value) {
+    const auto* const text = std::get_if<std::string>(&value);
+    return text != nullptr ? '"' + Printable(*text) + '"' : ToString(value);
+  };
+  for (const FlagInfo& flag : ListFlags()) {
+    const std::string_view type = std::holds_alternative<bool>(flag.value)      ? "bool"
+                                  : std::holds_alternative<int64_t>(flag.value) ? "integer"
+                                                                                : "string";
+    const bool has_default = flag.default_value != OptionValue("");
+    fmt::print("{} ({}, {}): {}\n    {}.\n", flag.name, type, flag.variable,
+               !flag.is_set ? (has_default ? show(flag.value) : "unset")
+                            : show(flag.value) +
+                                  (has_default ? ", in place of " + show(flag.default_value) : ""),
+               flag.help);
   }
   return Exit::kPassed;
 }

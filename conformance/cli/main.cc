@@ -16,17 +16,26 @@ int main(int argc, char** argv) {
       return assay::runner::RunWorker(cli::MakeFromRecipe);
     const std::optional<cli::CommandLine> line = cli::ParseCommandLine(argc, argv);
     if (!line) return 0;
-    const std::map<std::string, cli::Exit (*)(const cli::CommandLine&)> commands = {
-        {"configs", cli::Configs},   {"devices", cli::Devices},
-        {"run", cli::Run},           {"check", cli::Check},
-        {"certify", cli::Certify},   {"ulp", cli::Ulp},
-        {"cost", cli::Cost},         {"merge", cli::Merge},
-        {"selftest", cli::Selftest}, {"requirements", cli::ListRequirements}};
-    assay::internal::CheckWarningsVariable();
-    if (line->command != "configs" && line->command != "requirements" && line->command != "merge" &&
-        !line->list)
-      assay::runner::CatchInterrupts();
-    const cli::Exit status = commands.at(line->command)(*line);
+    struct Command {
+      cli::Exit (*run)(const cli::CommandLine&);
+      bool has_workers = true;
+    };
+    const std::map<std::string, Command> commands = {
+        {"certify", {cli::Certify}},
+        {"check", {cli::Check}},
+        {"configs", {cli::Configs, false}},
+        {"cost", {cli::Cost}},
+        {"devices", {cli::Devices}},
+        {"flags", {cli::Flags, false}},
+        {"merge", {cli::Merge, false}},
+        {"requirements", {cli::ListRequirements, false}},
+        {"run", {cli::Run}},
+        {"selftest", {cli::Selftest}},
+        {"ulp", {cli::Ulp}}};
+    const Command& command = commands.at(line->command);
+    assay::internal::CheckSettings();
+    if (command.has_workers && !line->list) assay::runner::CatchInterrupts();
+    const cli::Exit status = command.run(*line);
     if (std::fflush(stdout) != 0)
       assay::Fail(assay::ErrorCode::kDataLoss, "cannot write to stdout");
     return static_cast<int>(status);

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "assay/conformance/cli/commands.h"
+#include "assay/conformance/cli/repro_file.h"
 #include "assay/conformance/cli/targets.h"
 #include "assay/conformance/report/console.h"
 #include "assay/conformance/report/journal.h"
@@ -16,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using report::CaseResult;
 
-// Until the merge, a result's `repro` is a path to the shard's file.
+// Until the merge, a result's `repro` is a path to the shard's file, and its `repeat` only flags.
 report::FolderReport ReadShard(const std::string& folder, const std::string& out) {
   std::error_code ignored;
   if (fs::equivalent(folder, out, ignored))
@@ -28,22 +29,11 @@ report::FolderReport ReadShard(const std::string& folder, const std::string& out
       const fs::path inside = fs::path(result.repro).lexically_normal();
       if (*inside.begin() != "repro")
         Invalid("{}/report.json: the repro {} is not under repro/", folder, result.repro);
-      // The shard may have been written elsewhere, so the command's own path to it is dropped.
-      if (const size_t at = result.repeat.find(result.repro); at != std::string::npos)
-        result.repeat.erase(0, result.repeat.find(' ', at + result.repro.size()));
+      result.repeat = FlagsOfRepro(result);
       result.repro = folder / inside;
     }
   }
   return shard;
-}
-
-void MoveIn(const std::string& out, const fs::path& repro_folder, CaseResult& result) {
-  const fs::path inside = repro_folder / fs::path(result.repro).filename();
-  const std::string program = ReadFile(result.repro);
-  MakeFolder(out / repro_folder);
-  WriteFile(out / inside, program);
-  result.repro = inside;
-  result.repeat = Printable("assay " + ShellCommand({"check", out / inside})) + result.repeat;
 }
 
 }  // namespace
@@ -65,8 +55,11 @@ Exit Merge(const CommandLine& line) {
     const report::ConfigReport& config = whole.configs[i];
     journal.Started(i, config.startup.value_or(report::Startup()), config.identity);
     for (CaseResult result : config.cases) {
-      if (!result.repro.empty())
-        MoveIn(line.out, whole.configs.size() > 1 ? "repro/" + config.name : "repro", result);
+      if (!result.repro.empty()) {
+        const std::string program = ReadFile(result.repro);
+        PlaceRepro(line.out, whole, config.name, std::string(result.repeat), result);
+        WriteRepro(line.out, result, program);
+      }
       if (!result.requirement.empty() && whole.version == ASSAY_VERSION)
         result.rule = suite::FindRequirement(result.requirement).text;
       journal.Add(i, std::move(result));

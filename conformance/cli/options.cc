@@ -163,6 +163,7 @@ void AddCommands(CLI::App& app, CommandLine& line) {
       ->type_name("DIR")
       ->required();
 
+  app.add_subcommand("flags", "List the library's flags, with their values");
   app.add_subcommand("requirements", "Print the requirements that the cases cite, as Markdown");
 }
 

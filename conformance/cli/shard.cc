@@ -6,6 +6,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/catalogue.h"
 
 namespace assay::cli {
 namespace {
@@ -106,7 +107,7 @@ std::map<std::string, std::string> IdentityOf(const Config& config,
     // Shards may well use different devices of one kind.
     if (!name.ends_with("_VISIBLE_DEVICES") && name != "ZE_AFFINITY_MASK") env[name] = value;
   }
-  const bool profile_is_file = config.profile.find_first_of("/.") != std::string::npos;
+  const bool profile_is_file = IsProfileFile(config.profile);
   return {{"options", Digest(config.options)},
           {"compile_options", Digest(config.compile_options)},
           {"env", Digest(env)},

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/variables.h"
 
@@ -64,9 +65,9 @@ std::vector<std::string> FlagsFor(const Choice& choice, const SelectionFlags& fl
   if (choice.reason == kPluginReason) {
     add("--plugin", ExpandVariables(choice.config.plugin));
   } else {
-    const char* const variable = std::getenv("ASSAY_CONFIG_FILE");
-    add("--config-file",
-        flags.config_file.empty() && variable != nullptr ? variable : flags.config_file);
+    add("--config-file", flags.config_file.empty()
+                             ? std::get<std::string>(GetFlag("config_file").value)
+                             : flags.config_file);
     add("--config", choice.config.name);
   }
   for (const std::string& option : flags.options) add("--option", option);

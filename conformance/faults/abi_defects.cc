@@ -182,6 +182,15 @@ constexpr std::array kDefects = std::to_array<Defect>({
      ASSAY_AFTER(PJRT_Executable_GetCostAnalysis, ReportNoFlops(*args))},
     {"abi", "host_layout_ignored", "ABI-29",
      ASSAY_BEFORE(PJRT_Buffer_ToHostBuffer, args->host_layout = nullptr)},
+    {"abi", "argument_list_overwritten", "ABI-30",
+     ASSAY_AFTER(PJRT_LoadedExecutable_Execute,
+                 if (error == nullptr && args->num_args == 2) const_cast<PJRT_Buffer**>(
+                     args->argument_lists[0])[1] = args->argument_lists[0][0])},
+    {"abi", "unknown_custom_call_ignored", "ABI-31",
+     ASSAY_MISCOMPILE("stablehlo.custom_call", "stablehlo.abs")},
+    {"abi", "wrong_address_lent", "ABI-32",
+     ASSAY_AFTER(PJRT_Buffer_OpaqueDeviceMemoryDataPointer,
+                 args->device_memory_ptr = std::calloc(1 << 20, 1))},
     {"abi", "memory_error_is_internal", "ABI-28",
      ASSAY_AFTER(PJRT_Error_GetCode, if (args->code == PJRT_Error_Code_RESOURCE_EXHAUSTED)
                                          args->code = PJRT_Error_Code_INTERNAL)},

@@ -12,6 +12,7 @@
 #include "assay/conformance/harness/environment.h"
 #include "assay/conformance/harness/run_all_tests.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
 #include "assay/core/config/selection.h"
@@ -48,10 +49,8 @@ void FailIfNeverLaunched() {
 
 void PrependToPluginPath(const std::vector<std::string>& folders) {
   if (folders.empty()) return;
-  const char* const before = std::getenv("ASSAY_PLUGIN_PATH");
-  const std::string path =
-      Join(folders, ":") + (before == nullptr ? "" : std::string(":") + before);
-  setenv("ASSAY_PLUGIN_PATH", path.c_str(), 1);
+  SetFlag("plugin_path",
+          Join(folders, ":") + ":" + std::get<std::string>(GetFlag("plugin_path").value));
 }
 
 // The loader, and libraries that the test links, read their variables before main.
@@ -90,7 +89,9 @@ bool internal::RequireLaunch() { return std::atexit(FailIfNeverLaunched) == 0; }
 
 Launch::Launch(int& argc, char** argv) {
   was_launched = true;
-  assay::internal::CheckWarningsVariable();
+  assay::internal::CheckSettings();
+  // Otherwise a test would meet the compiler, and its warnings, only the first time.
+  if (!GetFlag("cache_executables").is_set) SetFlag("cache_executables", false);
   const std::map<std::string, std::function<void(const std::string&)>> flags = {
       {"--assay_config", [&](const std::string& value) { config_ = value; }},
       {"--assay_config_file", [&](const std::string& value) { config_file_ = value; }},

@@ -215,6 +215,21 @@ TEST_P(Macros, TheExamplePasses) {
   EXPECT_TRUE(Says(conformance.out, {"shard 0/2", "shard 1/2", "assay_cpu: pass"}));
 }
 
+using Installed = testing_support::CommandTest;
+
+TEST_F(Installed, AnApplicationTakesItsBackendFromAFile) {
+  ASSERT_TRUE(Exits(Shell("cmake --install '" ASSAY_BUILD_DIR R"(' --prefix prefix &&
+      cp prefix/share/doc/assay/docs/examples/application/* . &&
+      cmake -B out -G Ninja -D CMAKE_PREFIX_PATH="$PWD/prefix" && cmake --build out)"),
+                    0));
+  EXPECT_TRUE(Says(Shell("out/app").out, {"cpu:0 says that pi is about 3.14"}));
+  EXPECT_TRUE(Says(Shell("ASSAY_PREFIX=prefix out/app_static").out, {"cpu:0 says"}));
+  EXPECT_TRUE(Says(Shell("sed -i s/cpu/xla_cpu/ backend.toml && ASSAY_PLUGIN_PATH='" ASSAY_BUILD_DIR
+                         "/lib/assay' out/app")
+                       .out,
+                   {"xla_cpu:0 says that pi is about 3.14"}));
+}
+
 TEST_P(Macros, ANewWarningFailsUntilItIsSuppressed) {
   ASSERT_NO_FATAL_FAILURE(AddProbe());
   EXPECT_TRUE(Exits(Test("probe_cpu"), 0));

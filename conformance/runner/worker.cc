@@ -11,6 +11,7 @@
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
 #include "assay/core/runtime/start.h"
@@ -167,6 +168,7 @@ int RunWorker(const RecipeMaker& make_from_recipe) {
   ParentChannel parent;
   const Job job = DecodeJob(parent.Receive());
 
+  SetFlag("cache_executables", false);  // Every case must reach the plugin's compiler.
   test::TestEnvironment& environment = test::Environment();
   environment.patience =
       std::min(environment.patience,

@@ -5,6 +5,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/catalogue.h"
 #include "assay/core/config/install_paths.h"
 #include "assay/core/config/toml_file.h"
 
@@ -29,7 +30,7 @@ size_t Choose(const TomlValue& value, std::string_view what,
 }
 
 std::string PathOf(const std::string& name, const fs::path& folder) {
-  if (name.find_first_of("/.") != std::string::npos) return folder / name;
+  if (IsProfileFile(name)) return folder / name;
   const fs::path shipped = fs::path(DataFolder()) / "profiles";
   std::vector<std::string> names;
   std::error_code ignored;

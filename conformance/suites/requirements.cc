@@ -62,6 +62,12 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"ABI-27", kOptional, kProfile, "the cost analysis counts the flops of a matrix product"},
     {"ABI-28", kShould, kProfile, "running out of memory has the code RESOURCE_EXHAUSTED"},
     {"ABI-29", kShould, kProfile, "a copy to the host is in the layout that was asked for"},
+    {"ABI-30", kMust, kHeader,
+     "Execute leaves its list of arguments as it was, and each run gives outputs of its own"},
+    {"ABI-31", kMust, kProfile,
+     "a custom call that the plugin does not know is an error, and the client works after it"},
+    {"ABI-32", kOptional, kHeader,
+     "a buffer on the CPU gives the address of its data, which an external reference keeps"},
 
     {"NUM-1", kMust, kHeader,
      "an array comes back from a device as it went, in every type and shape"},

@@ -39,18 +39,33 @@ class HostArray {
   bool operator==(const HostArray& other) const;
 
  protected:
-  // Each throws unless the array is as described.
+  // Throws unless the array has this element type.
   void RequireElement(ElementType element) const;
-  void RequireSize(size_t size) const;
 
  private:
   struct Free {
+    size_t offset;  // From the start of the allocation.
     void operator()(std::byte* data) const;
   };
 
   ArrayType type_;
   std::unique_ptr<std::byte, Free> data_;
 };
+
+// Someone else's memory, as an array. It must outlive the calls that are given the view.
+struct ArrayView {
+  // Of a vector, a span or the like. Throws unless it has exactly one value for each element.
+  template <typename Values>
+  static ArrayView Of(Dims dims, const Values& values);
+
+  ArrayType type;
+  const void* data = nullptr;  // The element whose indices are all zero.
+  Dims byte_strides = {};      // Empty for row-major order. They may be negative, or zero.
+};
+
+namespace internal {
+void RequireSize(const ArrayType& type, size_t size);
+}
 
 // The 16-bit floats, as storage only.
 struct Float16 {
@@ -82,6 +97,14 @@ consteval ElementType ElementTypeOf() {
   }
 }
 
+template <typename Values>
+ArrayView ArrayView::Of(Dims dims, const Values& values) {
+  using Element = std::remove_cvref_t<decltype(*std::data(values))>;
+  ArrayView view{{ElementTypeOf<Element>(), std::move(dims)}, std::data(values)};
+  internal::RequireSize(view.type, std::size(values));
+  return view;
+}
+
 // A HostArray whose elements are known to be T.
 template <typename T>
 class Array : public HostArray {
@@ -99,7 +122,7 @@ class Array : public HostArray {
 
   // Throws unless there is exactly one value for each element.
   Array(Dims dims, std::span<const T> values) : HostArray({ElementTypeOf<T>(), std::move(dims)}) {
-    RequireSize(values.size());
+    internal::RequireSize(type(), values.size());
     std::copy(values.begin(), values.end(), begin());
   }
   Array(Dims dims, std::initializer_list<T> values)

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
@@ -13,6 +14,11 @@ namespace assay {
 namespace {
 
 namespace fs = std::filesystem;
+
+ASSAY_FLAG(std::string, kCacheFolder, "cache_dir", "",
+           "The disk cache's folder. Unset is assay in the user's cache folder; empty is no cache");
+ASSAY_FLAG(int64_t, kCacheMebibytes, "cache_size_mib", "1024",
+           "The most that the disk cache holds");
 
 // Only files with this in their name are ever removed. Those of writers that died have it too.
 constexpr std::string_view kSuffix = ".assay-cache";
@@ -26,7 +32,7 @@ std::string Header(std::string_view key, std::string_view value) {
 }  // namespace
 
 std::string DiskCache::DefaultFolder() {
-  if (const char* const chosen = std::getenv("ASSAY_CACHE_DIR")) return chosen;
+  if (const std::optional<std::string> chosen = kCacheFolder.IfSet()) return *chosen;
   for (const auto& [variable, rest] :
        {std::pair("XDG_CACHE_HOME", "/assay"), std::pair("HOME", "/.cache/assay")}) {
     const char* const base = std::getenv(variable);
@@ -34,6 +40,8 @@ std::string DiskCache::DefaultFolder() {
   }
   return "";
 }
+
+int64_t DiskCache::DefaultBytes() { return std::min(kCacheMebibytes.Get(), INT64_MAX >> 20) << 20; }
 
 std::string DiskCache::PathOf(std::string_view key) const {
   return fmt::format("{}/{:016x}{}", folder_, StableHash(key), kSuffix);

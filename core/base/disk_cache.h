@@ -13,13 +13,12 @@ namespace assay {
 // here throws for a folder that cannot be used: the cache then stays empty.
 class DiskCache {
  public:
-  static constexpr int64_t kDefaultBytes = int64_t{1} << 30;
-
-  // ASSAY_CACHE_DIR, or "assay" in the user's cache folder. Empty if there is neither.
+  // Each follows its flag. The folder is empty if there is none to use.
   static std::string DefaultFolder();
+  static int64_t DefaultBytes();
 
   // An empty `folder` turns the cache off. Past `most_bytes`, the entries used longest ago go.
-  explicit DiskCache(std::string folder, int64_t most_bytes = kDefaultBytes)
+  explicit DiskCache(std::string folder, int64_t most_bytes = DefaultBytes())
       : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
   bool enabled() const { return !folder_.empty(); }

@@ -88,6 +88,12 @@ Dims Unravel(int64_t index, const Dims& dims) {
   return coordinates;
 }
 
+Dims ByteStrides(const ArrayType& type) {
+  Dims strides = RowMajorStrides(type.dims);
+  for (int64_t& stride : strides) stride *= Info(type.element).bytes;
+  return strides;
+}
+
 void GatherStrided(const std::byte* source, std::span<const int64_t> byte_strides,
                    const ArrayType& type, std::byte* dense) {
   if (type.size() == 0) return;

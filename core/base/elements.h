@@ -27,6 +27,9 @@ std::string FormatElement(const HostArray& array, int64_t index);
 // The coordinates of the element that is `index`th in row-major order.
 Dims Unravel(int64_t index, const Dims& dims);
 
+// Of a dense row-major array.
+Dims ByteStrides(const ArrayType& type);
+
 // Copies a strided array into dense row-major order. Strides are in bytes and may be negative.
 void GatherStrided(const std::byte* source, std::span<const int64_t> byte_strides,
                    const ArrayType& type, std::byte* dense);

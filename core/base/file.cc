@@ -34,15 +34,24 @@ void AppendUtf8(uint32_t code, std::string& text) {
 
 }  // namespace
 
+InputFile::InputFile(std::string path)
+    : path_(std::move(path)),
+      file_(std::fopen(path_.c_str(), "rbe"), [](std::FILE* file) { Close()(file); }) {
+  if (!file_) FailOnFile("read", path_, errno);
+}
+
+size_t InputFile::Read(std::span<std::byte> into) {
+  const size_t count = std::fread(into.data(), 1, into.size(), file_.get());
+  if (std::ferror(file_.get()) != 0) FailOnFile("read", path_, errno);
+  return count;
+}
+
 std::string ReadFile(const std::string& path) {
-  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rbe"));
-  if (!file) FailOnFile("read", path, errno);
+  InputFile file(path);
   std::string contents;
   std::array<char, 1 << 16> block;
-  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+  while (const size_t count = file.Read(std::as_writable_bytes(std::span(block))))
     contents.append(block.data(), count);
-  }
-  if (std::ferror(file.get()) != 0) FailOnFile("read", path, errno);
   return contents;
 }
 
@@ -70,14 +79,17 @@ std::string DecodeText(std::string bytes) {
 
 std::string ReadTextFile(const std::string& path) { return DecodeText(ReadFile(path)); }
 
-void WriteFile(const std::string& path, std::string_view contents) {
+void WriteFile(const std::string& path, std::string_view contents, std::string_view more) {
   // A process id would not tell threads apart, nor containers that share a folder.
   std::random_device random;
   const std::string partial = fmt::format("{}.{:08x}{:08x}.partial", path, random(), random());
   std::unique_ptr<std::FILE, Close> file(std::fopen(partial.c_str(), "wbe"));
   if (!file) FailOnFile("write", path, errno);
-  if ((!contents.empty() && std::fwrite(contents.data(), contents.size(), 1, file.get()) != 1) ||
-      std::fclose(file.release()) != 0 || std::rename(partial.c_str(), path.c_str()) != 0) {
+  const auto write = [&](std::string_view piece) {
+    return piece.empty() || std::fwrite(piece.data(), piece.size(), 1, file.get()) == 1;
+  };
+  if (!write(contents) || !write(more) || std::fclose(file.release()) != 0 ||
+      std::rename(partial.c_str(), path.c_str()) != 0) {
     const int number = errno;
     std::remove(partial.c_str());
     FailOnFile("write", path, number);

@@ -1,10 +1,26 @@
 // Whole files. Errors name the file and the system's reason.
 #pragma once
 
+#include <cstdio>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace assay {
+
+// A file or a pipe, read from its start.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  // Gives how many bytes it read, which is fewer than asked only at the end.
+  size_t Read(std::span<std::byte> into);
+
+ private:
+  std::string path_;
+  std::unique_ptr<std::FILE, void (*)(std::FILE*)> file_;
+};
 
 std::string ReadFile(const std::string& path);
 
@@ -14,7 +30,7 @@ std::string ReadTextFile(const std::string& path);
 std::string DecodeText(std::string bytes);
 
 // Writes beside `path` and renames, so that no reader sees half a file.
-void WriteFile(const std::string& path, std::string_view contents);
+void WriteFile(const std::string& path, std::string_view contents, std::string_view more = {});
 
 // For a file that will be read twice, as a pipe cannot be. One that is missing is left for the read
 // to report.

@@ -1,6 +1,8 @@
 #include "assay/core/base/npy.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
@@ -38,19 +40,32 @@ Dims ParseShape(std::string_view value) {
   return dims;
 }
 
-}  // namespace
+// Fills as much as it can, and says how much that was.
+using ByteSource = std::function<size_t(std::span<std::byte>)>;
 
-HostArray DecodeNpy(std::string_view bytes) {
-  if (!bytes.starts_with(kMagic) || bytes.size() < 12) Invalid("not a .npy file");
-  const int version = static_cast<uint8_t>(bytes[6]);
+std::string ReadHeader(const ByteSource& source) {
+  const auto take = [&](size_t count) {
+    std::string text(count, '\0');
+    text.resize(source(std::as_writable_bytes(std::span(text))));
+    return text;
+  };
+  const std::string start = take(kMagic.size() + 2);
+  if (!start.starts_with(kMagic) || start.size() < kMagic.size() + 2) Invalid("not a .npy file");
+  const int version = static_cast<uint8_t>(start[kMagic.size()]);
   if (version < 1 || version > 3) Unimplemented(".npy version {} is not supported", version);
-  const size_t start = version == 1 ? 10 : 12;
+  const std::string digits = take(version == 1 ? 2 : 4);
   size_t length = 0;
-  for (size_t at = start; at-- > 8;) length = length << 8 | static_cast<uint8_t>(bytes[at]);
-  if (length > bytes.size() - start) Invalid("the .npy header is cut short");
-  const std::string_view header = bytes.substr(start, length);
-  const std::string_view data = bytes.substr(start + length);
+  for (size_t at = digits.size(); at-- > 0;)
+    length = length << 8 | static_cast<uint8_t>(digits[at]);
+  constexpr size_t kLongestHeader = size_t{1} << 20;
+  std::string header = take(std::min(length, kLongestHeader));
+  if (header.empty() || header.size() < length) Invalid("the .npy header is cut short");
+  return header;
+}
 
+// The data goes straight into the array, so a large one is not held twice.
+HostArray ReadArray(const ByteSource& source) {
+  const std::string header = ReadHeader(source);
   std::string_view dtype = ValueOf(header, "descr");
   if (!dtype.starts_with('\'') && !dtype.starts_with('"'))
     Unimplemented("structured dtypes are not supported");
@@ -63,21 +78,20 @@ HostArray DecodeNpy(std::string_view bytes) {
     Unimplemented("the dtype '{}' is not supported", Printable(dtype));
 
   const ArrayType type{info->type, ParseShape(ValueOf(header, "shape"))};
-  type.Validate();
-  if (data.size() != type.bytes()) {
-    Invalid("{} needs {} bytes of data, but the file has {}", type.ToString(), type.bytes(),
-            data.size());
-  }
-
-  Dims strides = RowMajorStrides(type.dims);
-  if (ValueOf(header, "fortran_order").starts_with("True")) {
-    strides = RowMajorStrides(Dims(type.dims.rbegin(), type.dims.rend()));
-    std::ranges::reverse(strides);
-  }
-  for (int64_t& stride : strides) stride *= info->bytes;
   HostArray array(type);
+  size_t found = source(array.bytes());
+  std::array<std::byte, 4096> surplus;
+  while (const size_t count = source(surplus)) found += count;
+  if (found != type.bytes())
+    Invalid("{} needs {} bytes of data, but the file has {}", type.ToString(), type.bytes(), found);
+
+  if (ValueOf(header, "fortran_order").starts_with("True")) {
+    Dims strides = ByteStrides({type.element, {type.dims.rbegin(), type.dims.rend()}});
+    std::ranges::reverse(strides);
+    const HostArray columns = std::exchange(array, HostArray(type));
+    GatherStrided(columns.bytes().data(), strides, type, array.bytes().data());
+  }
   const std::span<std::byte> out = array.bytes();
-  GatherStrided(reinterpret_cast<const std::byte*>(data.data()), strides, type, out.data());
   if (dtype.starts_with('>')) {
     const size_t width = ByteWidth(PartType(type.element));
     for (size_t at = 0; at < out.size(); at += width) std::ranges::reverse(out.subspan(at, width));
@@ -85,7 +99,7 @@ HostArray DecodeNpy(std::string_view bytes) {
   return array;
 }
 
-std::string EncodeNpy(const HostArray& array) {
+std::string HeaderOf(const HostArray& array) {
   std::string shape;
   for (const int64_t dim : array.dims()) shape += fmt::format("{}, ", dim);
   std::string header =
@@ -95,21 +109,37 @@ std::string EncodeNpy(const HostArray& array) {
   header += '\n';
   std::string bytes(kMagic);
   bytes += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  bytes += header;
-  return bytes.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
+  return bytes + header;
 }
 
+std::string_view DataOf(const HostArray& array) {
+  return {reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size()};
+}
+
+}  // namespace
+
+HostArray DecodeNpy(std::string_view bytes) {
+  return ReadArray([&](std::span<std::byte> into) {
+    const size_t count = bytes.copy(reinterpret_cast<char*>(into.data()), into.size());
+    bytes.remove_prefix(count);
+    return count;
+  });
+}
+
+std::string EncodeNpy(const HostArray& array) { return HeaderOf(array).append(DataOf(array)); }
+
 HostArray ReadNpy(const std::string& path) {
-  const std::string bytes = ReadFile(path);
+  InputFile file(path);
   try {
-    return DecodeNpy(bytes);
+    return ReadArray([&](std::span<std::byte> into) { return file.Read(into); });
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::kFailedPrecondition) throw;  // That names the file already.
     Fail(error.code(), "{}: {}", path, error.what());
   }
 }
 
 void WriteNpy(const std::string& path, const HostArray& array) {
-  WriteFile(path, EncodeNpy(array));
+  WriteFile(path, HeaderOf(array), DataOf(array));
 }
 
 }  // namespace assay

@@ -1,17 +1,20 @@
 #include "assay/core/base/warning.h"
 
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <set>
 #include <utility>
 
+#include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning_filter.h"
 
 namespace assay {
 namespace {
+
+ASSAY_FLAG(std::string, kWarnings, "warnings", "",
+           "Warning filters, such as error,ignore:deprecation");
 
 using Action = WarningFilter::Action;
 
@@ -24,7 +27,7 @@ struct FilterSet {
 struct State {
   std::mutex mutex;
   WarningHandler handler;
-  std::string variable;  // The ASSAY_WARNINGS that set 0 was read from.
+  std::string variable;  // The text of the flag that set 0 was read from.
   std::map<uint64_t, FilterSet> sets;
   uint64_t next_id = 1;
 };
@@ -36,10 +39,9 @@ State& GetState() {
 
 // The caller holds the lock, for this and the next.
 void ReadVariable(State& state) {
-  const char* const value = std::getenv("ASSAY_WARNINGS");
-  const std::string_view text = value != nullptr ? value : "";
+  const std::string text = kWarnings.Get();
   if (text == state.variable) return;
-  state.sets[0] = {ParseWarningFilters(text, "ASSAY_WARNINGS")};
+  state.sets[0] = {ParseWarningFilters(text, kWarnings.Source())};
   state.variable = text;
 }
 
@@ -111,7 +113,8 @@ void internal::WarnWithoutFailing(const Warning& warning) noexcept {
   }
 }
 
-void internal::CheckWarningsVariable() {
+void internal::CheckSettings() {
+  ListFlags();
   const std::lock_guard lock(GetState().mutex);
   ReadVariable(GetState());
 }

@@ -56,8 +56,9 @@ class ScopedWarningFilters {
 namespace internal {
 // As Warn, for a caller that cannot fail: an error goes to the handler too.
 void WarnWithoutFailing(const Warning& warning) noexcept;
-// Throws INVALID_ARGUMENT if ASSAY_WARNINGS is bad, so that this shows before the first warning.
-void CheckWarningsVariable();
+// Throws INVALID_ARGUMENT if a flag, or a filter in ASSAY_WARNINGS, is bad, so that this shows
+// before it is needed.
+void CheckSettings();
 }  // namespace internal
 
 }  // namespace assay

@@ -71,8 +71,8 @@ TEST_F(Warnings, ABadFilterIsNamedAndNoneIsAdded) {
                    {"in 'eror'", "did you mean 'error'"}));
   EXPECT_EQ(Fate("plugin"), "shown");
   const ScopedVariable variable("ASSAY_WARNINGS", "ignore:deprecaton");
-  EXPECT_TRUE(Says(ErrorOf(internal::CheckWarningsVariable),
-                   {"ASSAY_WARNINGS", "did you mean 'deprecation'"}));
+  EXPECT_TRUE(
+      Says(ErrorOf(internal::CheckSettings), {"ASSAY_WARNINGS", "did you mean 'deprecation'"}));
 }
 
 TEST(WarningFilters, AreReadHoweverTheyAreSpacedOrCased) {

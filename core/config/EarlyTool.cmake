@@ -4,7 +4,7 @@ set(ASSAY_CATALOGUE_TOOL "" CACHE FILEPATH "An assay_catalogue that runs on this
 set(tool "${ASSAY_CATALOGUE_TOOL}")
 if(NOT tool)
   set(tool "${PROJECT_BINARY_DIR}/lib/assay_catalogue")  # Beside libassay, so it finds the same folders.
-  set(sources base/array_type base/error base/file base/option base/text config/catalogue
+  set(sources base/array_type base/error base/file base/flags base/option base/text config/catalogue
     config/catalogue_tool config/describe config/device_filter config/install_paths config/selection
     config/toml_file config/variables)
   list(TRANSFORM sources REPLACE ".+" "#include \"assay/core/\\0.cc\"\n")

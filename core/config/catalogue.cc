@@ -1,10 +1,10 @@
 #include "assay/core/config/catalogue.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
+#include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/device_filter.h"
@@ -17,7 +17,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string DefaultCataloguePath() { return DataFolder() + "/default.toml"; }
+ASSAY_FLAG(std::string, kConfigFile, "config_file", "",
+           "The catalogue, in place of the shipped one");
+
+std::string DefaultCataloguePath() {
+  std::string path = DataFolder() + "/default.toml";
+  if (std::error_code ignored; !fs::exists(path, ignored)) {
+    Fail(ErrorCode::kNotFound,
+         "the shipped catalogue is not at {}; set ASSAY_PREFIX to where Assay is installed, or "
+         "ASSAY_CONFIG_FILE to a catalogue of your own",
+         path);
+  }
+  return path;
+}
 
 // A string whose variables are expanded later. Its syntax is checked now, while its place is known.
 std::string Expandable(const TomlValue& value) {
@@ -113,8 +125,7 @@ Config ReadConfig(const std::string& name, const TomlValue& table, const fs::pat
   }
   if (const auto profile = table.Find("profile")) {
     config.profile = profile->String();
-    if (config.profile.find_first_of("/.") != std::string::npos)
-      config.profile = ResolvedPath(*profile, folder);
+    if (IsProfileFile(config.profile)) config.profile = ResolvedPath(*profile, folder);
   }
   if (const auto workers = table.Find("max_workers")) config.max_workers = workers->Integer(1);
   if (const auto tags = table.Find("tags")) {
@@ -234,9 +245,8 @@ class CatalogueReader {
 
 Catalogue Catalogue::Load(const std::string& path) {
   if (!path.empty()) return CatalogueReader().Read(path);
-  const char* const variable = std::getenv("ASSAY_CONFIG_FILE");
-  return CatalogueReader().Read(variable != nullptr && *variable != '\0' ? variable
-                                                                         : DefaultCataloguePath());
+  const std::string chosen = kConfigFile.Get();
+  return CatalogueReader().Read(chosen.empty() ? DefaultCataloguePath() : chosen);
 }
 
 void Catalogue::RequireBackend(const NameList::Entry& entry) const {

@@ -20,6 +20,11 @@ struct NameList {
   std::string place;
 };
 
+// Whether a config's `profile` is a path, and not the name of a shipped one.
+inline bool IsProfileFile(std::string_view profile) {
+  return profile.find_first_of("/.") != std::string_view::npos;
+}
+
 // The backends and configs that exist. docs/catalogue.md describes the file.
 struct Catalogue {
   static constexpr int64_t kFormat = 1;

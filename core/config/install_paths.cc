@@ -3,19 +3,42 @@
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <filesystem>
 
+#include "assay/core/base/declare_flag.h"
+
 namespace assay {
 namespace {
 
+ASSAY_FLAG(std::string, kPrefix, "prefix", "",
+           "The folder that has lib/assay and share/assay. Unset is the one above libassay, or "
+           "above a statically linked program");
+
+// That of libassay, or of the program that it is linked into.
+const std::filesystem::path& FolderOfThisCode() {
+  static const auto* const kFolder = [] {
+    std::error_code ignored;
+    return new std::filesystem::path(
+        std::filesystem::canonical(boost::dll::this_line_location(ignored), ignored).parent_path());
+  }();
+  return *kFolder;
+}
+
 // Worked out at load time: the loader may know the library by a path that a later chdir breaks.
-const std::filesystem::path kLibraryFolderAtLoad = [] {
-  std::error_code ignored;
-  return std::filesystem::canonical(boost::dll::this_line_location(ignored), ignored).parent_path();
-}();
+[[maybe_unused]] const std::filesystem::path& folder_at_load = FolderOfThisCode();
+
+std::filesystem::path Prefix() {
+  const std::string chosen = kPrefix.Get();
+  return chosen.empty() ? FolderOfThisCode().parent_path() : std::filesystem::absolute(chosen);
+}
 
 }  // namespace
 
-std::string PluginFolder() { return kLibraryFolderAtLoad / "assay"; }
+std::string PluginFolder() {
+  std::error_code ignored;
+  const std::filesystem::path beside = FolderOfThisCode() / "assay";
+  return kPrefix.Get().empty() && is_directory(beside, ignored) ? beside
+                                                                : Prefix() / "lib" / "assay";
+}
 
-std::string DataFolder() { return kLibraryFolderAtLoad.parent_path() / "share" / "assay"; }
+std::string DataFolder() { return Prefix() / "share" / "assay"; }
 
 }  // namespace assay

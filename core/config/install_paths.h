@@ -1,4 +1,5 @@
 // Folders that are found from where libassay itself is, so that an installed tree can be moved.
+// The flag `prefix` overrides that.
 #pragma once
 
 #include <string>

@@ -1,13 +1,20 @@
 #include "assay/core/config/selection.h"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
 namespace assay {
 namespace {
+
+ASSAY_FLAG(std::string, kEnableBackends, "enable_backends", "",
+           "The backends whose configs are selected. Unset is the catalogue's list; empty is none");
+ASSAY_FLAG(std::string, kDisableConfigs, "disable_configs", "", "Configs that are then removed");
+ASSAY_FLAG(std::string, kEnableConfigs, "enable_configs", "", "Configs that are then added");
+ASSAY_FLAG(std::string, kRequireConfigs, "require_configs", "",
+           "Configs whose absence fails a test or a command");
 
 NameList MakeList(const std::vector<std::string>& names, const std::string& place) {
   NameList list{.place = place};
@@ -16,10 +23,10 @@ NameList MakeList(const std::vector<std::string>& names, const std::string& plac
 }
 
 std::optional<NameList> FirstOf(const std::optional<std::vector<std::string>>& caller,
-                                const char* key, const char* variable,
+                                const Flag<std::string>& flag,
                                 const std::optional<NameList>& file) {
-  if (caller) return MakeList(*caller, key);
-  if (const char* const value = std::getenv(variable)) return MakeList(SplitList(value), variable);
+  if (caller) return MakeList(*caller, std::string(flag.name));
+  if (const auto value = flag.IfSet()) return MakeList(SplitList(*value), flag.Source());
   return file;
 }
 
@@ -31,14 +38,13 @@ bool Has(const NameList& list, const std::string& name) {
 
 std::vector<Choice> Select(const Catalogue& catalogue, const Selection& selection) {
   const std::optional<NameList> backends =
-      FirstOf(selection.enable_backends, "enable_backends", "ASSAY_ENABLE_BACKENDS",
-              catalogue.enable_backends);
-  const NameList disabled = FirstOf(selection.disable_configs, "disable_configs",
-                                    "ASSAY_DISABLE_CONFIGS", catalogue.disable_configs)
-                                .value_or(NameList());
-  const NameList enabled = FirstOf(selection.enable_configs, "enable_configs",
-                                   "ASSAY_ENABLE_CONFIGS", catalogue.enable_configs)
-                               .value_or(NameList());
+      FirstOf(selection.enable_backends, kEnableBackends, catalogue.enable_backends);
+  const NameList disabled =
+      FirstOf(selection.disable_configs, kDisableConfigs, catalogue.disable_configs)
+          .value_or(NameList());
+  const NameList enabled =
+      FirstOf(selection.enable_configs, kEnableConfigs, catalogue.enable_configs)
+          .value_or(NameList());
   if (backends) {
     for (const NameList::Entry& entry : backends->entries) catalogue.RequireBackend(entry);
   }
@@ -93,10 +99,9 @@ Choice Narrow(Catalogue catalogue, const std::string& config) {
 }
 
 std::set<std::string> RequiredConfigs(const Catalogue& catalogue) {
-  const char* const value = std::getenv("ASSAY_REQUIRE_CONFIGS");
   std::set<std::string> names;
-  for (const std::string& name : SplitList(value == nullptr ? "" : value)) {
-    catalogue.RequireConfig({name, "ASSAY_REQUIRE_CONFIGS"});
+  for (const std::string& name : SplitList(kRequireConfigs.Get())) {
+    catalogue.RequireConfig({name, kRequireConfigs.Source()});
     names.insert(name);
   }
   return names;

@@ -62,11 +62,35 @@ Region Builder::MakeRegion(const Types& parameters, const RegionBody& body) {
   return region;
 }
 
+Value Builder::RegionParameter(Type type) {
+  type.array.Validate();
+  return {this, open_.back().parameters.emplace_back(function_.NewValue(std::move(type)))};
+}
+
+const Function& Builder::Link(const Module& callee) {
+  for (const Function& function : callee.functions) {
+    if (linked_names_.insert(function.name).second) linked_.functions.push_back(function);
+  }
+  for (const std::string& mesh : callee.meshes) {
+    if (linked_names_.insert(mesh).second) linked_.meshes.push_back(mesh);
+  }
+  return callee.functions.back();
+}
+
+Values Builder::Call(const Module& callee, const Values& arguments) {
+  const Function& entry = Link(callee);
+  const Types wanted = entry.TypesOf(entry.body.parameters);
+  if (const Types given = function_.TypesOf(Ids(arguments)); given != wanted)
+    Invalid("the function takes {}, not {}", ToString(wanted), ToString(given));
+  return Emit(OpKind::kCall, arguments, {{"callee", Attribute::Symbol(entry.name)}},
+              entry.TypesOf(entry.body.results));
+}
+
 Module Builder::Finish(const Values& results) {
   function_.body = std::move(open_[0]);
   function_.body.results = Ids(results);
-  Module module;
-  module.functions.push_back(std::move(function_));
+  Module module = std::move(linked_);
+  module.functions.insert(module.functions.begin(), std::move(function_));
   return module;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "assay/core/ir/module.h"
@@ -44,6 +45,13 @@ class Builder {
 
   Region MakeRegion(const Types& parameters, const RegionBody& body);
 
+  // Gives the region that is being made one more parameter.
+  Value RegionParameter(Type type);
+
+  // Adds the functions of a module from ForLinking, unless they are there, and gives the last.
+  const Function& Link(const Module& callee);
+  Values Call(const Module& callee, const Values& arguments);
+
   // Later ops get this location.
   void set_location(Location location) { location_ = location; }
 
@@ -55,6 +63,8 @@ class Builder {
  private:
   std::vector<ValueId> Ids(const Values& values) const;
 
+  Module linked_;
+  std::set<std::string> linked_names_;
   Function function_;
   std::vector<Region> open_;  // The body, then each region that is being made.
   Location location_;

@@ -9,6 +9,7 @@
 namespace assay {
 
 Api::Api(const PJRT_Api& table) {
+  WatchForForks();
   const size_t whole_slots = table.struct_size / sizeof(void*) * sizeof(void*);
   std::memcpy(&table_, &table, std::min(whole_slots, sizeof(table_)));
 }
@@ -52,7 +53,12 @@ Error Api::TakeError(PJRT_Error* error) const {
   return {code, message};
 }
 
-void Api::ThrowMissing(std::string_view name) {
+void Api::Refuse(std::string_view name) const {
+  if (IsInherited()) {
+    Fail(ErrorCode::kFailedPrecondition,
+         "the plugin was loaded before this process was forked, and cannot be used in it; fork "
+         "before the first device is looked for, or exec");
+  }
   Unimplemented("the plugin does not provide {}", name);
 }
 

@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include "assay/core/base/error.h"
+#include "assay/core/loader/process.h"
 
 namespace assay {
 
@@ -74,10 +75,10 @@ class Api {
   }
 
   // Fills in struct_size, calls, and returns the arguments with their outputs set. Throws the
-  // plugin's error, or UNIMPLEMENTED if the slot is null.
+  // plugin's error, UNIMPLEMENTED if the slot is null, or FAILED_PRECONDITION in a forked child.
   template <typename Args>
   Args Call(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
-    if (!Has(slot)) ThrowMissing(slot.name);
+    if (!Has(slot) || IsInherited()) Refuse(slot.name);
     Padded<Args> padded{args};
     padded.value.struct_size = StructSize<Args>(slot.struct_size);
     if (PJRT_Error* const error = (table_.*slot.function)(&padded.value)) throw TakeError(error);
@@ -100,6 +101,7 @@ class Api {
   // For destructors: a missing slot leaks the object, and an error becomes a warning.
   template <typename Args>
   void Release(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const noexcept {
+    if (IsInherited()) return;
     try {
       CallIfImplemented(slot, args);
     } catch (...) {
@@ -112,10 +114,13 @@ class Api {
 
  private:
   size_t StructSize(size_t header_size, KnownSizes known) const;
-  [[noreturn]] static void ThrowMissing(std::string_view name);
+  // A forked child has the plugin's locks and queues, but none of its threads.
+  bool IsInherited() const { return fork_depth_ != fork_depth.load(std::memory_order_relaxed); }
+  [[noreturn]] void Refuse(std::string_view name) const;
   static void WarnOfCurrentError(std::string_view name) noexcept;
 
   PJRT_Api table_{};
+  int fork_depth_ = fork_depth;
 };
 
 }  // namespace assay

@@ -1,11 +1,11 @@
 #include "assay/core/loader/plugin.h"
 
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
 
+#include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/install_paths.h"
@@ -17,6 +17,9 @@ namespace assay {
 namespace {
 
 namespace fs = std::filesystem;
+
+ASSAY_FLAG(std::string, kPluginPath, "plugin_path", "",
+           "Folders, separated by colons, that are searched for plugins before Assay's own");
 
 bool IsBareName(const std::string& name) { return name.find('/') == std::string::npos; }
 
@@ -66,7 +69,10 @@ Attempt& AttemptFor(EntryPoint entry_point) {
 }
 
 Plugin Initialise(const std::string& path, EntryPoint entry_point) {
-  Plugin plugin{path, ReadTable(path, entry_point)};
+  std::error_code ignored;
+  Plugin plugin{path, ReadTable(path, entry_point),
+                fmt::format("{} {}", fs::file_size(path, ignored),
+                            fs::last_write_time(path, ignored).time_since_epoch().count())};
   ConnectWarnings(plugin.api);
   try {
     plugin.api.CallIfImplemented(ASSAY_SLOT(PJRT_Plugin_Initialize), {});
@@ -86,11 +92,9 @@ Error StartError(std::string_view call, const Error& error) {
 
 std::vector<std::string> PluginSearchPath() {
   std::vector<std::string> folders;
-  if (const char* const variable = std::getenv("ASSAY_PLUGIN_PATH")) {
-    for (const std::string& folder : Split(variable, ':')) {
-      // An empty entry, as in "$UNSET:/opt", would mean the current directory to a shell.
-      if (!folder.empty()) folders.push_back(fs::absolute(folder));
-    }
+  for (const std::string& folder : Split(kPluginPath.Get(), ':')) {
+    // An empty entry, as in "$UNSET:/opt", would mean the current directory to a shell.
+    if (!folder.empty()) folders.push_back(fs::absolute(folder));
   }
   folders.push_back(PluginFolder());
   return folders;

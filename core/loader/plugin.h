@@ -12,6 +12,7 @@ namespace assay {
 struct Plugin {
   std::string path;
   Api api;
+  std::string stamp;  // The size and time of the file when it was loaded.
 };
 
 // What it means when a call that starts a plugin gives `error`. Plugins say "no device" with almost

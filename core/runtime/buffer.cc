@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "assay/core/base/pjrt_types.h"
+#include "assay/core/base/fail.h"
 #include "assay/core/runtime/handles.h"
 
 namespace assay {
@@ -11,9 +11,14 @@ using internal::Access;
 using internal::Adopt;
 
 Future internal::StartCopyToHost(const Buffer& buffer, HostArray& destination) {
+  return StartCopyToHost(buffer, destination.type().rank(), destination.bytes());
+}
+
+Future internal::StartCopyToHost(const Buffer& buffer, int64_t rank,
+                                 std::span<std::byte> destination) {
   const BufferHandle& handle = *Access::Handle(buffer);
   // With no host layout a plugin uses the device's own, which need not be row-major.
-  Dims minor_to_major(destination.dims().size());
+  Dims minor_to_major(rank);
   std::iota(minor_to_major.rbegin(), minor_to_major.rend(), 0);
   Padded<PJRT_Buffer_MemoryLayout> layout;
   layout.value.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE;
@@ -23,8 +28,8 @@ Future internal::StartCopyToHost(const Buffer& buffer, HostArray& destination) {
                         .minor_to_major_size = minor_to_major.size()};
   PJRT_Buffer_ToHostBuffer_Args args{.src = handle.object,
                                      .host_layout = &layout.value,
-                                     .dst = destination.bytes().data(),
-                                     .dst_size = destination.bytes().size()};
+                                     .dst = destination.data(),
+                                     .dst_size = destination.size()};
   const auto slot = ASSAY_SLOT(PJRT_Buffer_ToHostBuffer);
   if (const auto out = handle.api().CallIfImplemented(slot, args))
     return Adopt(handle.device, out->event);
@@ -32,12 +37,34 @@ Future internal::StartCopyToHost(const Buffer& buffer, HostArray& destination) {
   return Adopt(handle.device, handle.api().Call(slot, args).event);
 }
 
-ArrayType Buffer::type() const {
-  const Api& api = handle_->api();
-  const auto shape = api.Call(ASSAY_SLOT(PJRT_Buffer_Dimensions), {.buffer = handle_->object});
-  return {FromPjrt(api.Call(ASSAY_SLOT(PJRT_Buffer_ElementType), {.buffer = handle_->object}).type),
-          Dims(shape.dims, shape.dims + shape.num_dims)};
+std::shared_ptr<void> internal::BorrowHostMemory(const Buffer& buffer) {
+  const std::shared_ptr<const BufferHandle>& handle = Access::Handle(buffer);
+  const Api& api = handle->api();
+  PJRT_Buffer* const object = handle->object;
+  const auto place = api.CallIfImplemented(ASSAY_SLOT(PJRT_Buffer_IsOnCpu), {.buffer = object});
+  if (!place || !place->is_on_cpu) return nullptr;
+  buffer.Ready().Wait();
+  if (handle->shape().type.rank() > 1) {
+    const auto out =
+        api.CallIfImplemented(ASSAY_SLOT(PJRT_Buffer_GetMemoryLayout), {.buffer = object});
+    if (!out || out->layout.type != PJRT_Buffer_MemoryLayout_Type_Tiled) return nullptr;
+    const PJRT_Buffer_MemoryLayout_Tiled& layout = out->layout.tiled;
+    const std::span axes(layout.minor_to_major, layout.minor_to_major_size);
+    if (layout.num_tiles > 0 || !std::ranges::is_sorted(axes, std::greater())) return nullptr;
+  }
+  if (!api.CallIfImplemented(ASSAY_SLOT(PJRT_Buffer_IncreaseExternalReferenceCount),
+                             {.buffer = object}))
+    return nullptr;
+  const std::shared_ptr<void> loan(nullptr, [handle](void* /*nothing*/) {
+    handle->api().Release(ASSAY_SLOT(PJRT_Buffer_DecreaseExternalReferenceCount),
+                          {.buffer = handle->object});
+  });
+  const auto out = api.CallIfImplemented(ASSAY_SLOT(PJRT_Buffer_OpaqueDeviceMemoryDataPointer),
+                                         {.buffer = object});
+  return out ? std::shared_ptr<void>(loan, out->device_memory_ptr) : nullptr;
 }
+
+ArrayType Buffer::type() const { return handle_->AskType(); }
 
 Device Buffer::device() const { return Access::Wrap<Device>(handle_->device); }
 
@@ -51,6 +78,13 @@ HostArray Buffer::ToHost() const {
   HostArray array(type());
   internal::StartCopyToHost(*this, array).Wait();
   return array;
+}
+
+void Buffer::ReadBytes(ElementType element, std::span<std::byte> bytes) const {
+  const ArrayType own = type();
+  if (element != own.element) Invalid("{} cannot be read as {}", own.ToString(), Name(element));
+  internal::RequireSize(own, bytes.size() / ByteWidth(element));
+  (bytes.empty() ? Ready() : internal::StartCopyToHost(*this, own.rank(), bytes)).Wait();
 }
 
 Buffer Buffer::CopyTo(const Device& target) const {

@@ -10,7 +10,7 @@ namespace assay {
 
 class Device;
 namespace internal {
-struct BufferHandle;
+class BufferHandle;
 }
 
 // An array on a device, which may still be being computed. Copies share it, any thread may use
@@ -32,6 +32,14 @@ class Buffer {
     return Array<T>(ToHost());
   }
 
+  // As ToHost, but into the caller's vector, span or the like, in row-major order. Throws unless it
+  // has the buffer's element type, and exactly one value for each element.
+  template <typename Values>
+  void ReadInto(Values&& values) const {
+    ReadBytes(ElementTypeOf<std::remove_cvref_t<decltype(*std::data(values))>>(),
+              std::as_writable_bytes(std::span(std::data(values), std::size(values))));
+  }
+
   // Does not wait within one config. A copy to another config passes through the host, and waits.
   Buffer CopyTo(const Device& target) const;
 
@@ -39,6 +47,8 @@ class Buffer {
   friend struct internal::Access;
   explicit Buffer(std::shared_ptr<const internal::BufferHandle> handle)
       : handle_(std::move(handle)) {}
+
+  void ReadBytes(ElementType element, std::span<std::byte> bytes) const;
 
   std::shared_ptr<const internal::BufferHandle> handle_;
 };

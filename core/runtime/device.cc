@@ -2,6 +2,8 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
+#include "assay/core/runtime/custom_calls.h"
+#include "assay/core/runtime/executable_cache.h"
 #include "assay/core/runtime/handles.h"
 
 namespace assay {
@@ -14,31 +16,18 @@ const Options& Device::attributes() const { return handle_->attributes; }
 int Device::id() const { return handle_->id; }
 std::string Device::name() const { return fmt::format("{}:{}", config().name, handle_->index); }
 
-internal::Upload internal::StartUpload(const Device& device, const ArrayType& type,
-                                       const void* data, PJRT_HostBufferSemantics semantics,
-                                       const Dims& byte_strides) {
-  const auto& handle = Access::Handle(device);
-  const auto out = handle->api().Call(ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
-                                      {.client = handle->client->client,
-                                       .data = data,
-                                       .type = ToPjrt(type.element),
-                                       .dims = type.dims.data(),
-                                       .num_dims = type.dims.size(),
-                                       .byte_strides = byte_strides.data(),
-                                       .num_byte_strides = byte_strides.size(),
-                                       .host_buffer_semantics = semantics,
-                                       .device = handle->device});
-  return {Adopt(handle, out.buffer), Adopt(handle, out.done_with_host_buffer)};
-}
-
-Buffer Device::Put(const HostArray& array) const {
-  return internal::StartUpload(*this, array.type(), array.bytes().data(),
-                               PJRT_HostBufferSemantics_kImmutableOnlyDuringCall)
-      .buffer;
-}
-
 Executable Device::Compile(const Program& program) const {
-  const Api& api = handle_->api();
+  return internal::Compile(*this, program, nullptr);
+}
+
+Executable Device::CompileCached(const Program& program) const {
+  return internal::LoadOrCompile(*this, program, nullptr).executable;
+}
+
+Executable internal::Compile(const Device& device, const Program& program,
+                             std::shared_ptr<const Signature> signature) {
+  const auto& handle = Access::Handle(device);
+  const Api& api = handle->api();
   const std::string format = "mlir";
   const Padded<PJRT_Program> source{
       {.struct_size = api.StructSize<PJRT_Program>(PJRT_Program_STRUCT_SIZE),
@@ -46,20 +35,21 @@ Executable Device::Compile(const Program& program) const {
        .code_size = program.code().size(),
        .format = format.data(),
        .format_size = format.size()}};
-  const std::string options = EncodeCompileOptions(
-      handle_->is_default ? std::nullopt : std::optional(id()), config().compile_options);
+  const std::string options =
+      EncodeCompileOptions(handle->is_default ? std::nullopt : std::optional(device.id()),
+                           device.config().compile_options);
   PJRT_LoadedExecutable* loaded = nullptr;
   try {
-    loaded = api.Call(ASSAY_SLOT(PJRT_Client_Compile), {.client = handle_->client->client,
+    loaded = api.Call(ASSAY_SLOT(PJRT_Client_Compile), {.client = handle->client->client,
                                                         .program = &source.value,
                                                         .compile_options = options.data(),
                                                         .compile_options_size = options.size()})
                  .executable;
   } catch (const Error& error) {
-    if (program.path().empty()) throw;
-    Fail(error.code(), "{}: {}", program.path(), error.what());
+    Fail(error.code(), "{}{}{}", program.path().empty() ? "" : program.path() + ": ",
+         ExplainCustomCalls(program.code(), device.platform(), error.what()), error.what());
   }
-  return internal::Adopt(handle_, loaded);
+  return Adopt(handle, loaded, std::move(signature));
 }
 
 }  // namespace assay

@@ -16,6 +16,8 @@ namespace internal {
 struct ExecutableHandle;
 }
 
+class BoundLaunch;
+
 // A program compiled for one device. Copies share it, and any number of threads may run it at once.
 class Executable {
  public:
@@ -36,12 +38,38 @@ class Executable {
     return (*this)(std::span<const Buffer>(list));
   }
 
+  // Checks the arguments now, so that each launch has only to submit them.
+  BoundLaunch Bind(std::vector<Buffer> arguments) const;
+
  private:
   friend struct internal::Access;
   explicit Executable(std::shared_ptr<const internal::ExecutableHandle> handle)
       : handle_(std::move(handle)) {}
 
   std::shared_ptr<const internal::ExecutableHandle> handle_;
+};
+
+// An executable with its arguments, for a loop in which every nanosecond counts. After its first
+// launches it takes nothing from the heap. One thread at a time may use it.
+class BoundLaunch {
+ public:
+  BoundLaunch(BoundLaunch&& other) noexcept;
+  BoundLaunch& operator=(BoundLaunch&& other) noexcept;
+  ~BoundLaunch();
+
+  // Starts a run and returns without waiting for it. The list lasts until the next run; copy an
+  // output to keep it.
+  const std::vector<Buffer>& operator()();
+
+  // Replaces an argument by one of the same type, such as an output of the last run.
+  void Set(size_t index, Buffer argument);
+
+ private:
+  friend class Executable;
+  struct State;
+  explicit BoundLaunch(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace assay

@@ -1,6 +1,8 @@
 #include "assay/core/runtime/handles.h"
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/runtime/recycling_allocator.h"
 
 namespace assay::internal {
 
@@ -25,19 +27,41 @@ void Destroy(const Api& api, PJRT_AsyncHostToDeviceTransferManager* manager) noe
               {.transfer_manager = manager});
 }
 
+Shape::Shape(ArrayType array_type)
+    : type(std::move(array_type)), hash(static_cast<uint64_t>(type.element) + 1) {
+  for (const int64_t dim : type.dims) hash = MixHash(hash, static_cast<uint64_t>(dim));
+}
+
+ArrayType BufferHandle::AskType() const {
+  const auto dims = api().Call(ASSAY_SLOT(PJRT_Buffer_Dimensions), {.buffer = object});
+  return {FromPjrt(api().Call(ASSAY_SLOT(PJRT_Buffer_ElementType), {.buffer = object}).type),
+          Dims(dims.dims, dims.dims + dims.num_dims)};
+}
+
+const Shape& BufferHandle::AskOnce() const {
+  const Shape* first = asked_;
+  if (first != nullptr) return *first;
+  auto shape = std::make_unique<const Shape>(AskType());
+  if (!asked_.compare_exchange_strong(first, shape.get())) return *first;
+  asked_owner_ = std::move(shape);
+  return *asked_owner_;
+}
+
 Future Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Event* event) {
   if (event == nullptr) return {};
   return Access::Wrap<Future>(std::make_shared<const EventHandle>(device, event));
 }
 
-Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Buffer* buffer) {
+Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Buffer* buffer,
+             std::shared_ptr<const Shape> shape) {
   if (buffer == nullptr)
     Fail(ErrorCode::kInternal, "the plugin reported success but gave no buffer");
-  return Access::Wrap<Buffer>(std::make_shared<const BufferHandle>(device, buffer));
+  return Access::Wrap<Buffer>(std::allocate_shared<BufferHandle>(RecyclingAllocator<BufferHandle>(),
+                                                                 device, buffer, std::move(shape)));
 }
 
 Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
-                 PJRT_LoadedExecutable* executable) {
+                 PJRT_LoadedExecutable* executable, std::shared_ptr<const Signature> signature) {
   if (executable == nullptr)
     Fail(ErrorCode::kInternal, "the plugin reported success but gave no executable");
   auto loaded = std::make_shared<ExecutableHandle>(device, executable);
@@ -45,6 +69,11 @@ Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
       device->api()
           .Call(ASSAY_SLOT(PJRT_Executable_NumOutputs), {.executable = Describe(*loaded).object})
           .num_outputs;
+  if (signature && signature->results.size() != loaded->output_count) {
+    Fail(ErrorCode::kInternal, "the plugin's executable has {} outputs, and the program {}",
+         loaded->output_count, signature->results.size());
+  }
+  loaded->signature = std::move(signature);
   return Access::Wrap<Executable>(std::move(loaded));
 }
 

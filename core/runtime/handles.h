@@ -2,6 +2,8 @@
 // calls that the classes do not wrap.
 #pragma once
 
+#include <atomic>
+#include <bit>
 #include <memory>
 #include <string>
 #include <utility>
@@ -9,6 +11,7 @@
 
 #include "assay/core/config/config.h"
 #include "assay/core/loader/plugin.h"
+#include "assay/core/runtime/access.h"
 #include "assay/core/runtime/device.h"
 
 namespace assay::internal {
@@ -70,37 +73,80 @@ struct Owned {
 struct EventHandle : Owned<PJRT_Event> {
   using Owned::Owned;
 };
-struct BufferHandle : Owned<PJRT_Buffer> {
-  using Owned::Owned;
+
+inline uint64_t MixHash(uint64_t hash, uint64_t word) {
+  return (std::rotl(hash, 29) + word) * 0x9e3779b97f4a7c15;
+}
+
+// A type with its hash, so that a list of types can be looked up quickly.
+struct Shape {
+  explicit Shape(ArrayType array_type);
+
+  ArrayType type;
+  uint64_t hash;
 };
+
+class BufferHandle : public Owned<PJRT_Buffer> {
+ public:
+  // `shape` is null if whoever made the buffer does not know it.
+  BufferHandle(std::shared_ptr<const DeviceHandle> device, PJRT_Buffer* object,
+               std::shared_ptr<const Shape> shape)
+      : Owned(std::move(device), object), known_(std::move(shape)) {}
+
+  ArrayType AskType() const;
+  // Asks the plugin once at most.
+  const Shape& shape() const { return known_ ? *known_ : AskOnce(); }
+
+ private:
+  const Shape& AskOnce() const;
+
+  std::shared_ptr<const Shape> known_;
+  mutable std::atomic<const Shape*> asked_ = nullptr;
+  mutable std::unique_ptr<const Shape> asked_owner_;
+};
+
+// What a traced function takes and gives. PJRT cannot be asked for the first.
+struct Signature {
+  std::vector<Shape> parameters;
+  std::vector<Shape> results;
+};
+
 struct ExecutableHandle : Owned<PJRT_LoadedExecutable> {
   using Owned::Owned;
   size_t output_count = 0;
-};
-
-struct Access {
-  template <typename Wrapper>
-  static const auto& Handle(const Wrapper& wrapper) {
-    return wrapper.handle_;
-  }
-  template <typename Wrapper, typename Handle>
-  static Wrapper Wrap(std::shared_ptr<Handle> handle) {
-    return Wrapper(std::move(handle));
-  }
+  std::shared_ptr<const Signature> signature;  // Null for a program that was passed on unread.
 };
 
 // Each takes ownership. A null event counts as ready; anything else that is null is the plugin's
 // error.
 Future Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Event* event);
-Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Buffer* buffer);
+Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Buffer* buffer,
+             std::shared_ptr<const Shape> shape = nullptr);
 Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
-                 PJRT_LoadedExecutable* executable);
+                 PJRT_LoadedExecutable* executable,
+                 std::shared_ptr<const Signature> signature = nullptr);
+
+Executable Compile(const Device& device, const Program& program,
+                   std::shared_ptr<const Signature> signature);
+
+// Each throws UNIMPLEMENTED if the plugin lacks the call.
+std::string Serialize(const Executable& executable);
+Executable Deserialize(const Device& device, std::string_view bytes,
+                       std::shared_ptr<const Signature> signature = nullptr);
 
 // The part of an executable that describes it.
 Owned<PJRT_Executable> Describe(const ExecutableHandle& loaded);
 
 // What the plugin says that one run costs. Throws UNIMPLEMENTED if it does not say.
 Options CostOf(const Executable& executable);
+
+// Throws unless the argument at this place is on the executable's device.
+PJRT_Buffer* ArgumentFor(const ExecutableHandle& executable, const Buffer& argument, size_t place);
+
+// Starts a run, and appends its outputs to `results`. `buffers` has the arguments, then room for
+// the outputs, then one spare entry that keeps the pointers to those from being null.
+void Submit(const ExecutableHandle& executable, std::span<PJRT_Buffer*> buffers,
+            std::vector<Buffer>& results, Future* done = nullptr, const Dims& not_donated = {});
 
 // As Executable::Launch, but the arguments at these places are not donated.
 Executable::Execution LaunchKeeping(const Executable& executable, std::span<const Buffer> arguments,
@@ -115,7 +161,12 @@ struct Upload {
 Upload StartUpload(const Device& device, const ArrayType& type, const void* data,
                    PJRT_HostBufferSemantics semantics, const Dims& byte_strides = {});
 
+// Waits for the buffer, and gives its own memory, which stays as it is while the result lives. Null
+// unless that is host memory, in row-major order, which the plugin lends.
+std::shared_ptr<void> BorrowHostMemory(const Buffer& buffer);
+
 // Starts copying `buffer` to `destination`, which must have its type and outlive the copy.
 Future StartCopyToHost(const Buffer& buffer, HostArray& destination);
+Future StartCopyToHost(const Buffer& buffer, int64_t rank, std::span<std::byte> destination);
 
 }  // namespace assay::internal

@@ -37,10 +37,13 @@ struct Runtime::State {
 
   std::map<std::string, Entry, std::less<>> entries;
   std::vector<std::string> known_names;  // Of every config and backend, selected or not.
+
+  std::mutex found_mutex;
+  std::map<std::string, Device, std::less<>> found;  // By filter.
 };
 
 Runtime Runtime::Load(const RuntimeOptions& options) {
-  internal::CheckWarningsVariable();
+  internal::CheckSettings();
   const Catalogue catalogue = Catalogue::Load(options.config_file);
   auto state = std::make_shared<State>();
   state->known_names = catalogue.backends;
@@ -79,6 +82,18 @@ std::vector<Device> Runtime::Devices() const {
 }
 
 Device Runtime::FindDevice(std::string_view filter) const {
+  std::unique_lock lock(state_->found_mutex);
+  if (const auto known = state_->found.find(filter); known != state_->found.end())
+    return known->second;
+  lock.unlock();
+  const Device device = Search(filter);
+  lock.lock();
+  constexpr size_t kMostFilters = 4096;
+  if (state_->found.size() < kMostFilters) state_->found.emplace(filter, device);
+  return device;
+}
+
+Device Runtime::Search(std::string_view filter) const {
   // Every name is checked before any is tried, so that a typo in a fall-back shows on all machines.
   std::vector<DeviceTerm> terms = ParseDeviceFilter(filter);
   std::vector<std::vector<std::string>> candidates;

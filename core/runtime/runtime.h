@@ -59,6 +59,8 @@ class Runtime {
   struct State;
   explicit Runtime(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
+  Device Search(std::string_view filter) const;
+
   std::shared_ptr<State> state_;
 };
 

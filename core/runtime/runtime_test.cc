@@ -73,6 +73,26 @@ TEST_P(OnConfig, ThreadsShareOneStartOfTheConfig) {
   for (auto& device : found) EXPECT_TRUE(device.get() == runtime.FindDevice(GetParam()));
 }
 
+TEST_P(OnConfig, ACustomCallForAnotherPlatformSaysSo) {
+  const auto complaint = [](const std::string& call) {
+    return ErrorOf([&] {
+      Find("0").Compile(
+          Program("func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {\n%0 = " + call +
+                  " : (tensor<2xf32>) -> tensor<2xf32>\nreturn %0 : tensor<2xf32> }"));
+    });
+  };
+  EXPECT_TRUE(
+      Says(complaint("stablehlo.custom_call @cusolver_getrf_ffi(%x) {api_version = 4 : i32}"),
+           {"cusolver_getrf_ffi is meant for another platform, cuda, and this device's is cpu"}));
+  EXPECT_TRUE(
+      Says(complaint(R"("stablehlo.custom_call"(%x) {call_target_name = "tpu_custom_call"})"),
+           {"another platform, tpu"}));
+  EXPECT_TRUE(
+      Says(complaint("stablehlo.custom_call @lapack_sgetrf_ffi(%x) {api_version = 4 : i32}"),
+           {"jaxlib"}));
+  EXPECT_FALSE(Says(complaint("stablehlo.custom_call @my_cuda_like(%x)"), {"another platform"}));
+}
+
 INSTANTIATE_TEST_SUITE_P(Runtime, OnConfig, testing::Values(ASSAY_TEST_CONFIGS));
 
 TEST(Runtime, ConfigsThatDoNotStartSayWhyAndOthersStillDo) {

@@ -8,7 +8,9 @@ foreach(config cpu xla_cpu)
     LABELS end_to_end PASS_REGULAR_EXPRESSION "${config}:0 gave 1 4 9\n")
 endforeach()
 
-# The project beside this is built against an installed Assay, by macros_test. This is for the linter.
+# The projects beside this are built against an installed Assay, by macros_test. This is for the linter.
+add_library(example_app OBJECT EXCLUDE_FROM_ALL application/app.cc)
+target_link_libraries(example_app PRIVATE assay::core)
 if(TARGET assay::test)
   add_library(example_square_test OBJECT EXCLUDE_FROM_ALL project/square_test.cc)
   target_link_libraries(example_square_test PRIVATE assay::test)

@@ -22,6 +22,7 @@ endif()
 message(STATUS "Backend cpu: built, with LLVM ${llvm_version}")
 
 add_library(assay_host_jit STATIC blas.cc codegen.cc jit.cc math_library.cc optimizer.cc thread_pool.cc)
+target_compile_definitions(assay_host_jit PRIVATE ASSAY_VERSION="${Assay_VERSION}")
 target_include_directories(assay_host_jit SYSTEM PRIVATE "${llvm_include_dir}")
 target_link_libraries(assay_host_jit PUBLIC assay_sdk PRIVATE "${llvm_library}" PkgConfig::CPU_LIBRARIES ${CMAKE_DL_LIBS})
 

@@ -35,9 +35,14 @@ class HostMemory final : public sdk::Memory {
     // Faulting in small pages would take longer than most kernels take to fill them.
     if (huge) madvise(data, bytes, MADV_HUGEPAGE);
   }
+  // It only reads them, which the SDK sees to.
+  explicit HostMemory(const std::byte* others)
+      : data_(const_cast<std::byte*>(others)), owned_(false) {}
   HostMemory(const HostMemory&) = delete;
   HostMemory& operator=(const HostMemory&) = delete;
-  ~HostMemory() override { std::free(data_); }
+  ~HostMemory() override {
+    if (owned_) std::free(data_);
+  }
 
   static std::byte* Of(const sdk::Memory& memory) {
     return static_cast<const HostMemory&>(memory).data_;
@@ -45,6 +50,7 @@ class HostMemory final : public sdk::Memory {
 
  private:
   std::byte* data_;
+  bool owned_ = true;
 };
 
 struct HostKernels final : sdk::Kernels {
@@ -54,10 +60,13 @@ struct HostKernels final : sdk::Kernels {
     double cost;
   };
 
-  explicit HostKernels(std::span<const compiler::Kernel> kernels) : code(kernels) {
+  HostKernels(std::span<const compiler::Kernel> kernels, std::string_view saved)
+      : code(kernels, saved) {
     for (const compiler::Kernel& kernel : kernels)
       grids.push_back({kernel.rows, kernel.columns, kernel.cost()});
   }
+
+  std::string Save() const override { return code.saved(); }
 
   CompiledCode code;
   std::vector<Grid> grids;
@@ -72,7 +81,21 @@ class CpuDevice final : public sdk::Device {
   compiler::Target target() const override { return {.has_library_call = SuitsBlas}; }
 
   std::unique_ptr<sdk::Kernels> Compile(std::span<const compiler::Kernel> kernels) override {
-    return std::make_unique<HostKernels>(kernels);
+    return Restore(kernels, "");
+  }
+
+  std::unique_ptr<sdk::Kernels> Restore(std::span<const compiler::Kernel> kernels,
+                                        std::string_view saved) override {
+    return std::make_unique<HostKernels>(kernels, saved);
+  }
+
+  bool is_host() const override { return true; }
+
+  void* AddressOf(const sdk::Memory& memory) const override { return HostMemory::Of(memory); }
+
+  std::unique_ptr<sdk::Memory> Borrow(const std::byte* data) override {
+    if (reinterpret_cast<uintptr_t>(data) % alignof(std::max_align_t) != 0) return nullptr;
+    return std::make_unique<HostMemory>(data);
   }
 
   std::unique_ptr<sdk::Memory> Allocate(size_t bytes) override {

@@ -45,9 +45,8 @@ llvm::Intrinsic::ID IntrinsicFor(MathFunction function) {
 // noalias.
 class BodyWriter {
  public:
-  BodyWriter(const compiler::Kernel& kernel, llvm::Function& function,
-             std::set<const MathRoutine*>& routines)
-      : kernel_(kernel), function_(function), routines_(routines), ir_(NewBlock()) {}
+  BodyWriter(const compiler::Kernel& kernel, llvm::Function& function)
+      : kernel_(kernel), function_(function), ir_(NewBlock()) {}
 
   void Write() {
     const auto bound = [&](int field) { return function_.getArg(kernel_.buffer_count + field); };
@@ -129,7 +128,6 @@ class BodyWriter {
     if (routine == nullptr)
       return ir_.CreateIntrinsic(IntrinsicFor(function), {TypeOf(type)}, arguments);
 
-    routines_.insert(routine);
     const std::vector<llvm::Type*> parameters(arguments.size(), TypeOf(type));
     llvm::CallInst* const call = ir_.CreateCall(
         function_.getParent()->getOrInsertFunction(
@@ -264,7 +262,6 @@ class BodyWriter {
 
   const compiler::Kernel& kernel_;
   llvm::Function& function_;
-  std::set<const MathRoutine*>& routines_;
   llvm::IRBuilder<> ir_;
   std::vector<Value*> values_;  // By instruction.
   std::vector<Block> open_;
@@ -275,8 +272,7 @@ class BodyWriter {
 
 }  // namespace
 
-void EmitKernel(const compiler::Kernel& kernel, const std::string& name, llvm::Module& module,
-                std::set<const MathRoutine*>& routines) {
+void EmitKernel(const compiler::Kernel& kernel, const std::string& name, llvm::Module& module) {
   llvm::IRBuilder<> ir(module.getContext());
   const auto declare = [&](const std::vector<llvm::Type*>& parameters, auto linkage,
                            const std::string& symbol) {
@@ -290,7 +286,7 @@ void EmitKernel(const compiler::Kernel& kernel, const std::string& name, llvm::M
   llvm::Function* const body = declare(parameters, llvm::Function::InternalLinkage, name + "_body");
   // Buffers that are only read may be the same memory, which noalias allows.
   for (int i = 0; i < kernel.buffer_count; ++i) body->addParamAttr(i, llvm::Attribute::NoAlias);
-  BodyWriter(kernel, *body, routines).Write();
+  BodyWriter(kernel, *body).Write();
 
   llvm::Function* const entry = declare({ir.getPtrTy(), ir.getPtrTy(), ir.getInt64Ty()},
                                         llvm::Function::ExternalLinkage, name);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
 #include <string>
 
 #include "assay/plugins/compiler/kernel.h"
@@ -24,8 +23,7 @@ struct Tile {
 
 using KernelFunction = void (*)(void* const* buffers, const Tile* tile, int64_t parameter);
 
-// Adds a KernelFunction called `name` to the module, and the routines that it calls to `routines`.
-void EmitKernel(const compiler::Kernel& kernel, const std::string& name, llvm::Module& module,
-                std::set<const MathRoutine*>& routines);
+// Adds a KernelFunction called `name` to the module.
+void EmitKernel(const compiler::Kernel& kernel, const std::string& name, llvm::Module& module);
 
 }  // namespace assay::cpu

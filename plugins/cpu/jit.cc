@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
 #include "assay/plugins/cpu/optimizer.h"
 
 namespace assay::cpu {
@@ -43,6 +44,7 @@ class Engine {
   }
 
   orc::LLJIT& jit() { return *jit_; }
+  const std::string& features() const { return features_; }
 
   // A TargetMachine is costly to make and is not thread-safe, so each is lent to one caller at a
   // time.
@@ -72,8 +74,15 @@ class Engine {
     return host;
   }
 
+  std::string SortedFeatures() const {
+    std::vector<std::string> features = host_.getFeatures().getFeatures();
+    std::ranges::sort(features);
+    return Join(features, ",");
+  }
+
   Engine()
       : host_(DetectHost()),
+        features_(SortedFeatures()),
         jit_(Unwrap(orc::LLJITBuilder()
                         .setJITTargetMachineBuilder(host_)
                         .setPlatformSetUp(orc::setUpInactivePlatform)
@@ -83,6 +92,7 @@ class Engine {
   }
 
   orc::JITTargetMachineBuilder host_;
+  std::string features_;
   std::unique_ptr<orc::LLJIT> jit_;
   std::mutex mutex_;
   std::array<std::vector<std::unique_ptr<llvm::TargetMachine>>, 2> idle_;
@@ -98,27 +108,43 @@ std::unique_ptr<llvm::Module> NewModule(llvm::LLVMContext& context,
   return module;
 }
 
-// The object file of the kernels that are worth optimising, or of those that are not. Null if there
-// are none.
-std::unique_ptr<llvm::MemoryBuffer> CompileTier(std::span<const compiler::Kernel> kernels,
-                                                bool optimizing,
-                                                std::set<const MathRoutine*>& routines) {
+// The object file of the kernels that are worth optimising, or of those that are not. Empty if
+// there are none.
+std::string CompileTier(std::span<const compiler::Kernel> kernels, bool optimizing) {
   const auto in_tier = [&](const compiler::Kernel& kernel) {
     constexpr double kAssumedTrips = 100;
     const double worth =
         std::max(kWorthOptimizing, kWorthOptimizingEach * static_cast<double>(kernel.code.size()));
     return (kernel.cost() * (kernel.in_loop ? kAssumedTrips : 1) >= worth) == optimizing;
   };
-  if (std::ranges::none_of(kernels, in_tier)) return nullptr;
+  if (std::ranges::none_of(kernels, in_tier)) return "";
   const std::shared_ptr<llvm::TargetMachine> machine = Engine::Get().BorrowMachine(optimizing);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   const std::unique_ptr<llvm::Module> module = NewModule(context, *machine);
   for (size_t i = 0; i < kernels.size(); ++i) {
-    if (in_tier(kernels[i])) EmitKernel(kernels[i], KernelName(i), *module, routines);
+    if (in_tier(kernels[i])) EmitKernel(kernels[i], KernelName(i), *module);
   }
-  if (optimizing) Optimize(*module, *machine, routines);
-  return Unwrap(orc::SimpleCompiler(*machine)(*module));
+  if (optimizing) Optimize(*module, *machine, RoutinesOf(kernels));
+  return Unwrap(orc::SimpleCompiler(*machine)(*module))->getBuffer().str();
+}
+
+// Of all that the machine code depends on.
+std::string Fingerprint(std::span<const compiler::Kernel> kernels) {
+  std::vector<int64_t> words;
+  for (const compiler::Kernel& kernel : kernels) {
+    words.insert(words.end(),
+                 {kernel.rows, kernel.columns, kernel.buffer_count, std::ssize(kernel.code)});
+    for (const auto& [opcode, type, operands, immediate] : kernel.code) {
+      words.insert(words.end(),
+                   {static_cast<int64_t>(opcode), static_cast<int64_t>(type), operands[0],
+                    operands[1], operands[2], static_cast<int64_t>(immediate)});
+    }
+  }
+  return fmt::format(
+      "{} {} {:016x} {:016x}\n", ASSAY_VERSION, CompilerDescription(),
+      StableHash(Engine::Get().features()),
+      StableHash({reinterpret_cast<const char*>(words.data()), sizeof(words[0]) * words.size()}));
 }
 
 }  // namespace
@@ -134,17 +160,27 @@ struct CompiledCode::Library {
   orc::JITDylib& dylib;
 };
 
-CompiledCode::CompiledCode(std::span<const compiler::Kernel> kernels) {
+// What is saved is the fingerprint, a line with the size of the first tier, and the two tiers.
+CompiledCode::CompiledCode(std::span<const compiler::Kernel> kernels, std::string_view saved) {
   if (kernels.empty()) return;
+  const std::string fingerprint = Fingerprint(kernels);
+  if (saved.starts_with(fingerprint)) {
+    saved_ = saved;
+  } else {
+    const std::string plain = CompileTier(kernels, /*optimizing=*/false);
+    saved_ = fmt::format("{}{}\n{}{}", fingerprint, plain.size(), plain,
+                         CompileTier(kernels, /*optimizing=*/true));
+  }
+  const auto [size, tiers] = llvm::StringRef(saved_).substr(fingerprint.size()).split('\n');
+  const auto first_size = static_cast<size_t>(ParseInteger(size).value_or(0));
   orc::LLJIT& jit = Engine::Get().jit();
   library_ = std::make_unique<Library>();
-  std::set<const MathRoutine*> routines;
-  for (const bool optimizing : {false, true}) {
-    if (auto object = CompileTier(kernels, optimizing, routines))
-      Check(jit.addObjectFile(library_->dylib, std::move(object)));
+  for (const llvm::StringRef object : {tiers.take_front(first_size), tiers.substr(first_size)}) {
+    if (!object.empty())
+      Check(jit.addObjectFile(library_->dylib, llvm::MemoryBuffer::getMemBufferCopy(object)));
   }
   orc::SymbolMap symbols;
-  for (const MathRoutine* routine : routines) {
+  for (const MathRoutine* routine : RoutinesOf(kernels)) {
     for (const MathRoutine::Variant& variant : routine->variants) {
       symbols[jit.mangleAndIntern(variant.symbol)] = {orc::ExecutorAddr::fromPtr(variant.address),
                                                       llvm::JITSymbolFlags::Exported};
@@ -168,9 +204,8 @@ std::string OptimizedIr(const compiler::Kernel& kernel) {
       Engine::Get().BorrowMachine(/*optimizing=*/true);
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = NewModule(context, *machine);
-  std::set<const MathRoutine*> routines;
-  EmitKernel(kernel, KernelName(0), *module, routines);
-  Optimize(*module, *machine, routines);
+  EmitKernel(kernel, KernelName(0), *module);
+  Optimize(*module, *machine, RoutinesOf({&kernel, 1}));
   std::string text;
   llvm::raw_string_ostream stream(text);
   module->print(stream, nullptr);

@@ -12,7 +12,8 @@ namespace assay::cpu {
 // Kernels compiled for this machine by LLVM's ORC JIT. Any number of threads may compile at once.
 class CompiledCode {
  public:
-  explicit CompiledCode(std::span<const compiler::Kernel> kernels);
+  // Nothing is compiled if `saved` is that of the same kernels, on the same kind of processor.
+  explicit CompiledCode(std::span<const compiler::Kernel> kernels, std::string_view saved = {});
   CompiledCode(const CompiledCode&) = delete;
   CompiledCode& operator=(const CompiledCode&) = delete;
   ~CompiledCode();
@@ -20,10 +21,14 @@ class CompiledCode {
   // Good for as long as this object lives.
   KernelFunction function(int index) const { return functions_[index]; }
 
+  // The machine code, with what it was made from and for.
+  const std::string& saved() const { return saved_; }
+
  private:
   struct Library;
   std::unique_ptr<Library> library_;
   std::vector<KernelFunction> functions_;
+  std::string saved_;
 };
 
 // "LLVM 19.1.7 for znver3"

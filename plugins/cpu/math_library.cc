@@ -129,4 +129,17 @@ const MathRoutine* FindMathRoutine(MathFunction function, ElementType type) {
   return found == kRoutines->end() ? nullptr : &found->second;
 }
 
+std::set<const MathRoutine*> RoutinesOf(std::span<const compiler::Kernel> kernels) {
+  std::set<const MathRoutine*> routines;
+  for (const compiler::Kernel& kernel : kernels) {
+    for (const compiler::Instruction& instruction : kernel.code) {
+      if (instruction.opcode == compiler::Opcode::kMath)
+        routines.insert(
+            FindMathRoutine(static_cast<MathFunction>(instruction.immediate), instruction.type));
+    }
+  }
+  routines.erase(nullptr);
+  return routines;
+}
+
 }  // namespace assay::cpu

@@ -2,6 +2,8 @@
 // library's where SLEEF 3.5 gives up on part of the range.
 #pragma once
 
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,5 +24,7 @@ struct MathRoutine {
 
 // Null for a function that is a machine instruction.
 const MathRoutine* FindMathRoutine(compiler::MathFunction function, ElementType type);
+
+std::set<const MathRoutine*> RoutinesOf(std::span<const compiler::Kernel> kernels);
 
 }  // namespace assay::cpu

@@ -1,3 +1,6 @@
+#include <array>
+
+#include "assay/core/base/elements.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/op_attributes.h"
 #include "assay/core/ir/type_rules.h"
@@ -17,11 +20,22 @@ void FromHost(PJRT_Client_BufferFromHostBuffer_Args& args) {
   if (MajorToMinor(args.device_layout, type) != ir::Range(type.rank()))
     Unimplemented("device buffers are always row-major");
 
-  // The data is always copied, which every mode allows.
-  const ContentsPtr contents = device.stream->Upload(
-      std::move(type), static_cast<const std::byte*>(args.data),
-      {args.byte_strides, args.byte_strides + args.num_byte_strides},
-      args.host_buffer_semantics == PJRT_HostBufferSemantics_kImmutableOnlyDuringCall);
+  const auto* const data = static_cast<const std::byte*>(args.data);
+  Dims strides(args.byte_strides, args.byte_strides + args.num_byte_strides);
+  const PJRT_HostBufferSemantics mode = args.host_buffer_semantics;
+  if ((mode == PJRT_HostBufferSemantics_kImmutableZeroCopy ||
+       mode == PJRT_HostBufferSemantics_kMutableZeroCopy) &&
+      (strides.empty() || strides == ByteStrides(type))) {
+    const auto returned = std::make_shared<Event>();
+    if (const ContentsPtr contents = device.stream->Borrow(type, data, returned)) {
+      args.done_with_host_buffer = new PJRT_Event{returned};
+      args.buffer = new PJRT_Buffer(&device, contents);
+      return;
+    }
+  }
+  const ContentsPtr contents =
+      device.stream->Upload(std::move(type), data, std::move(strides),
+                            mode == PJRT_HostBufferSemantics_kImmutableOnlyDuringCall);
   args.done_with_host_buffer = new PJRT_Event{contents->ready};
   args.buffer = new PJRT_Buffer(&device, contents);
 }
@@ -53,6 +67,40 @@ PJRT_Event* ReadyEvent(const PJRT_Buffer& buffer) {
   return new PJRT_Event{
       contents ? contents->ready
                : Event::Finished(Error(ErrorCode::kInvalidArgument, std::string(kGoneBuffer)))};
+}
+
+// Memory is set aside when its work runs, so this waits for that.
+void* AddressOf(PJRT_Buffer& buffer) {
+  const Device& device = *buffer.device->stream->device();
+  if (!device.is_host())
+    Unimplemented("the memory of {} has no address", buffer.device->description.text);
+  const ContentsPtr contents = buffer.contents.Require(kGoneBuffer);
+  if (const Outcome failure = contents->ready->Wait()) throw Error(*failure);
+  return device.AddressOf(*contents->memory);
+}
+
+void Lend(PJRT_Buffer& buffer) {
+  const std::lock_guard lock(buffer.loans_mutex);
+  buffer.loans.push_back(buffer.contents.Require(kGoneBuffer));
+}
+
+void EndLoan(PJRT_Buffer& buffer) {
+  const std::lock_guard lock(buffer.loans_mutex);
+  if (buffer.loans.empty()) Invalid("the buffer has no external reference");
+  buffer.loans.pop_back();
+}
+
+PJRT_Buffer_MemoryLayout RowMajorLayout(const ArrayType& type) {
+  static constexpr auto kDescending = [] {
+    std::array<int64_t, ArrayType::kMaxRank> axes{};
+    for (int64_t i = 0; i < ArrayType::kMaxRank; ++i) axes[i] = ArrayType::kMaxRank - 1 - i;
+    return axes;
+  }();
+  return {.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE,
+          .tiled = {.struct_size = PJRT_Buffer_MemoryLayout_Tiled_STRUCT_SIZE,
+                    .minor_to_major = std::span(kDescending).last(type.dims.size()).data(),
+                    .minor_to_major_size = type.dims.size()},
+          .type = PJRT_Buffer_MemoryLayout_Type_Tiled};
 }
 
 }  // namespace
@@ -103,8 +151,17 @@ void BindBuffers(PJRT_Api& api) {
              args.on_device_size_in_bytes = Need(args.buffer).type.bytes());
   ASSAY_BIND(PJRT_Buffer_Device, device, args.device = Need(args.buffer).device);
   ASSAY_BIND(PJRT_Buffer_Memory, memory, args.memory = &Need(args.buffer).device->memory);
-  // True would promise callers a pointer into the buffer, which no backend hands out.
-  ASSAY_BIND(PJRT_Buffer_IsOnCpu, is_on_cpu, args.is_on_cpu = false);
+  ASSAY_BIND(PJRT_Buffer_GetMemoryLayout, layout,
+             args.layout = RowMajorLayout(Need(args.buffer).type));
+
+  ASSAY_BIND(PJRT_Buffer_IsOnCpu, is_on_cpu,
+             args.is_on_cpu = Need(args.buffer).device->stream->device()->is_host());
+  ASSAY_BIND(PJRT_Buffer_IncreaseExternalReferenceCount, buffer, Lend(Need(args.buffer)));
+  ASSAY_BIND(PJRT_Buffer_DecreaseExternalReferenceCount, buffer, EndLoan(Need(args.buffer)));
+  ASSAY_BIND(PJRT_Buffer_OpaqueDeviceMemoryDataPointer, device_memory_ptr,
+             args.device_memory_ptr = AddressOf(Need(args.buffer)));
+  ASSAY_BIND(PJRT_Buffer_UnsafePointer, buffer_pointer,
+             args.buffer_pointer = reinterpret_cast<uintptr_t>(AddressOf(Need(args.buffer))));
 }
 
 }  // namespace assay::sdk

@@ -20,11 +20,12 @@ Options CostProperties(const ir::Cost& cost) {
           {"unknown loops", cost.unknowns}};
 }
 
-std::shared_ptr<const ExecutableInfo> Describe(const compiler::Plan& plan, std::string_view code,
+std::shared_ptr<const ExecutableInfo> Describe(const Program& program, std::string_view code,
                                                std::string_view options) {
+  const compiler::Plan& plan = program.plan();
   auto info = std::make_shared<ExecutableInfo>(plan.name, fmt::format("{:016x}", StableHash(code)),
                                                std::string(code), std::string(options),
-                                               CostProperties(plan.cost));
+                                               program.SaveKernels(), CostProperties(plan.cost));
   info->cost_values = ToPjrt(info->cost);
   for (const ArrayType& type : plan.result_types) {
     info->output_types.push_back(ToPjrt(type.element));
@@ -123,11 +124,12 @@ const ExecutableInfo& InfoOf(const PJRT_Executable* executable) { return *Need(e
 }  // namespace
 
 PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_view code,
-                                         std::string_view options) {
+                                         std::string_view options, std::string_view saved_kernels) {
   PJRT_Device& device = ChooseDevice(client, DecodeCompileOptions(options));
   const ExitGuard guard;
-  auto program = std::make_shared<const Program>(device.stream->device(), ir::Read(code));
-  return new PJRT_LoadedExecutable{&device, Describe(program->plan(), code, options), program};
+  auto program =
+      std::make_shared<const Program>(device.stream->device(), ir::Read(code), saved_kernels);
+  return new PJRT_LoadedExecutable{&device, Describe(*program, code, options), program};
 }
 
 void BindExecutables(PJRT_Api& api) {

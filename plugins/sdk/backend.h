@@ -18,12 +18,17 @@ namespace assay::sdk {
 class Memory {
  public:
   virtual ~Memory() = default;
+
+  bool borrowed = false;  // It is an application's array, so the SDK never has it written.
 };
 
 // The compiled form of a plan's kernels. It is launched only on the device that compiled it.
 class Kernels {
  public:
   virtual ~Kernels() = default;
+
+  // What a serialized executable keeps, so that Device::Restore need not compile.
+  virtual std::string Save() const { return ""; }
 };
 
 class Device {
@@ -40,6 +45,18 @@ class Device {
   virtual std::unique_ptr<Memory> Allocate(size_t bytes) = 0;
   virtual void Write(Memory& to, size_t offset, std::span<const std::byte> from) = 0;
   virtual void Read(const Memory& from, std::span<std::byte> to) = 0;
+
+  // As Compile, with what Save gave. That may be from another machine or version.
+  virtual std::unique_ptr<Kernels> Restore(std::span<const compiler::Kernel> kernels,
+                                           std::string_view /*saved*/) {
+    return Compile(kernels);
+  }
+
+  // A device whose memory is the host's has these three, and then shares arrays with no copy.
+  virtual bool is_host() const { return false; }
+  virtual void* AddressOf(const Memory& /*memory*/) const { return nullptr; }
+  // Memory that is the array at `data`, or null if that is not aligned well enough.
+  virtual std::unique_ptr<Memory> Borrow(const std::byte* /*data*/) { return nullptr; }
 
   // The queue, which one thread at a time feeds. Work runs in order, and may run before these
   // return.

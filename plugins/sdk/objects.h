@@ -86,6 +86,7 @@ struct ExecutableInfo {
   std::string fingerprint;
   std::string code;
   std::string compile_options;
+  std::string saved_kernels;
   Options cost;
   std::vector<PJRT_NamedValue> cost_values;  // They point into `cost`.
   std::vector<PJRT_Buffer_Type> output_types;
@@ -109,6 +110,10 @@ struct PJRT_Buffer {
   PJRT_Device* device;
   assay::ArrayType type;
   assay::sdk::Deletable<assay::sdk::Contents> contents;
+
+  // One for each external reference. They keep the memory, and keep a run from writing to it.
+  std::mutex loans_mutex;
+  std::vector<assay::sdk::ContentsPtr> loans;
 };
 
 struct PJRT_Executable {

@@ -54,7 +54,7 @@ class Program::Runner {
     // use_count orders nothing. Taking a reference puts other threads' last reads before our
     // writes.
     const std::shared_ptr<Memory> memory = slots_[step.slot];
-    if (alone) return;
+    if (alone && !memory->borrowed) return;
     std::shared_ptr<Memory> copy = device_.AllocateInQueue(step.bytes);
     device_.Copy(*memory, *copy, step.bytes);
     slots_[step.slot] = std::move(copy);
@@ -117,11 +117,12 @@ class Program::Runner {
   std::vector<Memory*> buffers_;
 };
 
-Program::Program(std::shared_ptr<Device> device, const ir::Module& module)
+Program::Program(std::shared_ptr<Device> device, const ir::Module& module, std::string_view saved)
     : device_(std::move(device)),
       plan_(compiler::Compile(module, device_->target())),
       donated_(DonatedParameters(module.Entry(), plan_)),
-      kernels_(device_->Compile(plan_.kernels)) {
+      kernels_(saved.empty() ? device_->Compile(plan_.kernels)
+                             : device_->Restore(plan_.kernels, saved)) {
   for (const HostArray& constant : std::exchange(plan_.constants, {})) {
     constants_.push_back(device_->Allocate(constant.bytes().size()));
     device_->Write(*constants_.back(), 0, constant.bytes());

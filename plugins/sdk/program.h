@@ -12,7 +12,10 @@ using Memories = std::vector<std::shared_ptr<Memory>>;
 // A plan, with its kernels compiled and its constants on one device.
 class Program {
  public:
-  Program(std::shared_ptr<Device> device, const ir::Module& module);
+  // `saved` is empty, or from SaveKernels.
+  Program(std::shared_ptr<Device> device, const ir::Module& module, std::string_view saved = {});
+
+  std::string SaveKernels() const { return kernels_->Save(); }
 
   const compiler::Plan& plan() const { return plan_; }
   const std::vector<bool>& donated() const { return donated_; }  // For each parameter.

@@ -71,7 +71,8 @@ Dims MajorToMinor(const PJRT_Buffer_MemoryLayout* layout, const ArrayType& type)
 
 // `options` is a serialized CompileOptionsProto.
 PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_view code,
-                                         std::string_view options);
+                                         std::string_view options,
+                                         std::string_view saved_kernels = {});
 
 void BindEvents(PJRT_Api& api);
 void BindClient(PJRT_Api& api);

@@ -17,12 +17,6 @@ Outcome AttemptGuarded(const std::function<void()>& work) {
   });
 }
 
-Dims ByteStrides(const ArrayType& type) {
-  Dims strides = RowMajorStrides(type.dims);
-  for (int64_t& stride : strides) stride *= Info(type.element).bytes;
-  return strides;
-}
-
 HostArray ReadAll(const Contents& source) {
   HostArray array(source.type);
   source.device->Read(*source.memory, array.bytes());
@@ -71,6 +65,20 @@ ContentsPtr Stream::Upload(ArrayType type, const std::byte* data, Dims strides, 
   } else {
     Transfer(Event::Finished(), contents->type.bytes(), contents->ready, work);
   }
+  return contents;
+}
+
+ContentsPtr Stream::Borrow(const ArrayType& type, const std::byte* data,
+                           std::shared_ptr<Event> returned) const {
+  std::unique_ptr<Memory> memory = type.size() == 0 ? nullptr : device_->Borrow(data);
+  if (!memory) return nullptr;
+  memory->borrowed = true;
+  ContentsPtr contents = Promise(type);
+  contents->memory = {memory.release(), [returned = std::move(returned)](const Memory* old) {
+                        delete old;
+                        returned->Finish(std::nullopt);
+                      }};
+  contents->ready->Finish(std::nullopt);
   return contents;
 }
 

@@ -41,6 +41,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // needed until the result is ready, which with `now` is before this returns.
   ContentsPtr Upload(ArrayType type, const std::byte* data, Dims strides, bool now);
 
+  // Contents that are a dense host array itself, or null if the device needs a copy. `returned`
+  // finishes once nothing refers to the array.
+  ContentsPtr Borrow(const ArrayType& type, const std::byte* data,
+                     std::shared_ptr<Event> returned) const;
+
   // Copies to a host array whose axes, from major to minor, are `order`.
   std::shared_ptr<Event> Download(const ContentsPtr& source, std::byte* data, Dims order);
 

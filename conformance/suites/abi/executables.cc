@@ -6,6 +6,7 @@
 namespace assay::suite {
 namespace {
 
+using internal::Serialize;
 using test::Ramp;
 
 ASSAY_CASE("abi/executable/outputs", "ABI-9") {
@@ -49,25 +50,11 @@ ASSAY_CASE("abi/executable/cost", "ABI-27") {
       << ToString(found->second) << " flops";
 }
 
-std::string Serialize(const Executable& executable) {
-  const auto described = internal::Describe(*internal::Access::Handle(executable));
-  const auto out =
-      described.api().Call(ASSAY_SLOT(PJRT_Executable_Serialize), {.executable = described.object});
-  if (out.serialized_bytes == nullptr || out.serialized_executable_deleter == nullptr)
-    throw Error(ErrorCode::kInternal, "PJRT_Executable_Serialize gave no bytes, or no deleter");
-  std::string bytes(out.serialized_bytes, out.serialized_bytes_size);
-  out.serialized_executable_deleter(out.serialized_executable);
-  return bytes;
-}
-
 // The bytes are wiped once the call has returned.
 Executable Load(const Device& device, std::string bytes) {
-  const auto out = Raw(device).api().Call(ASSAY_SLOT(PJRT_Executable_DeserializeAndLoad),
-                                          {.client = Raw(device).client->client,
-                                           .serialized_executable = bytes.data(),
-                                           .serialized_executable_size = bytes.size()});
+  Executable loaded = internal::Deserialize(device, bytes);
   bytes.assign(bytes.size(), '\xff');
-  return internal::Adopt(internal::Access::Handle(device), out.loaded_executable);
+  return loaded;
 }
 
 ASSAY_CASE("abi/serialization/round_trip", "ABI-24") {
@@ -82,6 +69,40 @@ ASSAY_CASE("abi/serialization/round_trip", "ABI-24") {
   auto fives = constant;
   std::ranges::fill(fives, 5);
   EXPECT_TRUE(test::IsEqualTo(results[0], fives));
+}
+
+ASSAY_CASE("abi/serialization/each_device", "ABI-24") {
+  const auto input = Ramp<float>(33);
+  for (const Device& each : devices()) {
+    const Executable loaded = Load(each, Serialize(Compile(AddOne(input.type()), each)));
+    EXPECT_TRUE(test::BecomesEqualTo(loaded(each.Put(input)).at(0), Ramp<float>(33, 1)))
+        << "on " << each.name();
+  }
+}
+
+ASSAY_CASE("abi/executable/bound_launch", "ABI-30") {
+  BoundLaunch add = Compile(AddTwo(33)).Bind({Put(Ramp<float>(33)), Put(Ramp<float>(33))});
+  std::vector<Buffer> sums;
+  for (int run = 0; run < 8; ++run) {
+    sums.push_back(add().at(0));
+    if (run % 2 == 1) add.Set(0, sums.back());
+  }
+  for (int run = 0; run < 8; ++run) {
+    auto expected = Ramp<float>(33);
+    const int factor = 2 + run / 2;
+    for (float& value : expected) value *= static_cast<float>(factor);
+    EXPECT_TRUE(test::BecomesEqualTo(sums[run], expected)) << "in run " << run;
+  }
+}
+
+ASSAY_CASE("abi/executable/unknown_custom_call", "ABI-31") {
+  const auto input = Ramp<float>(4);
+  ir::Builder builder;
+  const ir::Module module = builder.Finish(builder.Emit(
+      ir::OpKind::kCustomCall, {builder.Parameter(input.type())},
+      {{"call_target_name", ir::Attribute::String("assay_no_such_kernel")}}, {input.type()}));
+  EXPECT_THROW(Run(module, {input}), Error) << "a call to a kernel that nobody has gave a result";
+  ExpectWorking(device(), "after that");
 }
 
 ASSAY_CASE("abi/serialization/damaged", "ABI-24") {
