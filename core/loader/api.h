@@ -79,10 +79,19 @@ class Api {
   template <typename Args>
   Args Call(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
     if (!Has(slot) || IsInherited()) Refuse(slot.name);
+    const auto call = [&](Args& given) {
+      if (PJRT_Error* const error = (table_.*slot.function)(&given)) throw TakeError(error);
+      return given;
+    };
+    // Filling the padding would be a fair part of the cost of a launch.
+    if (minor_version() == PJRT_API_MINOR) {
+      Args plain = args;
+      plain.struct_size = slot.struct_size;
+      return call(plain);
+    }
     Padded<Args> padded{args};
     padded.value.struct_size = StructSize<Args>(slot.struct_size);
-    if (PJRT_Error* const error = (table_.*slot.function)(&padded.value)) throw TakeError(error);
-    return padded.value;
+    return call(padded.value);
   }
 
   // For calls that a plugin may lack: gives nothing where Call would throw UNIMPLEMENTED.

@@ -16,7 +16,10 @@ std::vector<Buffer> Execute(const internal::ExecutableHandle& handle,
   std::vector<PJRT_Buffer*> buffers(arguments.size() + handle.output_count + 1);
   for (size_t i = 0; i < arguments.size(); ++i) buffers[i] = ArgumentFor(handle, arguments[i], i);
   std::vector<Buffer> results;
-  Submit(handle, buffers, results, done, not_donated);
+  Padded<PJRT_ExecuteOptions> options = handle.options;
+  options.value.non_donatable_input_indices = not_donated.data();
+  options.value.num_non_donatable_input_indices = not_donated.size();
+  Submit(handle, buffers, results, done, &options.value);
   return results;
 }
 
@@ -39,28 +42,26 @@ PJRT_Buffer* internal::ArgumentFor(const ExecutableHandle& executable, const Buf
 }
 
 void internal::Submit(const ExecutableHandle& executable, std::span<PJRT_Buffer*> buffers,
-                      std::vector<Buffer>& results, Future* done, const Dims& not_donated) {
+                      std::vector<Buffer>& results, Future* done,
+                      const PJRT_ExecuteOptions* options) {
   const size_t argument_count = buffers.size() - executable.output_count - 1;
   PJRT_Buffer* const* const inputs = buffers.data();
   PJRT_Buffer** const outputs = buffers.data() + argument_count;
   results.reserve(results.size() + executable.output_count);
 
-  const Api& api = executable.api();
-  Padded<PJRT_ExecuteOptions> options;
-  options.value.struct_size = api.StructSize<PJRT_ExecuteOptions>(PJRT_ExecuteOptions_STRUCT_SIZE);
-  options.value.non_donatable_input_indices = not_donated.data();
-  options.value.num_non_donatable_input_indices = not_donated.size();
   PJRT_Event* event = nullptr;
   const std::shared_ptr<const DeviceHandle>& device = executable.device;
-  api.Call(ASSAY_SLOT(PJRT_LoadedExecutable_Execute),
-           {.executable = executable.object,
-            .options = &options.value,
-            .argument_lists = &inputs,
-            .num_devices = 1,
-            .num_args = argument_count,
-            .output_lists = &outputs,
-            .device_complete_events = done != nullptr ? &event : nullptr,
-            .execute_device = device->is_default ? nullptr : device->device});
+  executable.api().Call(ASSAY_SLOT(PJRT_LoadedExecutable_Execute),
+                        {.executable = executable.object,
+                         // Execute only reads them.
+                         .options = const_cast<PJRT_ExecuteOptions*>(
+                             options != nullptr ? options : &executable.options.value),
+                         .argument_lists = &inputs,
+                         .num_devices = 1,
+                         .num_args = argument_count,
+                         .output_lists = &outputs,
+                         .device_complete_events = done != nullptr ? &event : nullptr,
+                         .execute_device = device->is_default ? nullptr : device->device});
   if (done != nullptr) *done = Adopt(device, event);
   const std::shared_ptr<const Signature>& signature = executable.signature;
   for (size_t i = 0; i < executable.output_count; ++i) {

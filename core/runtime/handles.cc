@@ -27,9 +27,14 @@ void Destroy(const Api& api, PJRT_AsyncHostToDeviceTransferManager* manager) noe
               {.transfer_manager = manager});
 }
 
-Shape::Shape(ArrayType array_type)
-    : type(std::move(array_type)), hash(static_cast<uint64_t>(type.element) + 1) {
-  for (const int64_t dim : type.dims) hash = MixHash(hash, static_cast<uint64_t>(dim));
+Shape::Shape(ArrayType array_type) : key(0), type(std::move(array_type)) {
+  // The low byte has the element type and the rank, and the dimensions share the 55 bits above it.
+  const int64_t width = 55 / std::max<int64_t>(type.rank(), 1);
+  const bool fits = type.rank() < 8 &&
+                    std::ranges::all_of(type.dims, [&](int64_t dim) { return dim >> width == 0; });
+  for (const int64_t dim : type.dims) key = fits ? key << width | dim : MixHash(key, dim);
+  key = key << 8 | (type.dims.size() & 7) << 5 | static_cast<uint64_t>(type.element) |
+        (fits ? 0 : kHashed);
 }
 
 ArrayType BufferHandle::AskType() const {
@@ -73,6 +78,8 @@ Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
     Fail(ErrorCode::kInternal, "the plugin's executable has {} outputs, and the program {}",
          loaded->output_count, signature->results.size());
   }
+  loaded->options.value.struct_size =
+      device->api().StructSize<PJRT_ExecuteOptions>(PJRT_ExecuteOptions_STRUCT_SIZE);
   loaded->signature = std::move(signature);
   return Access::Wrap<Executable>(std::move(loaded));
 }

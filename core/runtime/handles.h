@@ -78,12 +78,18 @@ inline uint64_t MixHash(uint64_t hash, uint64_t word) {
   return (std::rotl(hash, 29) + word) * 0x9e3779b97f4a7c15;
 }
 
-// A type with its hash, so that a list of types can be looked up quickly.
+// A type, and one word that stands for it, so that a list of types can be looked up quickly.
 struct Shape {
   explicit Shape(ArrayType array_type);
 
+  // The key of most types holds all of the type. That of the others is a hash.
+  bool operator==(const Shape& other) const {
+    return key == other.key && ((key & kHashed) == 0 || type == other.type);
+  }
+
+  static constexpr uint64_t kHashed = uint64_t{1} << 63;
+  uint64_t key;
   ArrayType type;
-  uint64_t hash;
 };
 
 class BufferHandle : public Owned<PJRT_Buffer> {
@@ -114,6 +120,7 @@ struct Signature {
 struct ExecutableHandle : Owned<PJRT_LoadedExecutable> {
   using Owned::Owned;
   size_t output_count = 0;
+  Padded<PJRT_ExecuteOptions> options;         // Those of an ordinary run.
   std::shared_ptr<const Signature> signature;  // Null for a program that was passed on unread.
 };
 
@@ -146,7 +153,8 @@ PJRT_Buffer* ArgumentFor(const ExecutableHandle& executable, const Buffer& argum
 // Starts a run, and appends its outputs to `results`. `buffers` has the arguments, then room for
 // the outputs, then one spare entry that keeps the pointers to those from being null.
 void Submit(const ExecutableHandle& executable, std::span<PJRT_Buffer*> buffers,
-            std::vector<Buffer>& results, Future* done = nullptr, const Dims& not_donated = {});
+            std::vector<Buffer>& results, Future* done = nullptr,
+            const PJRT_ExecuteOptions* options = nullptr);
 
 // As Executable::Launch, but the arguments at these places are not donated.
 Executable::Execution LaunchKeeping(const Executable& executable, std::span<const Buffer> arguments,

@@ -1,5 +1,7 @@
 #include "assay/core/trace/dispatcher.h"
 
+#include <memory_resource>
+
 #include "assay/core/base/declare_flag.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
@@ -120,8 +122,10 @@ Flat<Buffer> Dispatcher::Run(const Flat<const Buffer*>& arguments) {
     Invalid("{} was given no array to say which device to run on; use Compile", name_);
   const Buffer& first = *arguments.leaves[0];
   const DeviceHandle* const device = Access::Handle(first)->device.get();
-  std::vector<const Shape*> shapes(count);
-  std::vector<PJRT_Buffer*> buffers;
+  std::array<std::byte, 1024> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
+  std::pmr::vector<const Shape*> shapes(count, &memory);
+  std::pmr::vector<PJRT_Buffer*> buffers(&memory);
   constexpr size_t kUsualOutputs = 8;
   buffers.reserve(count + kUsualOutputs);
   for (size_t i = 0; i < count; ++i) {

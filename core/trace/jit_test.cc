@@ -36,6 +36,14 @@ TEST_P(Jits, TraceOnceForEachSignatureAndCompileOnceForEachDevice) {
   EXPECT_EQ(runs_of_body, 4);
 }
 
+TEST_P(Jits, TellApartTypesOfAnyRankAndSize) {
+  const Jit twice(Twice);
+  const std::vector<Dims> shapes = {{},           {0},          {0, 0},     {1, 0},     {0, 1},
+                                    {0, 1 << 27}, {0, 1 << 28}, Dims(8, 0), Dims(16, 0)};
+  for (const Dims& dims : shapes)
+    EXPECT_EQ(twice.Export({ElementType::kF32, dims}).result_types()[0].dims, dims);
+}
+
 TEST_P(Jits, TakeAndGiveNestedValues) {
   using Layers = std::vector<std::pair<Tensor, Tensor>>;
   const Jit apply([](const Layers& layers, Tensor x) {

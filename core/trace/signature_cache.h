@@ -17,7 +17,7 @@ namespace assay::internal {
 struct SignatureView {
   uint64_t Hash() const {
     uint64_t hash = reinterpret_cast<uintptr_t>(device);
-    for (const Shape* const shape : shapes) hash = MixHash(hash, shape->hash);
+    for (const Shape* const shape : shapes) hash = MixHash(hash, shape->key);
     for (const int64_t word : words) hash = MixHash(hash, static_cast<uint64_t>(word));
     return hash;
   }
@@ -63,21 +63,18 @@ class SignatureCache {
   struct Entry {
     explicit Entry(const SignatureView& signature)
         : device(signature.device), words(signature.words) {
-      for (const Shape* const shape : signature.shapes) types.push_back(shape->type);
+      for (const Shape* const shape : signature.shapes) shapes.push_back(*shape);
     }
 
     bool Matches(const SignatureView& signature) const {
       return device == signature.device && words == signature.words &&
-             std::ranges::equal(types, signature.shapes,
-                                [](const ArrayType& type, const Shape* shape) {
-                                  return type.element == shape->type.element &&
-                                         std::ranges::equal(type.dims, shape->type.dims);
-                                });
+             std::ranges::equal(shapes, signature.shapes,
+                                [](const Shape& own, const Shape* given) { return own == *given; });
     }
 
     const DeviceHandle* device;
     Dims words;
-    std::vector<ArrayType> types;
+    std::vector<Shape> shapes;
     uint64_t last_use = 0;  // Guarded by the cache's mutex.
 
     std::mutex making;

@@ -85,6 +85,7 @@ struct Tree<std::vector<T>> {
 
   static void Flatten(const auto& items, auto& flat) {
     flat.words.push_back(std::ssize(items));
+    if (kHasLeaves && flat.leaves.empty()) flat.leaves.reserve(items.size());
     for (const auto& item : items) Tree<T>::Flatten(item, flat);
   }
   template <typename Reader>
