@@ -30,13 +30,14 @@ add_library(assay_suites OBJECT
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
   suites/numerics/cases/movement.cc suites/numerics/cases/random_numbers.cc
   suites/numerics/cases/random_programs.cc suites/numerics/cases/reductions.cc
-  suites/numerics/cases/structure.cc suites/numerics/cases/table.cc
+  suites/numerics/cases/sparse.cc suites/numerics/cases/structure.cc suites/numerics/cases/table.cc
   suites/numerics/cases/traced.cc suites/numerics/cases/transfers.cc
   suites/numerics/judges/bounded.cc suites/numerics/judges/elementwise.cc
   suites/numerics/judges/ulp.cc
   suites/numerics/shrink/edits.cc suites/numerics/shrink/repro.cc suites/numerics/shrink/shrink.cc
   suites/numerics/sweep/screen.cc suites/numerics/sweep/sweep.cc suites/numerics/sweep/tally.cc
-  suites/performance/relations.cc
+  suites/performance/bench.cc suites/performance/dense.cc suites/performance/overheads.cc
+  suites/performance/relations.cc suites/performance/sparse.cc
   suites/warnings/degraded.cc suites/warnings/listener.cc suites/warnings/silence.cc)
 target_link_libraries(assay_suites PUBLIC assay_check assay_reference assay_report PRIVATE ${CMAKE_DL_LIBS})
 if(NOT ASSAY_SANITIZERS)
@@ -46,13 +47,13 @@ if(NOT ASSAY_SANITIZERS)
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
 endif()
 
-add_library(assay_report STATIC report/console.cc report/json.cc report/junit.cc report/log.cc
-  report/merge.cc report/report.cc)
+add_library(assay_report STATIC report/bench_formats.cc report/console.cc report/json.cc report/junit.cc
+  report/log.cc report/merge.cc report/report.cc report/timing.cc)
 target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(assay_report PRIVATE ${unoptimized})
 
 add_executable(assay
-  cli/batch.cc cli/case_commands.cc cli/list_commands.cc cli/main.cc cli/merge_command.cc
+  cli/batch.cc cli/bench_command.cc cli/case_commands.cc cli/list_commands.cc cli/main.cc cli/merge_command.cc
   cli/options.cc cli/shard.cc cli/program_commands.cc cli/recipes.cc cli/repro_file.cc
   cli/requirements_command.cc cli/selftest_command.cc
   cli/targets.cc cli/topology.cc cli/ulp_command.cc
@@ -82,7 +83,7 @@ if(TARGET assay_cpu)
     LIBRARIES assay::core Threads::Threads ${CMAKE_DL_LIBS} NEEDS assay assay_cpu)
   set_source_files_properties(cli/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   assay_add_test(conformance_test
-    SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc
+    SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/numerics_test.cc
             suites/suites_test.cc
     LIBRARIES assay_check assay_suites assay_testing

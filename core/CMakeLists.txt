@@ -11,8 +11,8 @@ target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 add_library(assay_ir STATIC
   ir/attribute.cc ir/attribute_reader.cc ir/build_ops.cc ir/builder.cc ir/cost.cc ir/dense_reader.cc
   ir/function_reader.cc ir/inliner.cc ir/linker.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/pretty_ops.cc
-  ir/printer.cc ir/reader.cc ir/reduction_rules.cc ir/scanner.cc ir/shape_rules.cc ir/trip_count.cc
-  ir/type_rules.cc ir/verifier.cc)
+  ir/printer.cc ir/reader.cc ir/reduction_rules.cc ir/scanner.cc ir/shape_rules.cc ir/sparse_op.cc
+  ir/trip_count.cc ir/type_rules.cc ir/verifier.cc)
 target_link_libraries(assay_ir PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_base>")
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
@@ -25,6 +25,7 @@ add_library(assay_core_objects OBJECT
   runtime/buffer.cc runtime/custom_calls.cc runtime/device.cc runtime/executable.cc
   runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc
   runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/upload.cc
+  sparse/array.cc sparse/decompositions.cc sparse/einsum.cc sparse/ops.cc
   trace/control.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc trace/jit.cc
   trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc)
 target_compile_definitions(assay_core_objects PRIVATE BOOST_DLL_USE_STD_FS)

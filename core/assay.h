@@ -11,6 +11,7 @@
 #include "assay/core/runtime/dlpack.h"
 #include "assay/core/runtime/runtime.h"
 #include "assay/core/runtime/sharded_array.h"
+#include "assay/core/sparse/ops.h"
 #include "assay/core/trace/control.h"
 #include "assay/core/trace/jit.h"
 #include "assay/core/trace/ops.h"

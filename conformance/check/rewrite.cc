@@ -136,10 +136,12 @@ class Rewriter {
       if (has_inputs ? function.name == "inputs" : checking_.contains(function.name))
         MarkConstants(function);
     }
-    main_ = ir::Inline(marked, *marked.Find(name), [&](const ir::Function& callee) {
-      return callee.name == "inputs" || callee.name == "expected" ||
-             checking_.contains(callee.name);
-    });
+    main_ = ir::Inline(marked, *marked.Find(name),
+                       [&](const ir::Op& call, const ir::Function& /*caller*/) {
+                         const ir::Function& callee = *marked.Find(call.callee());
+                         return callee.name == "inputs" || callee.name == "expected" ||
+                                checking_.contains(callee.name);
+                       });
   }
 
   SelfCheck Run() && {

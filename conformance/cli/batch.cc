@@ -22,15 +22,6 @@ using suite::Cases;
 
 constexpr std::string_view kReproHeading = "// Shrunk by Assay from ";
 
-bool Matches(const std::string& filter, const std::string& id) {
-  return MatchesGlob(filter, id) || MatchesGlob(filter + (filter.ends_with('/') ? "*" : "/*"), id);
-}
-
-std::string CommandFor(std::vector<std::string> words, const Target& target) {
-  words.insert(words.end(), target.flags.begin(), target.flags.end());
-  return Printable("assay " + ShellCommand(words));
-}
-
 std::string RepeatCommand(const CommandLine& line, const Batch& batch, const Target& target,
                           const std::string& id) {
   // A fault at exit, or a broken device, may need any of the cases before it.
@@ -72,6 +63,10 @@ void AddRepro(const std::string& out, const report::Report& report, const Target
 }
 
 }  // namespace
+
+bool Matches(const std::string& filter, const std::string& id) {
+  return MatchesGlob(filter, id) || MatchesGlob(filter + (filter.ends_with('/') ? "*" : "/*"), id);
+}
 
 suite::Level LevelOf(const CommandLine& line) {
   const std::vector<std::string> levels = {"quick", "standard", "full"};
@@ -141,8 +136,10 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
       for (const CaseResult& result : batch.settled) ended(result, "");
     };
     const auto running = [&](const std::string& what) { console.Running(config, what); };
+    runner::Settings settings = line.settings;
+    if (sharded) settings.shard_group = share.shard.cases_digest;
     const bool finished = batch.run(targets[i].choice.config, targets[i].profile, batch.cases,
-                                    line.settings, {started, running, ended});
+                                    settings, {started, running, ended});
     if (finished) journal.Finished(i);
     journal.WriteReports();
     if (!finished) break;

@@ -19,6 +19,7 @@ Exit Check(const CommandLine& line);
 Exit Certify(const CommandLine& line);
 
 // Each in a file of its own.
+Exit Bench(const CommandLine& line);
 Exit ListRequirements(const CommandLine& line);
 Exit Merge(const CommandLine& line);
 Exit Selftest(const CommandLine& line);

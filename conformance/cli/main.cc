@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
       bool has_workers = true;
     };
     const std::map<std::string, Command> commands = {
+        {"bench", {cli::Bench}},
         {"certify", {cli::Certify}},
         {"check", {cli::Check}},
         {"configs", {cli::Configs, false}},

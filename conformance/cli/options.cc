@@ -88,7 +88,7 @@ void AddCaseFlags(CLI::App& command, CommandLine& line,
   AddOut(command, line);
   AddRepeated(command, "--filter", "GLOB", line.filters,
               "Only the cases whose ids match, or lie under, this; repeatable");
-  AddShard(command, line);
+  if (command.get_name() != "bench") AddShard(command, line);
   command.add_flag("--list", line.list, "Print the cases' ids, and run nothing");
   AddTimeout(command, line.settings, timeout);
 }
@@ -131,6 +131,24 @@ void AddCommands(CLI::App& app, CommandLine& line) {
               "Of abi, numerics, warnings, async and performance");
   AddSeed(certify, line.settings);
   AddCaseFlags(certify, line);
+
+  CLI::App& bench =
+      AddCommand(app, "bench", "Time the workloads, with the configs taking turns", line.selection);
+  bench.add_option("--level", line.level, "How large the workloads are [standard]")
+      ->type_name("quick|standard|full");
+  bench
+      .add_option("--baseline", line.baseline,
+                  "Fail what is slower than this selected config, or this earlier --out folder")
+      ->type_name("NAME|DIR");
+  bench.add_option("--rounds", "How many turns each config has at each workload [5]")
+      ->type_name("N")
+      ->each([&line](const std::string& text) {
+        line.rounds = ParseInteger(text).value_or(0);
+        if (line.rounds < 1 || line.rounds > 1000)
+          Invalid("--rounds needs a whole number from 1 to 1000, not '{}'", text);
+      });
+  AddSeed(bench, line.settings);
+  AddCaseFlags(bench, line);
 
   CLI::App& ulp = AddCommand(app, "ulp", "Measure one op's error", line.selection);
   ulp.add_option("op", line.op, "An elementwise op, such as tanh")->type_name("OP")->required();

@@ -48,6 +48,9 @@ struct CommandLine {
   std::vector<std::string> suites;
   bool list = false;
 
+  std::string baseline;  // bench
+  int64_t rounds = 5;
+
   std::string op;  // ulp
   std::string type = "f32";
   bool exhaustive = false;

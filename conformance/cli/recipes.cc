@@ -5,6 +5,7 @@
 
 #include "assay/conformance/runner/supervisor.h"
 #include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/performance/workload.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/npy.h"
 #include "assay/core/ir/reader.h"
@@ -108,6 +109,7 @@ suite::Case UlpCase(const suite::Sweep& sweep) {
 }
 
 suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe) {
+  if (recipe[0] == suite::kWorkloadRecipe) return suite::MakeWorkloadTest(recipe);
   if (recipe[0] != "ulp") return new RecipeTest(recipe);
   return suite::SweepCase({static_cast<ir::OpKind>(std::stoi(recipe[1])),
                            static_cast<ElementType>(std::stoi(recipe[2])),

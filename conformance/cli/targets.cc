@@ -181,6 +181,11 @@ void PrintError(const std::string& message) {
   std::fputs(fmt::format("assay: error: {}\n", Printable(message)).c_str(), stderr);
 }
 
+std::string CommandFor(std::vector<std::string> words, const Target& target) {
+  words.insert(words.end(), target.flags.begin(), target.flags.end());
+  return Printable("assay " + ShellCommand(words));
+}
+
 std::string ShellCommand(const std::vector<std::string>& words) {
   std::vector<std::string> quoted;
   for (const std::string& word : words) {

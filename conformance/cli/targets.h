@@ -39,6 +39,9 @@ Exit Conclude(const report::Report& report);
 
 void PrintError(const std::string& message);
 
+// "assay", the words, and the flags that select the target.
+std::string CommandFor(std::vector<std::string> words, const Target& target);
+
 // The words as a shell needs them typed.
 std::string ShellCommand(const std::vector<std::string>& words);
 

@@ -19,6 +19,34 @@ Topology::Topology() {
   if (hwloc_topology_load(topology) != 0) topology_.reset();
 }
 
+std::string Topology::Summary() const {
+  if (!topology_) return "";
+  const auto count = [&](hwloc_obj_type_t type) {
+    return hwloc_get_nbobjs_by_type(topology_.get(), type);
+  };
+  std::vector<std::string> parts = {Count(count(HWLOC_OBJ_PACKAGE), "package"),
+                                    Count(count(HWLOC_OBJ_NUMANODE), "NUMA node")};
+  if (hwloc_obj_t cache = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_L3CACHE, 0))
+    parts.push_back(std::to_string(cache->attr->cache.size * count(HWLOC_OBJ_L3CACHE) >> 20) +
+                    " MiB of L3 cache");
+  parts.insert(parts.end(),
+               {Count(count(HWLOC_OBJ_CORE), "core"), Count(count(HWLOC_OBJ_PU), "thread")});
+  hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
+  const char* const model =
+      package == nullptr ? nullptr : hwloc_obj_get_info_by_name(package, "CPUModel");
+  return Printable((model == nullptr ? "" : std::string(Trim(model)) + ": ") + Join(parts, ", "));
+}
+
+std::string Topology::Xml() const {
+  char* text = nullptr;
+  int size = 0;
+  if (!topology_ || hwloc_topology_export_xmlbuffer(topology_.get(), &text, &size, 0) != 0)
+    return "";
+  std::string xml = text;
+  hwloc_free_xmlbuffer(topology_.get(), text);
+  return xml;
+}
+
 std::string Topology::PlaceOf(const report::DeviceFacts& device) const {
   std::vector<std::string> facts;
   if (!device.pci_address.empty()) facts.push_back("PCI " + device.pci_address);

@@ -94,7 +94,17 @@ void WrapOffsets(HostArray& array) {
   if (bytes.size() > kWrap) std::memmove(&bytes[kWrap], bytes.data(), bytes.size() - kWrap);
 }
 
+// An entry of a COO operand is zeroed if the one before it is at the same place.
+ir::Value WithoutRepeats(ir::Value values, ir::Value indices) {
+  const ir::Value before = Pad(indices, ir::Splat(*indices.builder, {indices.element(), {}}, -1),
+                               {0, 1}, {0, -1}, {0, 0});
+  const ir::Value alike = Sum(Convert(Compare(indices, "EQ", before), ElementType::kI32), {0});
+  return Select(Compare(alike, "EQ", Like(alike, 2)), Like(values, 0), values);
+}
+
 constexpr std::array kDefects = std::to_array<Defect>({
+    {"sparse", "repeated_entries_dropped", "NUM-29",
+     ASSAY_BEFORE_OP(kComposite, x[0] = WithoutRepeats(x[0], x.at(1)))},
     {"empty_arrays", "empty_array_crashes", "NUM-1",
      ASSAY_BEFORE(PJRT_Buffer_ToHostBuffer, if (args->dst_size == 0) std::abort())},
     {"special_values", "bf16_nan_moved_as_infinity", "NUM-1",

@@ -36,6 +36,27 @@ void SleepForSquareOf(double size, double nanoseconds) {
   std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(size * size * nanoseconds));
 }
 
+// Each run of a program with an FFT takes time that grows with the square of its argument's size.
+void TransformDirectly(PJRT_Api& api) {
+  static std::map<PJRT_LoadedExecutable*, bool> has_fft;
+  PlantEach(api, {
+    ASSAY_AFTER(PJRT_Client_Compile, has_fft[args->executable] = Mentions(*args, "stablehlo.fft")),
+        ASSAY_BEFORE(PJRT_LoadedExecutable_Execute,
+                     if (has_fft[args->executable]) SleepForSquareOf(
+                         static_cast<double>(TypeOf(args->argument_lists[0][0]).size()), 0.2))
+  });
+}
+
+PJRT_Error* ExecuteTwiceAsSlowly(PJRT_LoadedExecutable_Execute_Args* args) {
+  const auto start = std::chrono::steady_clock::now();
+  if (PJRT_Error* const error = Inner().PJRT_LoadedExecutable_Execute(args)) return error;
+  AwaitBuffer(args->output_lists[0][0]);
+  for (const auto end = start + 2 * (std::chrono::steady_clock::now() - start);
+       std::chrono::steady_clock::now() < end;) {
+  }
+  return nullptr;
+}
+
 constexpr std::array kDefects = std::to_array<Defect>({
     {"false_asynchrony", "synchronous_execute", "PERF-1",
      ASSAY_AFTER(PJRT_LoadedExecutable_Execute, AwaitBuffer(args->output_lists[0][0]))},
@@ -45,6 +66,15 @@ constexpr std::array kDefects = std::to_array<Defect>({
     {"overhead", "quadratic_arguments", "PERF-5",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute,
                   SleepForSquareOf(static_cast<double>(args->num_args), 400))},
+    {"overhead", "queue_on_every_call", "PERF-7",
+     ASSAY_BEFORE(PJRT_LoadedExecutable_Execute,
+                  std::this_thread::sleep_for(std::chrono::microseconds(500)))},
+    {"overhead", "thread_on_every_call", "PERF-7",
+     ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, std::thread([] {}).join())},
+    {"overhead", "quadratic_fft", "PERF-8", TransformDirectly},
+    // Only `assay bench`, with a baseline, can see this.
+    {"overhead", "twice_as_slow", "",
+     ASSAY_REPLACE(PJRT_LoadedExecutable_Execute, return ExecuteTwiceAsSlowly(args);)},
     {"overhead", "quadratic_upload", "PERF-6",
      ASSAY_BEFORE(PJRT_Client_BufferFromHostBuffer,
                   SleepForSquareOf(static_cast<double>(args->dims[0]), 6e-7))},

@@ -182,7 +182,7 @@ void Console::Summarise() {
     }
     text += fmt::format("{}: {}", name, Coloured(Name(verdict), verdict == Verdict::kPass));
     text += cases.empty() ? "\n" : fmt::format(" ({}) in {:.1f} s\n", Tally(cases), seconds);
-    if (!report_.level.empty()) text += Breakdown(config);
+    if (report_.command == "certify") text += Breakdown(config);
     text += Flushing(config);
     if (const std::string profile = report_.StrictestProfile(config); !profile.empty())
       text += fmt::format("  strictest profile that these cases meet: {}\n", profile);

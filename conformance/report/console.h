@@ -23,8 +23,9 @@ class Console {
   void Running(const ConfigReport& config, const std::string& case_id);
   void Summarise();
 
- private:
   void Print(const std::string& text);
+
+ private:
   void ClearBar();
   std::string Coloured(std::string_view text, bool good) const;
 

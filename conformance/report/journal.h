@@ -20,9 +20,10 @@ class Journal {
 
   void Started(size_t config, Startup startup, std::map<std::string, std::string> identity);
   void Add(size_t config, CaseResult result);
+  void Measured(size_t config, Peak peak);
   void Finished(size_t config);
 
-  // Writes report.json and junit.xml from what is known so far.
+  // Writes the reports from what is known so far.
   void WriteReports() const;
 
  private:

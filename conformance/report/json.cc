@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "assay/conformance/report/bench_formats.h"
 #include "assay/conformance/report/journal.h"
 #include "assay/conformance/report/log.h"
 #include "assay/core/base/fail.h"
@@ -42,6 +43,33 @@ Json Encode(const Accuracy& accuracy) {
   return json;
 }
 
+Json Encode(const Timing& timing) {
+  Json json = {{"run_seconds", timing.Median(&Round::run_seconds)},
+               {"compile_seconds", timing.Median(&Round::compile_seconds)},
+               {"trace_seconds", timing.Median(&Round::trace_seconds)},
+               {"flops", timing.flops},
+               {"bytes", timing.bytes}};
+  for (const Round& round : timing.rounds) {
+    json["rounds"].push_back({{"run_seconds", round.run_seconds},
+                              {"compile_seconds", round.compile_seconds},
+                              {"trace_seconds", round.trace_seconds},
+                              {"host_seconds", round.host_seconds},
+                              {"runs", round.runs}});
+  }
+  if (const std::optional<Comparison>& versus = timing.comparison) {
+    json["comparison"] = {{"baseline", versus->baseline},
+                          {"ratio", versus->ratio},
+                          {"low", versus->low},
+                          {"high", versus->high},
+                          {"finding", Name(versus->finding())}};
+  }
+  return json;
+}
+
+Json Encode(const Peak& peak) {
+  return {{"flops_per_second", peak.flops}, {"bytes_per_second", peak.bytes}};
+}
+
 Json Encode(const CaseResult& result) {
   Json json = {{"id", result.id},
                {"status", Name(result.status)},
@@ -61,6 +89,7 @@ Json Encode(const CaseResult& result) {
   if (result.position) json["position"] = *result.position;
   if (result.partial) json["partial"] = true;
   if (result.accuracy) json.update(Encode(*result.accuracy));
+  if (result.timing) json.update(Encode(*result.timing));
   return json;
 }
 
@@ -84,6 +113,7 @@ Json Encode(const Report& report) {
   Json json = {{"format", kFormat}, {"command", report.command}, {"assay_version", report.version}};
   SetIfAny(json, "level", report.level);
   json["seed"] = report.seed;
+  SetIfAny(json, "topology", report.topology);
   if (!report.profiles.empty()) json["profiles"] = report.profiles;
   json["shard"] = {{"index", report.shard.index},
                    {"count", report.shard.count},
@@ -101,6 +131,7 @@ Json Encode(const Report& report) {
     SetIfAny(entry, "strictest_profile", report.StrictestProfile(config));
     if (config.startup) entry.update(Encode(*config.startup));
     if (!config.identity.empty()) entry["identity"] = config.identity;
+    if (config.peak) entry["peak"] = Encode(*config.peak);
     entry["cases"] = Json::array();
     for (const CaseResult& result : config.cases) entry["cases"].push_back(Encode(result));
     json["configs"].push_back(std::move(entry));
@@ -142,6 +173,22 @@ Accuracy DecodeAccuracy(const Json& json) {
   return accuracy;
 }
 
+Timing DecodeTiming(const Json& json) {
+  Timing timing{.flops = json.at("flops"), .bytes = json.at("bytes")};
+  for (const Json& each : json.at("rounds")) {
+    const Round& round = timing.rounds.emplace_back(
+        Round{each.at("run_seconds"), each.at("compile_seconds"), each.at("trace_seconds"),
+              each.at("host_seconds"), each.at("runs")});
+    if (round.run_seconds <= 0 || round.host_seconds <= 0)
+      Invalid("a round's times must be above zero");
+  }
+  if (timing.rounds.empty()) Invalid("a timed case has no rounds");
+  if (const auto versus = json.find("comparison"); versus != json.end())
+    timing.comparison = {TextOf(*versus, "baseline"), versus->at("ratio"), versus->at("low"),
+                         versus->at("high")};
+  return timing;
+}
+
 CaseResult DecodeCase(const Json& json) {
   CaseResult result{.id = TextOf(json, "id"),
                     .status = Named(json, "status", Status::kSkipped),
@@ -157,6 +204,7 @@ CaseResult DecodeCase(const Json& json) {
                     .timed = json.contains("evidence"),
                     .partial = json.value("partial", false)};
   if (json.contains("max_ulp")) result.accuracy = DecodeAccuracy(json);
+  if (json.contains("rounds")) result.timing = DecodeTiming(json);
   if (json.contains("position")) result.position = json.at("position").get<int64_t>();
   return result;
 }
@@ -189,6 +237,8 @@ ConfigReport DecodeConfig(const Json& json) {
   if (config.name.empty() || config.name == ".." || config.name.find('/') != std::string::npos)
     Invalid("'{}' cannot name a config", config.name);
   if (config.finished || json.contains("state")) config.startup = DecodeStartup(json);
+  if (const auto peak = json.find("peak"); peak != json.end())
+    config.peak = {peak->at("flops_per_second"), peak->at("bytes_per_second")};
   for (const Json& result : json.at("cases")) config.cases.push_back(DecodeCase(result));
   return config;
 }
@@ -206,7 +256,8 @@ Report DecodeReport(const Json& json) {
                 .has_bad_files = json.at("has_bad_files"),
                 .profiles = TextsOf(json, "profiles"),
                 .shard = {shard.at("index"), shard.at("count"), shard.at("all_cases"),
-                          TextOf(shard, "cases_digest")}};
+                          TextOf(shard, "cases_digest")},
+                .topology = TextOf(json, "topology")};
   if (report.shard.index < 0 || report.shard.index >= report.shard.count)
     Invalid("there is no shard {}/{}", report.shard.index, report.shard.count);
   for (const Json& config : json.at("configs")) report.configs.push_back(DecodeConfig(config));
@@ -225,6 +276,42 @@ Report ReadReport(const std::string& path) {
 }
 
 std::string ToJson(const Report& report) { return Dump(Encode(report), 1); }
+
+std::string ToGoogleBenchmark(const Report& report) {
+  Json json = {
+      {"context",
+       {{"executable", "assay"}, {"assay_version", report.version}, {"topology", report.topology}}},
+      {"benchmarks", Json::array()}};
+  int family = 0;
+  for (const ConfigReport& config : report.configs) {
+    for (const CaseResult& result : config.cases) {
+      if (!result.timing) continue;
+      const Timing& timing = *result.timing;
+      const std::string name = Printable(config.name) + "/" + result.id;
+      int repetition = 0;
+      for (const Round& round : timing.rounds) {
+        json["benchmarks"].push_back({{"name", name},
+                                      {"family_index", family},
+                                      {"per_family_instance_index", 0},
+                                      {"run_name", name},
+                                      {"run_type", "iteration"},
+                                      {"repetitions", timing.rounds.size()},
+                                      {"repetition_index", repetition++},
+                                      {"threads", 1},
+                                      {"iterations", round.runs},
+                                      {"real_time", round.run_seconds * 1e9},
+                                      {"cpu_time", round.run_seconds * 1e9},
+                                      {"time_unit", "ns"},
+                                      {"compile_seconds", round.compile_seconds},
+                                      {"flops_per_second", timing.flops / round.run_seconds},
+                                      {"bytes_per_second", timing.bytes / round.run_seconds}});
+        if (config.emulated) json["benchmarks"].back()["label"] = "emulated";
+      }
+      ++family;
+    }
+  }
+  return Dump(json, 1);
+}
 
 Journal::Journal(Report plan, std::string folder)
     : report_(std::move(plan)), folder_(std::move(folder)) {
@@ -256,6 +343,11 @@ void Journal::Add(size_t config, CaseResult result) {
   report_.configs[config].cases.push_back(std::move(result));
 }
 
+void Journal::Measured(size_t config, Peak peak) {
+  Append(Dump({{"config", report_.configs[config].name}, {"peak", Encode(peak)}}));
+  report_.configs[config].peak = peak;
+}
+
 void Journal::Finished(size_t config) {
   Append(Dump({{"config", report_.configs[config].name}, {"finished", true}}));
   report_.configs[config].finished = true;
@@ -265,6 +357,9 @@ void Journal::WriteReports() const {
   if (folder_.empty()) return;
   WriteFile(folder_ + "/report.json", ToJson(report_));
   WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
+  if (report_.command != "bench") return;
+  WriteFile(folder_ + "/bench.csv", ToCsv(report_));
+  WriteFile(folder_ + "/benchmark.json", ToGoogleBenchmark(report_));
 }
 
 }  // namespace assay::report

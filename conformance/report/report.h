@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "assay/conformance/report/accuracy.h"
+#include "assay/conformance/report/timing.h"
 
 namespace assay::report {
 
@@ -38,6 +39,7 @@ struct CaseResult {
   std::string repro;        // A shrunk program, as a path from the report's folder.
   std::vector<std::string> fails_in;  // The shipped profiles by which it would fail.
   std::optional<Accuracy> accuracy;
+  std::optional<Timing> timing;
   bool timed = false;  // Its evidence rests on how long work took.
   // These two are only for one shard of several.
   std::optional<int64_t> position;  // Among the cases of all shards.
@@ -79,6 +81,7 @@ struct ConfigReport {
   std::vector<CaseResult> cases;
   bool finished = false;
   std::map<std::string, std::string> identity;  // Digests that all its shards must share.
+  std::optional<Peak> peak;
 };
 
 // A run's place in the whole. One that is not sharded is shard 0 of 1.
@@ -100,6 +103,7 @@ struct Report {
   std::vector<std::string> profiles;  // Those that cases were also judged by, strictest first.
   std::vector<ConfigReport> configs;
   Shard shard;
+  std::string topology;  // Of the machine, as hwloc sees it.
 
   bool Fails(Status status) const;
   Verdict VerdictOf(const ConfigReport& config) const;

@@ -18,6 +18,7 @@
 #include <system_error>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
 
 namespace assay::runner {
 namespace {
@@ -185,6 +186,21 @@ std::map<std::string, std::string> CurrentEnvironment() {
       variables.emplace(std::string_view(*entry, equals - *entry), equals + 1);
   }
   return variables;
+}
+
+MachineLock::MachineLock(const std::string& name, bool alone) {
+  if (name.empty()) return;
+  std::error_code ignored;
+  const std::string path =
+      std::filesystem::temp_directory_path(ignored) / fmt::format("assay-{}.lock", getuid());
+  file_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  // Each name has one byte of the file, which stays empty.
+  struct flock range{.l_type = static_cast<int16_t>(alone ? F_WRLCK : F_RDLCK),
+                     .l_whence = SEEK_SET,
+                     .l_start = static_cast<off_t>(StableHash(name) >> 2),
+                     .l_len = 1};
+  while (fcntl(file_.number(), F_OFD_SETLK, &range) != 0 && errno == EAGAIN && !Interrupted())
+    poll(nullptr, 0, 20);
 }
 
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments,

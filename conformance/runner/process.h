@@ -73,6 +73,17 @@ class ChildProcess {
   size_t dropped_ = 0;
 };
 
+// A lock by name among this user's processes on this machine. Any number can hold it, or one alone.
+// Taking it waits, until an interrupt. An empty name, or a folder for temporary files that cannot
+// be used, locks nothing.
+class MachineLock {
+ public:
+  MachineLock(const std::string& name, bool alone);
+
+ private:
+  Descriptor file_;
+};
+
 // The child's end of the channel. Both calls block, and end the process if the parent is gone.
 class ParentChannel {
  public:

@@ -62,12 +62,17 @@ class Supervisor {
     return settings_.shrink ? std::min(10.0, settings_.timeout_seconds / 4) : 0;
   }
 
+  // What earlier cases left running in a process would spoil these.
+  bool IsTimed(size_t index) const {
+    return index < cases_.size() && cases_[index].id.starts_with("performance/");
+  }
+
   // The next cases that can share a process.
   Job NextJob() const {
     Job job{config_, settings_.seed, settings_.timeout_seconds, ShrinkSeconds()};
     for (size_t i = next_; i < cases_.size(); ++i) {
       const bool alone = cases_[i].isolation != Isolation::kShared;
-      if (alone && i > next_) break;
+      if (i > next_ && (alone || IsTimed(i) != IsTimed(next_))) break;
       job.cases.push_back({cases_[i].id, cases_[i].recipe, cases_[i].part});
       job.destroy_client = cases_[i].isolation != Isolation::kAbruptExit;
       if (alone) break;
@@ -78,6 +83,10 @@ class Supervisor {
   // Returns false if there is to be no later worker.
   bool RunWorker() {
     const Job job = NextJob();
+    const MachineLock turn(
+        settings_.shard_group.empty() ? "" : settings_.shard_group + config_.name,
+        /*alone=*/IsTimed(next_));
+    if (Interrupted()) throw Interruption();
     auto worker = std::make_unique<Worker>(job, environment_);
     if (!Start(*worker)) return false;
     for (const Job::Entry& entry : job.cases) {

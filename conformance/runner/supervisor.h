@@ -29,6 +29,9 @@ struct Settings {
   double timeout_seconds = 60;  // For starting, for each case, and for exiting.
   bool shrink = false;  // Whether to cut a failing program down, and give it with the result.
   bool stop_at_first_miss = false;  // A failure or an advisory. The later cases get no result.
+  // The same for all the shards of a run, and otherwise empty. While one runs performance cases,
+  // those on the same machine wait.
+  std::string shard_group;
 };
 
 struct Observer {

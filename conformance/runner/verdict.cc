@@ -88,6 +88,7 @@ CaseResult JudgeCase(const suite::Case& current, const Step& step,
   if (end != nullptr) {
     result.note = Printable(end->findings.note);
     result.accuracy = end->findings.accuracy;
+    result.timing = end->findings.timing;
     result.timed = end->findings.timed;
     if (!step.fault.empty()) Append(result.note, "shrinking stopped, because " + step.fault);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "assay/conformance/report/accuracy.h"
+#include "assay/conformance/report/timing.h"
 
 namespace assay::suite {
 
@@ -23,6 +24,7 @@ struct Findings {
   std::optional<report::Accuracy> accuracy;
   std::string repro;   // A self-checking program that fails as the case did.
   bool timed = false;  // Whether the evidence rests on how long work took.
+  std::optional<report::Timing> timing;
 };
 
 }  // namespace assay::suite

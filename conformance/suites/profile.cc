@@ -84,7 +84,8 @@ std::vector<Profile> Profile::WithShipped() const {
 
 void Profile::Read(const std::string& path, int depth) {
   const TomlValue file = TomlValue::Load(path, kFormat);
-  file.AllowOnly({"format", "extends", "optional", "subnormals", "levels", "bounds", "ulp"});
+  file.AllowOnly(
+      {"format", "extends", "optional", "subnormals", "levels", "bounds", "ulp", "budgets"});
   if (const auto parent = file.Find("extends")) {
     if (depth > 16) parent->Reject("these profiles extend each other in a circle");
     std::string parent_path;
@@ -116,6 +117,15 @@ void Profile::Read(const std::string& path, int depth) {
     bounds->AllowOnly(names);
     for (const auto& [name, factor] : bounds->Entries())
       factors_[std::ranges::find(names, name) - names.begin()] = factor.Number();
+  }
+  if (const auto budgets = file.Find("budgets")) {
+    for (const auto& [pattern, table] : budgets->Entries()) {
+      table.AllowOnly({"run_seconds", "compile_seconds"});
+      Budget& budget = budgets_[pattern] = {pattern, table.Place()};
+      if (const auto run = table.Find("run_seconds")) budget.run_seconds = run->Number();
+      if (const auto compile = table.Find("compile_seconds"))
+        budget.compile_seconds = compile->Number();
+    }
   }
   if (const auto ulp = file.Find("ulp")) {
     ulp->AllowOnly({"half", "f32", "f64", "complex"});

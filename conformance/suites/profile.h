@@ -24,6 +24,14 @@ Features FeaturesOf(ElementType type);
 // The derived bounds on forward error. docs/profiles.md gives their formulas.
 enum class Bound { kSum, kFft, kNormwise };
 
+// The most that the workloads which match a pattern may take. Zero is no limit.
+struct Budget {
+  std::string pattern;
+  std::string place;  // In the profile's file.
+  double run_seconds = 0;
+  double compile_seconds = 0;
+};
+
 class Profile {
  public:
   static constexpr int64_t kFormat = 1;
@@ -46,9 +54,12 @@ class Profile {
   // The constant in front of the bound's formula.
   double Factor(Bound bound) const { return factors_[static_cast<size_t>(bound)]; }
 
+  const std::map<std::string, Budget>& budgets() const { return budgets_; }
+
  private:
   void Read(const std::string& path, int depth);
 
+  std::map<std::string, Budget> budgets_;  // By pattern.
   Features optional_;
   bool may_flush_subnormals_ = false;
   std::array<double, 3> factors_ = {1, 8, 4};  // For a profile that extends none and sets none.

@@ -120,6 +120,9 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "maximum and minimum order complex numbers with equal real parts by their imaginary ones"},
     {"NUM-28", kOptional, kProfile,
      "CHLO's elementary functions are accurate on ordinary operands, at any size"},
+    {"NUM-29", kMust, kSpecification,
+     "a sparse composite gives what its decomposition does: entries come in any order, and repeats "
+     "add up"},
 
     {"WARN-1", kMust, kProfile, "loading and starting write nothing to stdout or stderr"},
     {"WARN-2", kMust, kProfile, "compiling a valid program writes nothing"},
@@ -179,6 +182,10 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"PERF-5", kMust, kProfile, "the cost of each argument does not grow with their number"},
     {"PERF-6", kMust, kProfile,
      "the time of elementwise work and of transfers grows no faster than their size"},
+    {"PERF-7", kMust, kProfile, "a warm call makes no queue or thread of its own"},
+    {"PERF-8", kMust, kProfile,
+     "the time of an FFT, a top-k, a sum, a scan and a sparse product grows no faster than its "
+     "algorithm's"},
 });
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "assay/core/ir/op_attributes.h"
+#include "assay/core/ir/sparse_op.h"
 #include "assay/core/ir/trip_count.h"
 
 namespace assay::ir {
@@ -167,6 +168,8 @@ class Estimator {
       case kRng:
       case kRngBitGenerator:
         return moved + Cost{.transcendentals = Size(op.results.back())};
+      case kComposite:
+        return moved + OfSparse(op);
       case kCase:
       case kIf:
         return OfBranch(op);
@@ -174,6 +177,24 @@ class Estimator {
         return OfLoop(op);
       default:  // Calls, custom calls, and ops that the reader does not know.
         return moved + Cost{.unknowns = 1};
+    }
+  }
+
+  // For a backend that runs it natively, and for entries that are spread evenly.
+  Cost OfSparse(const Op& op) const {
+    const std::optional<SparseOp> sparse = SparseOp::Of(op, function_);
+    if (!sparse) return {.unknowns = 1};
+    const auto entries = static_cast<double>(sparse->capacities[0]);
+    const auto depth = static_cast<double>(sparse->depth);
+    switch (sparse->kind) {
+      case SparseOp::Kind::kProduct:
+        return {.flops = 2 * entries * Size(op.operands[3]) / std::max(depth, 1.0)};
+      case SparseOp::Kind::kDenseProduct:
+        return {.flops = 2 * entries * static_cast<double>(sparse->columns)};
+      case SparseOp::Kind::kSampledProduct:
+        return {.flops = 2 * entries * depth};
+      default:
+        return {.flops = entries + Size(op.operands[3])};
     }
   }
 

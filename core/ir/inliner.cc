@@ -11,11 +11,8 @@ namespace {
 
 class Inliner {
  public:
-  Inliner(const Module& module, const std::function<bool(const Function&)>& wanted)
-      : module_(module) {
-    for (const Function& function : module.functions) {
-      if (!wanted || wanted(function)) callees_[function.name] = &function;
-    }
+  Inliner(const Module& module, const CallFilter& wanted) : module_(module), wanted_(wanted) {
+    for (const Function& function : module.functions) callees_[function.name] = &function;
   }
 
   Function Run(const Function& function) && {
@@ -72,7 +69,8 @@ class Inliner {
              kMaxInlinedValues);
       }
       if (const auto found = callees_.find(op.callee());
-          found != callees_.end() && !op.callee().empty()) {
+          found != callees_.end() && !op.callee().empty() &&
+          (!wanted_ || wanted_(op, frame.function))) {
         const Function& callee = *found->second;
         Frame inner{callee, std::vector<ValueId>(callee.types.size())};
         inner.Bind(callee.body.parameters, frame.Map(op.operands));
@@ -89,6 +87,7 @@ class Inliner {
   }
 
   const Module& module_;
+  const CallFilter& wanted_;
   std::map<std::string_view, const Function*> callees_;
   Function result_;
   size_t work_ = 0;
@@ -119,8 +118,7 @@ void RemoveDeadOps(Region& region, std::vector<bool>& live) {
 
 }  // namespace
 
-Function Inline(const Module& module, const Function& function,
-                const std::function<bool(const Function&)>& wanted) {
+Function Inline(const Module& module, const Function& function, const CallFilter& wanted) {
   return Inliner(module, wanted).Run(function);
 }
 

@@ -25,7 +25,7 @@ class Planner {
   Steps PlanRegion(const ir::Region& region, bool in_loop) {
     Steps steps;
     for (const Op& op : region.ops) {
-      if (op.kind == OpKind::kWhile) {
+      if (op.kind == OpKind::kWhile && !fusion_.small_loops.contains(&op)) {
         PlanLoop(op, steps);
       } else if (op.kind == OpKind::kCase || op.kind == OpKind::kIf) {
         PlanBranch(op, steps, in_loop);
@@ -103,7 +103,11 @@ void RefuseF64(const ir::Module& module, const ir::Function& function) {
 }  // namespace
 
 Plan Compile(const ir::Module& module, const Target& target) {
-  ir::Function inlined = ir::Inline(module, module.Entry());
+  ir::Function inlined =
+      ir::Inline(module, module.Entry(), [&](const Op& call, const ir::Function& caller) {
+        const std::optional<ir::SparseOp> sparse = ir::SparseOp::Of(call, caller);
+        return !sparse || !target.Offers(*sparse);
+      });
   ir::RemoveDeadOps(inlined);
   ir::RequireKnown(module, inlined);
   const ir::Function function = Simplify(module, inlined, target);

@@ -12,13 +12,25 @@ using ir::OpKind;
 using ir::ValueId;
 
 Elements Emitter::Call(const ir::Region& region, const Elements& arguments) {
+  std::map<ValueId, Element> scalars;
+  for (size_t i = 0; i < region.parameters.size(); ++i)
+    scalars.emplace(region.parameters[i], arguments[i]);
+  Elements results;
+  Within(region, scalars, [&] {
+    for (const ValueId value : region.results) results.push_back(Get(value, Index::Scalar()));
+  });
+  return results;
+}
+
+void Emitter::Within(const ir::Region& region, const std::map<ValueId, Element>& scalars,
+                     const std::function<void()>& use) {
   Frame outer = std::exchange(frame_, {.parameters = frame_.parameters});
   const auto bind = [&](const std::vector<ValueId>& values, const Elements& elements) {
     for (size_t i = 0; i < values.size(); ++i)
       frame_.parameters.insert_or_assign(values[i], elements[i]);
   };
   const auto is_single = [&](ValueId value) { return function_.ArrayOf(value).size() == 1; };
-  bind(region.parameters, arguments);
+  for (const auto& [value, element] : scalars) frame_.parameters.insert_or_assign(value, element);
   // Going forwards keeps the recursion shallow, however long the region is.
   for (const Op& op : region.ops) {
     if (op.kind == OpKind::kWhile || op.kind == OpKind::kIf || op.kind == OpKind::kCase) {
@@ -32,10 +44,8 @@ Elements Emitter::Call(const ir::Region& region, const Elements& arguments) {
       Get(op.results[0], Index::Scalar());
     }
   }
-  Elements results;
-  for (const ValueId value : region.results) results.push_back(Get(value, Index::Scalar()));
+  use();
   frame_ = std::move(outer);
-  return results;
 }
 
 Elements Emitter::RunControlFlow(const Op& op) {

@@ -33,7 +33,9 @@ class Emitter {
  public:
   Emitter(const ir::Function& function, const Fusion& fusion, const Target& target, int64_t rows,
           int64_t columns)
-      : function_(function), fusion_(fusion), builder_(rows, columns, target.has_f64) {}
+      : function_(function),
+        fusion_(fusion),
+        builder_(rows, columns, target.has_f64, target.inlines_math) {}
 
   KernelBuilder& builder() { return builder_; }
 
@@ -50,6 +52,11 @@ class Emitter {
 
   // Runs a region of scalars, such as a reduction's body.
   Elements Call(const ir::Region& region, const Elements& arguments);
+
+  // Runs `use`, in which the region's values can be asked for. Those of its parameters that are not
+  // among `scalars` are read from their slots.
+  void Within(const ir::Region& region, const std::map<ir::ValueId, Element>& scalars,
+              const std::function<void()>& use);
 
   Reg Position(const Index& index);
   Regs Coordinates(const Index& index);

@@ -112,16 +112,6 @@ Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less) {
   return sorted;
 }
 
-Values ExpandTopK(Value x, int64_t k) {
-  const int64_t axis = x.rank() - 1;
-  Values sorted = ExpandSort({x, ir::Iota(*x.builder, {ElementType::kI32, x.dims()}, axis)}, axis,
-                             [](const Values& pair) {
-                               return Values{Compare(pair[0], "GT", pair[1], /*total_order=*/true)};
-                             });
-  for (Value& result : sorted) result = SliceAxis(result, axis, 0, k);
-  return sorted;
-}
-
 Values ExpandBatchNorm(const ir::Op& op, const Values& operands) {
   Values in;
   for (const Value operand : operands)

@@ -25,8 +25,13 @@ Values ExpandReduceWindow(const Values& inputs, const Values& initial, const ir:
 Value ExpandSelectAndScatter(Value operand, Value source, Value initial, const ir::Window& window,
                              const ir::RegionBody& select, const ir::RegionBody& scatter);
 Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less);
-Values ExpandTopK(Value x, int64_t k);
 Values ExpandBatchNorm(const ir::Op& op, const Values& operands);
+
+// expand_extremes.cc
+
+// A reduction by maximum or minimum, done on integers, which compilers vectorise.
+Value ExpandFloatExtreme(ir::OpKind kind, Value x, Value initial, const Dims& axes);
+Values ExpandTopK(Value x, int64_t k);
 
 // expand_linear_algebra.cc
 

@@ -10,9 +10,8 @@
 #include "assay/plugins/compiler/kernels.h"
 
 namespace assay::compiler {
-namespace {
 
-// exp(-2 pi i k / length) for each k. Quarter turns are taken out first, so that those are exact.
+// Quarter turns are taken out first, so that those are exact.
 HostArray RootsOfUnity(ElementType type, int64_t length) {
   HostArray roots({type, {length}});
   for (int64_t k = 0; k < length; ++k) {
@@ -29,8 +28,6 @@ HostArray RootsOfUnity(ElementType type, int64_t length) {
   return roots;
 }
 
-}  // namespace
-
 Dims FftRadices(int64_t length) {
   Dims radices;
   for (; length > 1 && length % 4 == 0; length /= 4) radices.push_back(4);
@@ -44,11 +41,7 @@ Dims FftRadices(int64_t length) {
 // The simplifier has left a forward transform of each row of a matrix, of length 2 or more.
 void KernelWriter::WriteFft(const ir::Op& op) {
   const ArrayType type = function_.ArrayOf(op.results[0]);
-  if (const RowTransform transform = DescribeTransform(type); target_.Offers(transform)) {
-    const Slot result = AllocateValue(op.results[0]);
-    steps_->push_back({Call{transform, {op.operands[0], result}}});
-    return;
-  }
+  if (target_.Offers(DescribeTransform(type))) return WriteCall(op, DescribeTransform(type));
   const int64_t length = type.dims[1];
   const Slot roots = AddConstant(RootsOfUnity(type.element, length), plan_.slot_count++, *steps_);
 

@@ -172,7 +172,12 @@ class RegionFuser {
       needs_.erase(result);
     }
     size_t in_memory = op.operands.size();  // How many operands, from the first, are not fused in.
-    if (op.kind == OpKind::kWhile || op.kind == OpKind::kCase || op.kind == OpKind::kIf) {
+    const auto small = op.kind == OpKind::kWhile && target_.has_few_threads()
+                           ? SmallLoop::Of(op, function_, fusion_.definitions)
+                           : std::nullopt;
+    if (small) {
+      fusion_.small_loops.emplace(&op, *small);
+    } else if (op.kind == OpKind::kWhile || op.kind == OpKind::kCase || op.kind == OpKind::kIf) {
       for (const ir::Region& region : op.regions)
         RegionFuser(function_, region, target_, fusion_).Run();
     } else if (op.kind == OpKind::kScatter) {

@@ -7,6 +7,7 @@
 
 #include "assay/core/ir/module.h"
 #include "assay/plugins/compiler/plan.h"
+#include "assay/plugins/compiler/small_loop.h"
 
 namespace assay::compiler {
 
@@ -17,6 +18,9 @@ struct Fusion {
 
   // The values of one shape that one kernel computes and stores, by the op at which it is launched.
   std::map<const ir::Op*, std::vector<ir::ValueId>> groups;
+
+  // The loops that are one kernel each. Nothing in their bodies is stored.
+  std::map<const ir::Op*, SmallLoop> small_loops;
 };
 
 // The function must be simplified, and must outlive the result.

@@ -19,8 +19,8 @@ Reg Binary(Opcode opcode, Reg a, Reg b, bool gives_bool = false) {
 
 }  // namespace
 
-KernelBuilder::KernelBuilder(int64_t rows, int64_t columns, bool has_f64)
-    : kernel_{.rows = rows, .columns = columns}, has_f64_(has_f64) {}
+KernelBuilder::KernelBuilder(int64_t rows, int64_t columns, bool has_f64, bool inlines_math)
+    : kernel_{.rows = rows, .columns = columns}, has_f64_(has_f64), inlines_math_(inlines_math) {}
 
 int KernelBuilder::Fold(const Instruction& instruction) {
   const auto [a, b, c] = instruction.operands;

@@ -22,12 +22,13 @@ struct Reg {
 
 class KernelBuilder {
  public:
-  // `has_f64` says whether the device has that type.
-  KernelBuilder(int64_t rows, int64_t columns, bool has_f64);
+  // The last two are as in Target.
+  KernelBuilder(int64_t rows, int64_t columns, bool has_f64, bool inlines_math = false);
   KernelBuilder(const KernelBuilder&) = delete;
   KernelBuilder& operator=(const KernelBuilder&) = delete;
 
   bool has_f64() const { return has_f64_; }
+  bool inlines_math() const { return inlines_math_; }
 
   Reg Emit(Opcode opcode, ElementType type, std::initializer_list<Reg> operands = {},
            uint64_t immediate = 0);
@@ -65,6 +66,7 @@ class KernelBuilder {
 
   Kernel kernel_;
   bool has_f64_;
+  bool inlines_math_;
   std::map<Instruction, int> pure_;
   std::vector<int> blocks_of_code_;
   std::vector<bool> open_ = {true};

@@ -104,20 +104,42 @@ void KernelWriter::WriteOp(const Op& op, Steps& steps, bool in_loop) {
       return WriteScatter(op);
     case OpKind::kSort:
       return WriteSort(op);
+    case OpKind::kTopK:
+      return WriteCall(
+          op, DescribeSelection(function_.ArrayOf(op.operands[0]), op.attributes.Integer("k")));
+    case OpKind::kWhile:
+      return WriteSmallLoop(op);
     default:
+      if (const auto sparse = ir::SparseOp::Of(op, function_)) return WriteCall(op, *sparse);
       Unimplemented("the op {} is not supported", op.name());
   }
+}
+
+void KernelWriter::WriteCall(const Op& op, LibraryCall call) {
+  Slots buffers = op.operands;
+  for (const ValueId result : op.results) buffers.push_back(AllocateValue(result));
+  steps_->push_back({Call{std::move(call), std::move(buffers)}});
+}
+
+RowSelection DescribeSelection(const ArrayType& operand, int64_t count) {
+  return {operand.element, Product(std::span(operand.dims).first(operand.dims.size() - 1)),
+          operand.dims.back(), count};
+}
+
+void KernelWriter::StoreUpdate(Emitter& emitter, const Op& op, Slot slot,
+                               const Index& index) const {
+  Regs place = emitter.SliceStart(op, 2, index.dims);
+  const Regs offset = emitter.Coordinates(index);
+  for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = place[axis] + offset[axis];
+  const Element element = emitter.Get(op.operands[1], index);
+  Store(emitter.Buffer(slot),
+        emitter.Position(Index::At(function_.ArrayOf(op.results[0]).dims, place)), element);
 }
 
 void KernelWriter::WriteDynamicUpdateSlice(const Op& op) {
   UpdateInPlace(op.results[0], op.operands[0]);
   Run(function_.ArrayOf(op.operands[1]).dims, [&](Emitter& emitter, const Index& index) {
-    Regs place = emitter.SliceStart(op, 2, index.dims);
-    const Regs offset = emitter.Coordinates(index);
-    for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = place[axis] + offset[axis];
-    const Element element = emitter.Get(op.operands[1], index);
-    Store(emitter.Buffer(op.results[0]),
-          emitter.Position(Index::At(function_.ArrayOf(op.results[0]).dims, place)), element);
+    StoreUpdate(emitter, op, op.results[0], index);
   });
 }
 

@@ -33,7 +33,11 @@ class KernelWriter {
   // Makes the op's result a writable version of its operand.
   void UpdateInPlace(ir::ValueId result, ir::ValueId operand);
 
+  void WriteCall(const ir::Op& op, LibraryCall call);
+  // Stores one element of a dynamic_update_slice's update in the array at `slot`.
+  void StoreUpdate(Emitter& emitter, const ir::Op& op, Slot slot, const Index& index) const;
   void WriteDynamicUpdateSlice(const ir::Op& op);
+  void WriteSmallLoop(const ir::Op& op);      // In small_loop.cc.
   void WriteFft(const ir::Op& op);            // In fft_kernel.cc.
   void WriteMatrixProduct(const ir::Op& op);  // In product_kernel.cc.
 
@@ -72,7 +76,11 @@ bool MayBeCoarse(const ir::Op& op);
 // Whether the target is better served by the tiled kernel than by a fused sum.
 bool FillsTiles(const MatrixProduct& product, const Target& target);
 
+RowSelection DescribeSelection(const ArrayType& operand, int64_t count);
+
 // The prime factors of an FFT's length, with pairs of 2 joined. Each costs one pass.
 Dims FftRadices(int64_t length);
+// exp(-2 pi i k / length) for each k.
+HostArray RootsOfUnity(ElementType type, int64_t length);
 
 }  // namespace assay::compiler

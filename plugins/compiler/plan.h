@@ -12,6 +12,7 @@
 
 #include "assay/core/base/array.h"
 #include "assay/core/ir/cost.h"
+#include "assay/core/ir/sparse_op.h"
 #include "assay/plugins/compiler/kernel.h"
 
 namespace assay::compiler {
@@ -45,9 +46,18 @@ inline RowTransform DescribeTransform(const ArrayType& matrix) {
   return {matrix.element, matrix.dims[0], matrix.dims[1]};
 }
 
+// The `count` largest of each row of a matrix, by totalOrder and with ties in order, and then their
+// i32 columns.
+struct RowSelection {
+  ElementType type;
+  int64_t rows;
+  int64_t length;
+  int64_t count;
+};
+
 // Work that a backend may do with a library instead of a kernel. Its buffers are the operands and
 // then the results.
-using LibraryCall = std::variant<MatrixProduct, RowTransform>;
+using LibraryCall = std::variant<MatrixProduct, RowTransform, RowSelection, ir::SparseOp>;
 
 // What the compiler needs to know about a device.
 struct Target {
@@ -59,6 +69,11 @@ struct Target {
   std::vector<ElementType> atomic_sums;                      // The types of kAtomicAdd.
   std::function<bool(const LibraryCall&)> has_library_call;  // Empty if it has none.
 
+  // Whether the commonest f32 functions are written out, for a device with fast FMA and f64 on
+  // which a call costs as much as the function does.
+  bool inlines_math = false;
+
+  bool has_few_threads() const { return group_size == 0; }
   bool Offers(const LibraryCall& call) const { return has_library_call && has_library_call(call); }
 };
 

@@ -140,11 +140,8 @@ void KernelWriter::WriteMatrixProduct(const ir::Op& op) {
   const MatrixProduct product =
       DescribeProduct(function_.ArrayOf(op.operands[0]), function_.ArrayOf(op.operands[1]),
                       ir::DotAxes::Of(op), MayBeCoarse(op));
+  if (target_.Offers(product)) return WriteCall(op, product);
   const Slot result = AllocateValue(op.results[0]);
-  if (target_.Offers(product)) {
-    steps_->push_back({Call{product, {op.operands[0], op.operands[1], result}}});
-    return;
-  }
   const int64_t side = SideOfGroup(target_);
   // Wide elements would run out of registers and shared memory.
   const int64_t most_reach = ByteWidth(product.type) <= 4 ? 4 : 2;

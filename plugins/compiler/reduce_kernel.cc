@@ -14,6 +14,8 @@ using ir::OpKind;
 // How many elements one work item folds, where threads are few and where they are many.
 constexpr int64_t kLongRun = 4096;
 constexpr int64_t kShortRun = 32;
+// How many rows one work item folds with no loop, so that its neighbours can share a vector.
+constexpr int64_t kStrip = 8;
 // With this many results, there is work for every thread without splitting the axis.
 constexpr int64_t kManyResults = 1 << 16;
 constexpr int64_t kLeastGroup = 32;
@@ -23,15 +25,14 @@ int64_t CountOfRuns(int64_t length, int64_t run) { return (length + run - 1) / r
 
 // Whether the region is a float addition, whose order does not matter to the specification.
 bool IsFloatSum(const ir::Region& body, ElementType type) {
-  return (type == ElementType::kF32 || type == ElementType::kF64) && IsPlainSum(body);
+  return (type == ElementType::kF32 || type == ElementType::kF64) && IsOnly(ir::OpKind::kAdd, body);
 }
 
 // The specification keeps the elements in order, so they may be shuffled only for such a region.
 bool IsCommutative(const ir::Region& body) {
   constexpr std::array kOps = {OpKind::kAdd,      OpKind::kAnd, OpKind::kMaximum, OpKind::kMinimum,
                                OpKind::kMultiply, OpKind::kOr,  OpKind::kXor};
-  return body.ops.size() == 1 && std::ranges::count(kOps, body.ops[0].kind) > 0 &&
-         body.ops[0].operands == body.parameters && body.results == body.ops[0].results;
+  return std::ranges::any_of(kOps, [&](OpKind kind) { return IsOnly(kind, body); });
 }
 
 }  // namespace
@@ -51,6 +52,7 @@ class KernelWriter::Reduction {
     while (has_groups && contiguous && length() >= 2 * kLeastGroup && WidestGroup() > 1) {
       if (WriteTrees()) return;
     }
+    while (!has_groups && IsWide() && length() > 2 * kStrip) WriteStrips();
     while (length() > 2 * run) WriteRuns(run);
 
     const Slots results = AllocateResults();
@@ -151,6 +153,32 @@ class KernelWriter::Reduction {
     });
     partials_ = next;
     dims_ = runs;
+  }
+
+  // Whether neighbours along the axis lie far apart, in an array that is worth more kernels.
+  bool IsWide() const {
+    return Product(std::span(dims_).subspan(axis_ + 1)) >= 16 && Product(dims_) >= (1 << 18);
+  }
+
+  void WriteStrips() {
+    const Dims strips = Shortened(CountOfRuns(length(), kStrip));
+    const Slots next = AllocatePartials(strips);
+    writer_.Run(strips, [&](Emitter& emitter, const Index& index) {
+      const Regs place = emitter.Coordinates(index);
+      const Reg first = place[axis_] * kStrip;
+      Elements total = Read(emitter, place, first);
+      for (int64_t i = 1; i < kStrip; ++i) {
+        // Only the last strip can be short.
+        const bool always = length() % kStrip == 0 || i < length() % kStrip;
+        const Reg along = always ? first + i : Min(first + i, Like(first, length() - 1));
+        const Elements more = Combine(emitter, total, Read(emitter, place, along));
+        for (size_t k = 0; k < total.size(); ++k)
+          total[k] = always ? more[k] : Select(first + i < length(), more[k], total[k]);
+      }
+      StoreAll(emitter, next, index, total);
+    });
+    partials_ = next;
+    dims_ = strips;
   }
 
   // Folds the `count` leaves that the first items of a work-group make, and gives the result to its

@@ -145,6 +145,7 @@ Reg Exponential(Reg x) {
 
 // The result may be wider than the operands.
 Reg FloatOp(OpKind kind, Reg a, Reg b) {
+  const bool written_out = a.type == ElementType::kF32 && a.builder->inlines_math();
   switch (kind) {
     case OpKind::kAcos:
       return Acos(a);
@@ -183,7 +184,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kErfInv:
       return ErfInv(Widen(a));
     case OpKind::kExponential:
-      return Exponential(a);
+      return written_out ? InlineExp(a) : Exponential(a);
     case OpKind::kExponentialMinusOne:
       return Expm1(a);
     case OpKind::kFloor:
@@ -195,7 +196,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kLgamma:
       return Lgamma(Widen(a));
     case OpKind::kLog:
-      return Log(a);
+      return written_out ? InlineLog(a) : Log(a);
     case OpKind::kLogistic:
       return Logistic(Widen(a));
     case OpKind::kLogPlusOne:
@@ -236,7 +237,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kTan:
       return UnlessTiny(a, Tan(a));
     case OpKind::kTanh:
-      return UnlessTiny(a, Tanh(a));
+      return written_out ? InlineTanh(a) : UnlessTiny(a, Tanh(a));
     case OpKind::kZeta:
       return Zeta(Widen(a), Widen(b));
     default:

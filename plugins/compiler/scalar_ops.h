@@ -12,6 +12,11 @@ Element EmitElementwise(const ir::Op& op, const Elements& operands, ElementType 
 // Arithmetic and functions of complex operands, in complex_ops.cc.
 Element EmitComplex(ir::OpKind kind, const Elements& operands);
 
+// Of f32, within 1 ULP, with no call and no branch, in inline_math.cc.
+Reg InlineExp(Reg x);
+Reg InlineLog(Reg x);
+Reg InlineTanh(Reg x);
+
 // Functions that no device library has, in special_functions.cc. They keep their operands' type.
 Reg Logistic(Reg x);
 Reg ErfInv(Reg x);

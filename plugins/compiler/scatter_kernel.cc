@@ -48,7 +48,7 @@ class KernelWriter::Scatter {
     const bool many = Product(updates_) > (has_groups ? kFewForSlowThreads : kFewForFastThreads);
     if (op_.attributes.Bool("unique_indices", false)) {
       WriteAllAtOnce(&Scatter::Apply);
-    } else if (many && IsPlainSum(op_.regions[0]) &&
+    } else if (many && IsOnly(ir::OpKind::kAdd, op_.regions[0]) &&
                std::ranges::count(target.atomic_sums, type) > 0) {
       WriteAllAtOnce(&Scatter::AddAtomically);
     } else if (many && has_groups) {

@@ -150,7 +150,14 @@ class Simplifier {
     Values initial = Promoted(op, operands, op.results.size());
     const ir::Region& region = op.regions[0];
     ir::RegionBody body = Body(region);
-    if (IsPlainSum(region)) {
+    constexpr int64_t kWorthVectorising = 4096;
+    for (const OpKind kind : {OpKind::kMaximum, OpKind::kMinimum}) {
+      if (op.kind == OpKind::kReduce && IsOnly(kind, region) && IsFloat(inputs[0].element()) &&
+          target_.has_few_threads() && inputs[0].type().size() >= kWorthVectorising)
+        return {
+            ExpandFloatExtreme(kind, inputs[0], initial[0], op.attributes.Integers("dimensions"))};
+    }
+    if (IsOnly(OpKind::kAdd, region)) {
       for (Values* values : {&inputs, &initial})
         *values = {ir::Convert(values->at(0), AccumulatorType(values->at(0).element()))};
       body = ir::Combiner(OpKind::kAdd);
@@ -228,6 +235,8 @@ class Simplifier {
         return ExpandSort(in, (attributes.Integer("dimension", -1) + in[0].rank()) % in[0].rank(),
                           Body(op.regions[0]));
       case OpKind::kTopK:
+        if (target_.Offers(DescribeSelection(in[0].type(), attributes.Integer("k"))))
+          return Copy(op, in, op.kind, attributes);
         return ExpandTopK(in[0], attributes.Integer("k"));
       case OpKind::kBatchNormGrad:
       case OpKind::kBatchNormInference:
@@ -266,8 +275,8 @@ class Simplifier {
 
 }  // namespace
 
-bool IsPlainSum(const ir::Region& body) {
-  return body.ops.size() == 1 && body.ops[0].kind == OpKind::kAdd &&
+bool IsOnly(OpKind kind, const ir::Region& body) {
+  return body.ops.size() == 1 && body.ops[0].kind == kind &&
          body.ops[0].operands == body.parameters && body.results == body.ops[0].results;
 }
 

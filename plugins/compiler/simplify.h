@@ -11,12 +11,13 @@ namespace assay::compiler {
 //   - the ops that IsFusible accepts, dynamic_update_slice, scatter, while, case and if;
 //   - reduce, over one axis;
 //   - sort and forward fft, of the rows of a matrix;
-//   - dot_general, where the target has a library call for it or it fills tiles.
+//   - dot_general, where the target has a library call for it or it fills tiles;
+//   - top_k and sparse composites, where the target has a library call for them.
 //
 // `module` is for the places in error messages.
 ir::Function Simplify(const ir::Module& module, const ir::Function& function, const Target& target);
 
-// Whether a region only adds its two parameters.
-bool IsPlainSum(const ir::Region& body);
+// Whether a region only applies one op to its two parameters.
+bool IsOnly(ir::OpKind kind, const ir::Region& body);
 
 }  // namespace assay::compiler

@@ -21,7 +21,14 @@ elseif(NOT CPU_LIBRARIES_FOUND)
 endif()
 message(STATUS "Backend cpu: built, with LLVM ${llvm_version}")
 
-add_library(assay_host_jit STATIC blas.cc codegen.cc jit.cc math_library.cc optimizer.cc thread_pool.cc)
+add_library(assay_host_jit STATIC blas.cc codegen.cc fft.cc host_memory.cc jit.cc math_library.cc
+  optimizer.cc sparse.cc thread_pool.cc top_k.cc)
+# Vectors pass only between functions of one file, so their calling convention does not matter.
+target_compile_options(assay_host_jit PUBLIC -Wno-psabi)
+if(NOT ASSAY_SANITIZERS)
+  set_source_files_properties(fft.cc sparse.cc top_k.cc
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
+endif()
 target_compile_definitions(assay_host_jit PRIVATE ASSAY_VERSION="${Assay_VERSION}")
 target_include_directories(assay_host_jit SYSTEM PRIVATE "${llvm_include_dir}")
 target_link_libraries(assay_host_jit PUBLIC assay_sdk PRIVATE "${llvm_library}" PkgConfig::CPU_LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,57 +1,20 @@
 // The CPU backend. Its queue is the calling thread, so work has ended when Launch returns.
 #include "assay/plugins/sdk/backend.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 
 #include "assay/core/base/fail.h"
-#include "assay/plugins/cpu/blas.h"
+#include "assay/plugins/cpu/host_memory.h"
 #include "assay/plugins/cpu/jit.h"
+#include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/thread_pool.h"
+#include "assay/plugins/cpu/vectors.h"
 
 namespace assay::cpu {
 namespace {
 
-// A tile should cost more than waking a thread does.
-constexpr double kLeastTileCost = 200'000;
-constexpr int kTilesPerThread = 4;
 // This much takes about as long as handing it to another thread would.
 constexpr double kMostInlineWork = 10'000;
-
-class HostMemory final : public sdk::Memory {
- public:
-  explicit HostMemory(size_t bytes) {
-    constexpr size_t kHugePage = size_t{2} << 20;
-    const bool huge = bytes >= 2 * kHugePage;
-    void* data = nullptr;
-    if (posix_memalign(&data, huge ? kHugePage : alignof(std::max_align_t),
-                       std::max<size_t>(bytes, 1)) != 0) {
-      Fail(ErrorCode::kResourceExhausted, "out of memory allocating {} bytes", bytes);
-    }
-    data_ = static_cast<std::byte*>(data);
-    // Faulting in small pages would take longer than most kernels take to fill them.
-    if (huge) madvise(data, bytes, MADV_HUGEPAGE);
-  }
-  // It only reads them, which the SDK sees to.
-  explicit HostMemory(const std::byte* others)
-      : data_(const_cast<std::byte*>(others)), owned_(false) {}
-  HostMemory(const HostMemory&) = delete;
-  HostMemory& operator=(const HostMemory&) = delete;
-  ~HostMemory() override {
-    if (owned_) std::free(data_);
-  }
-
-  static std::byte* Of(const sdk::Memory& memory) {
-    return static_cast<const HostMemory&>(memory).data_;
-  }
-
- private:
-  std::byte* data_;
-  bool owned_ = true;
-};
 
 struct HostKernels final : sdk::Kernels {
   struct Grid {
@@ -78,7 +41,7 @@ class CpuDevice final : public sdk::Device {
 
   std::string kind() const override { return "cpu"; }
 
-  compiler::Target target() const override { return {.has_library_call = SuitsBlas}; }
+  compiler::Target target() const override { return HostTarget(HasFastFma()); }
 
   std::unique_ptr<sdk::Kernels> Compile(std::span<const compiler::Kernel> kernels) override {
     return Restore(kernels, "");
@@ -103,12 +66,11 @@ class CpuDevice final : public sdk::Device {
   }
 
   void Write(sdk::Memory& to, size_t offset, std::span<const std::byte> from) override {
-    // Not ranges::copy, which libstdc++ 12 does here a byte at a time.
-    std::copy_n(from.data(), from.size(), HostMemory::Of(to) + offset);
+    CopyBytes(from.data(), from.size(), HostMemory::Of(to) + offset);
   }
 
   void Read(const sdk::Memory& from, std::span<std::byte> to) override {
-    std::copy_n(HostMemory::Of(from), to.size(), to.data());
+    CopyBytes(HostMemory::Of(from), to.size(), to.data());
   }
 
   void Copy(const sdk::Memory& from, sdk::Memory& to, size_t bytes) override {
@@ -120,35 +82,43 @@ class CpuDevice final : public sdk::Device {
     const auto& compiled = static_cast<const HostKernels&>(kernels);
     const KernelFunction function = compiled.code.function(index);
     const HostKernels::Grid& grid = compiled.grids[index];
-    pointers_.clear();
-    for (const sdk::Memory* buffer : buffers) pointers_.push_back(HostMemory::Of(*buffer));
-
-    const auto wanted = static_cast<int64_t>(
-        std::min<double>(grid.cost / kLeastTileCost, kTilesPerThread * pool_->threads()));
+    Point(buffers);
+    const int64_t wanted = pool_->TasksFor(grid.cost);
     const Tile whole{0, grid.rows, 0, grid.columns};
-    if (wanted < 2 || pool_->threads() == 1) {
-      function(pointers_.data(), &whole, parameter);
-      return;
-    }
+    if (wanted == 1) return function(pointers_.data(), &whole, parameter);
     const bool by_rows = grid.rows >= std::min(wanted, grid.columns);
-    const int64_t extent = by_rows ? grid.rows : grid.columns;
-    const int64_t tiles = std::min(wanted, extent);
-    pool_->ForEach(tiles, [&](int64_t i) {
-      Tile tile = whole;
-      (by_rows ? tile.row_begin : tile.column_begin) = extent * i / tiles;
-      (by_rows ? tile.row_end : tile.column_end) = extent * (i + 1) / tiles;
-      function(pointers_.data(), &tile, parameter);
-    });
+    pool_->ForStretches(by_rows ? grid.rows : grid.columns, grid.cost,
+                        [&](int64_t begin, int64_t end) {
+                          Tile tile = whole;
+                          (by_rows ? tile.row_begin : tile.column_begin) = begin;
+                          (by_rows ? tile.row_end : tile.column_end) = end;
+                          function(pointers_.data(), &tile, parameter);
+                        });
   }
 
   void Call(const compiler::LibraryCall& call, std::span<sdk::Memory* const> buffers) override {
-    MultiplyWithBlas(std::get<compiler::MatrixProduct>(call), HostMemory::Of(*buffers[0]),
-                     HostMemory::Of(*buffers[1]), HostMemory::Of(*buffers[2]));
+    Point(buffers);
+    std::visit([&](const auto& each) { Run(each, pointers_, *pool_); }, call);
   }
 
   void Finish() override {}
 
  private:
+  void Point(std::span<sdk::Memory* const> buffers) {
+    pointers_.clear();
+    for (const sdk::Memory* buffer : buffers) pointers_.push_back(HostMemory::Of(*buffer));
+  }
+
+  void CopyBytes(const std::byte* from, size_t bytes, std::byte* to) const {
+    // Not ranges::copy, which libstdc++ 12 does here a byte at a time.
+    const auto copy = [&](int64_t begin, int64_t end) {
+      std::copy(from + begin, from + end, to + begin);
+    };
+    const auto count = static_cast<int64_t>(bytes);
+    count < (4 << 20) ? copy(0, count)
+                      : pool_->ForStretches(count, static_cast<double>(count) / 8, copy);
+  }
+
   std::shared_ptr<ThreadPool> pool_;  // All of a client's devices share the same cores.
   std::vector<void*> pointers_;
 };

@@ -1,9 +1,9 @@
-#include "assay/plugins/cpu/blas.h"
-
 #include <cblas.h>
 
 #include <algorithm>
 #include <complex>
+
+#include "assay/plugins/cpu/library_calls.h"
 
 namespace assay::cpu {
 namespace {
@@ -33,9 +33,7 @@ void MultiplyComplex(const compiler::MatrixProduct& product, Gemm gemm, const vo
 
 }  // namespace
 
-bool SuitsBlas(const compiler::LibraryCall& call) {
-  if (!std::holds_alternative<compiler::MatrixProduct>(call)) return false;
-  const auto& product = std::get<compiler::MatrixProduct>(call);
+bool Suits(const compiler::MatrixProduct& product) {
   // With one row and one column, or no depth, nothing is reused, and a fused loop saves a pass over
   // memory.
   constexpr double kLeastProducts = 256;
@@ -46,8 +44,10 @@ bool SuitsBlas(const compiler::LibraryCall& call) {
          std::max({product.rows, product.depth, product.columns}) <= INT32_MAX;
 }
 
-void MultiplyWithBlas(const compiler::MatrixProduct& product, const void* lhs, const void* rhs,
-                      void* result) {
+void Run(const compiler::MatrixProduct& product, Pointers buffers, ThreadPool& /*pool*/) {
+  const void* const lhs = buffers[0];
+  const void* const rhs = buffers[1];
+  void* const result = buffers[2];
   switch (product.type) {
     case ElementType::kF32:
       return Multiply<float>(product, cblas_sgemm, 1.0F, 0.0F, lhs, rhs, result);

@@ -9,8 +9,8 @@
 
 #include "assay/core/ir/build_ops.h"
 #include "assay/plugins/compiler/compile.h"
-#include "assay/plugins/cpu/blas.h"
 #include "assay/plugins/cpu/jit.h"
+#include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/thread_pool.h"
 
 namespace assay::cpu {
@@ -22,27 +22,51 @@ using ir::Values;
 
 compiler::Plan PlanFor(const Dims& dims, const std::function<Values(Value)>& body) {
   ir::Builder builder;
-  const compiler::Target target{.has_library_call = SuitsBlas};
+  const compiler::Target target = HostTarget(/*has_fast_fma=*/true);
   return compiler::Compile(
       builder.Finish(body(builder.Parameter(ArrayType{ElementType::kF32, dims}))), target);
 }
 
 TEST(Compiler, FusesAChainWithTwoResultsIntoOneVectorisedKernel) {
   const compiler::Plan plan = PlanFor({64, 1000}, [](Value x) {
-    const Value shared = Apply(OpKind::kExponential, x * x + Like(x, 1));
+    const Value shared = Apply(OpKind::kSine, Apply(OpKind::kExponential, x * x + Like(x, 1)));
     return Values{shared - x, shared / x};
   });
   ASSERT_EQ(plan.kernels.size(), 1);
   EXPECT_EQ(plan.kernels[0].buffer_count, 3);
   const std::string code = OptimizedIr(plan.kernels[0]);
   EXPECT_NE(code.find("fmul <"), std::string::npos) << code;
-  EXPECT_NE(code.find(" x float> @Sleef_expf"), std::string::npos) << code;
+  EXPECT_NE(code.find(" x float> @Sleef_sinf"), std::string::npos) << code;
 }
 
 TEST(Compiler, FusesIntoAVectorisedSum) {
   const compiler::Plan plan = PlanFor({64, 1000}, [](Value x) { return Values{Sum(x * x, {1})}; });
   ASSERT_EQ(plan.kernels.size(), 1);
   EXPECT_NE(OptimizedIr(plan.kernels[0]).find("fadd reassoc <"), std::string::npos);
+}
+
+TEST(Compiler, VectorisesAMaximum) {
+  const compiler::Plan plan = PlanFor({64, 1000}, [](Value x) {
+    return Reduce({x}, {ir::Splat(*x.builder, {x.element(), {}}, 0)}, {1},
+                  Combiner(OpKind::kMaximum));
+  });
+  EXPECT_TRUE(std::ranges::any_of(plan.kernels, [](const compiler::Kernel& kernel) {
+    return OptimizedIr(kernel).find("llvm.vector.reduce.smax") != std::string::npos;
+  }));
+}
+
+TEST(Compiler, MakesOneKernelOfALoopOfSmallSteps) {
+  const auto kernels = [](int64_t size) {
+    return PlanFor({size},
+                   [](Value x) {
+                     return Repeat(
+                         ir::Splat(*x.builder, {ElementType::kI32, {}}, 1000), {x},
+                         [](Value /*step*/, const Values& now) { return Values{now[0] * now[0]}; });
+                   })
+        .kernels.size();
+  };
+  EXPECT_EQ(kernels(8), 1);
+  EXPECT_EQ(kernels(100'000), 2);
 }
 
 TEST(Compiler, DoesNotRepeatWorkUnderABroadcast) {

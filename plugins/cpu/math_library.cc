@@ -8,6 +8,7 @@
 #include <map>
 
 #include "assay/core/base/fail.h"
+#include "assay/plugins/cpu/vectors.h"
 
 namespace assay::cpu {
 namespace {
@@ -29,8 +30,7 @@ struct VectorUnit {
 std::vector<VectorUnit> VectorUnits() {
   std::vector<VectorUnit> units;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    units = {{16, "avx2128"}, {32, "avx2"}};
+  if (HasFastFma()) units = {{16, "avx2128"}, {32, "avx2"}};
   if (__builtin_cpu_supports("avx512f")) units.push_back({64, "avx512f"});
 #endif
   if (units.empty()) units.push_back({16, ""});

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <memory>
+#include <mutex>
+#include <utility>
 
 namespace assay::cpu {
 
@@ -25,16 +28,24 @@ int AvailableThreads() {
 }
 
 void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task) {
+  if (count == 1) return task(0);
   // A helper may start after the caller has left, so it shares the counters and touches `task` only
   // once it has claimed a number.
   struct Progress {
     std::atomic<int64_t> claimed = 0;
     std::atomic<int64_t> finished = 0;
+    std::mutex mutex;
+    std::exception_ptr failure;
   };
   const auto progress = std::make_shared<Progress>();
   const auto work = [progress, count, &task] {
     for (int64_t next = progress->claimed++; next < count; next = progress->claimed++) {
-      task(next);
+      try {
+        task(next);
+      } catch (...) {
+        const std::lock_guard lock(progress->mutex);
+        if (!progress->failure) progress->failure = std::current_exception();
+      }
       if (++progress->finished == count) progress->finished.notify_one();
     }
   };
@@ -42,6 +53,21 @@ void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task
   work();
   for (int64_t seen = progress->finished; seen < count; seen = progress->finished)
     progress->finished.wait(seen);
+  if (progress->failure) std::rethrow_exception(std::exchange(progress->failure, nullptr));
+}
+
+int64_t ThreadPool::TasksFor(double cost) const {
+  constexpr double kLeastCost = 200'000;  // A task should cost more than waking a thread does.
+  constexpr int kTasksPerThread = 8;
+  return threads_ == 1 ? 1
+                       : static_cast<int64_t>(
+                             std::clamp<double>(cost / kLeastCost, 1, kTasksPerThread * threads_));
+}
+
+void ThreadPool::ForStretches(int64_t count, double cost,
+                              const std::function<void(int64_t, int64_t)>& task) {
+  const int64_t tasks = std::min(TasksFor(cost), count);
+  ForEach(tasks, [&](int64_t i) { task(count * i / tasks, count * (i + 1) / tasks); });
 }
 
 }  // namespace assay::cpu

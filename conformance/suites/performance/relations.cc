@@ -2,28 +2,26 @@
 // only ever adds time, so a measurement is the least of several, and a relation must fail in every
 // one of a few attempts.
 #include <malloc.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
-#include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/performance/bench.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/build_ops.h"
+#include "assay/core/sparse/ops.h"
+#include "assay/core/trace/control.h"
+#include "assay/core/trace/ops.h"
 
 namespace assay::suite {
 namespace {
 
 using test::Ramp;
-using Work = std::function<void()>;
 
 constexpr int kAttempts = 4;
-
-double Seconds(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 // Runs the work up to `most` times, stopping early once `budget` seconds are spent. It runs three
 // times at least, unless that takes over a second. Returns how often.
@@ -159,6 +157,45 @@ ASSAY_CASE("performance/dispatch/steady_memory", "PERF-4") {
   if (least >= kLimit) ADD_FAILURE() << findings().note;
 }
 
+// A call is let off if it is near what the device takes to move a few bytes there and back, or
+// what the host takes to start a thread. Making a queue takes far longer than either.
+ASSAY_CASE("performance/dispatch/fixed_cost", "PERF-7") {
+  const auto input = Ramp<float>(16);
+  const Work call = RunAndWait(Compile(AddOne(input.type())), {Put(input)});
+  const Work round_trip = [&] { Put(input).ToHost(); };
+  const Work thread = [] { std::thread([] {}).join(); };
+  findings().note = ExpectRatioAtMost(8, "a tiny call", "a round trip, or starting a thread,", [&] {
+    return Timing{Fastest(call), std::max(Fastest(round_trip), Fastest(thread))};
+  });
+}
+
+// The system numbers threads in order, so two probes tell how many were started between them. That
+// counts other programs' too, and an idle stretch of the same length stands for those.
+ASSAY_CASE("performance/dispatch/no_new_threads", "PERF-7") {
+  const auto started_during = [](const Work& work) {
+    std::array<pid_t, 2> ids{};
+    std::thread([&] { ids[0] = gettid(); }).join();
+    work();
+    std::thread([&] { ids[1] = gettid(); }).join();
+    return ids[1] - ids[0] - 1;
+  };
+  const Buffer input = Put(Ramp<float>(16));
+  const Work call = RunAndWait(Compile(AddOne(input.type())), {input});
+  double least = HUGE_VAL;
+  for (int attempt = 0; attempt < 4 * kAttempts && least > 0.5; ++attempt) {
+    int calls = 0;
+    double seconds = 0;
+    const int busy =
+        started_during([&] { seconds = Seconds([&] { calls = RepeatFor(100, 0.1, call); }); });
+    const int idle = started_during(
+        [&] { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); });
+    if (busy >= 0 && idle >= 0)
+      least = std::min(least, std::max(busy - idle, 0) / static_cast<double>(calls));
+  }
+  findings().note = fmt::format("{:.2f} threads were started for each call", least);
+  if (least > 0.5) ADD_FAILURE() << findings().note;
+}
+
 ASSAY_CASE("performance/dispatch/many_arguments", "PERF-5") {
   const auto call_with = [&](int count) {
     ir::Builder builder;
@@ -196,6 +233,57 @@ ASSAY_CASE("performance/elementwise/linear", "PERF-6") {
 ASSAY_CASE("performance/transfer/linear", "PERF-6") {
   findings().note = ExpectLinear([](int64_t size) -> Work {
     return [array = Ramp<int32_t>(size)] { Put(array).Ready().Wait(); };
+  });
+}
+
+// An algorithm that should be near linear gets 32 times the size. The limit lies halfway, as a
+// ratio, between that and the square, with half again for logarithms and caches.
+std::string ExpectNearLinear(int64_t size, const std::function<Tensor(Tensor)>& function) {
+  const Jit jit(function);
+  const auto work_of_size = [&](int64_t length) {
+    auto array = Array<float>::Zeros({length});
+    for (int64_t i = 0; i < length; ++i) array[i] = static_cast<float>(i * 7919 % 10'007);
+    return RunAndWait(jit.Compile(CaseTest::device(), array.type()),
+                      {CaseTest::device().Put(array)});
+  };
+  const Work small = work_of_size(size);
+  const Work large = work_of_size(32 * size);
+  return ExpectRatioAtMost(270, fmt::format("a size of {}", 32 * size),
+                           fmt::format("one of {}", size),
+                           [&] { return Timing{Fastest(large), Fastest(small)}; });
+}
+
+ASSAY_CASE("performance/fft/growth", "PERF-8") {
+  findings().note = ExpectNearLinear(1024, [](const Tensor& x) { return Fft(x); });
+}
+
+ASSAY_CASE("performance/top_k/growth", "PERF-8", .level = Level::kStandard) {
+  findings().note = ExpectNearLinear(1 << 14, [](const Tensor& x) { return TopK(x, 100).first; });
+}
+
+ASSAY_CASE("performance/reduce/growth", "PERF-8", .level = Level::kStandard) {
+  findings().note = ExpectNearLinear(1 << 17, [](const Tensor& x) { return Sum(x); });
+}
+
+// Copying the whole output at each step would make it quadratic.
+ASSAY_CASE("performance/scan/growth", "PERF-8", .level = Level::kStandard) {
+  findings().note = ExpectNearLinear(1024, [](const Tensor& x) {
+    return Scan(At(x, 0), x,
+                [](const Tensor& sum, const Tensor& next) { return std::pair(sum + next, sum); })
+        .second;
+  });
+}
+
+// A diagonal matrix, whose area grows with the square of its entries.
+ASSAY_CASE("performance/sparse/growth", "PERF-8", .level = Level::kStandard) {
+  findings().note = ExpectNearLinear(1024, [](const Tensor& x) {
+    const int64_t size = x.dim(0);
+    return MatMul({SparseFormat::kCsr,
+                   {size, size},
+                   x,
+                   Iota({ElementType::kI32, {size}}),
+                   Iota({ElementType::kI32, {size + 1}})},
+                  x);
   });
 }
 
