@@ -207,8 +207,9 @@ class Contest {
     report::Peak peak;
     for (const auto& [id, result] : results) {
       if (!result.timing) continue;
-      peak.flops += result.timing->flops / result.timing->Median(&Round::run_seconds);
-      peak.bytes += result.timing->bytes / result.timing->Median(&Round::run_seconds);
+      const double seconds = result.timing->Median(&Round::run_seconds);
+      peak = {std::max(peak.flops, result.timing->flops / seconds),
+              std::max(peak.bytes, result.timing->bytes / seconds)};
     }
     if (peak.flops > 0 && peak.bytes > 0) journal_.Measured(target, peak);
   }

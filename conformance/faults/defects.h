@@ -15,8 +15,8 @@ PJRT_Api& Inner();
 struct Defect {
   std::string_view kind;  // Of the faults that real backends have shipped.
   std::string_view name;
-  // The one that must catch it. Empty for a defect that is aimed at the supervisor and not at the
-  // suite.
+  // The one that must catch it. Empty for a defect that is aimed at the supervisor or at `bench`,
+  // and not at the suite.
   std::string_view requirement;
   // Changes the table, which starts as a copy of Inner(). It runs inside GetPjrtApi.
   void (*plant)(PJRT_Api& api);

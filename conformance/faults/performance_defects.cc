@@ -72,7 +72,9 @@ constexpr std::array kDefects = std::to_array<Defect>({
     {"overhead", "thread_on_every_call", "PERF-7",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, std::thread([] {}).join())},
     {"overhead", "quadratic_fft", "PERF-8", TransformDirectly},
-    // Only `assay bench`, with a baseline, can see this.
+    // These two are for `assay bench`: one for its checks, and one that only a baseline shows.
+    {"overhead", "products_subtract", "",
+     ASSAY_MISCOMPILE("stablehlo.multiply", "stablehlo.subtract")},
     {"overhead", "twice_as_slow", "",
      ASSAY_REPLACE(PJRT_LoadedExecutable_Execute, return ExecuteTwiceAsSlowly(args);)},
     {"overhead", "quadratic_upload", "PERF-6",

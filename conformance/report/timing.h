@@ -49,7 +49,7 @@ struct Timing {
   std::optional<Comparison> comparison;
 };
 
-// What a device does in a second, at a large matrix product and at a long sum of two arrays.
+// What a device does in a second, at a large matrix product and at streaming through memory.
 struct Peak {
   double flops = 0;
   double bytes = 0;

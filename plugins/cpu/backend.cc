@@ -14,7 +14,7 @@ namespace assay::cpu {
 namespace {
 
 // This much takes about as long as handing it to another thread would.
-constexpr double kMostInlineWork = 10'000;
+constexpr double kMostInlineWork = 50'000;
 
 struct HostKernels final : sdk::Kernels {
   struct Grid {

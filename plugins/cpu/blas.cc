@@ -1,34 +1,77 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <array>
 #include <complex>
+#include <mutex>
 
 #include "assay/plugins/cpu/library_calls.h"
 
 namespace assay::cpu {
 namespace {
 
-template <typename T, typename Gemm, typename Scale>
-void Multiply(const compiler::MatrixProduct& p, Gemm gemm, Scale one, Scale zero, const void* lhs,
-              const void* rhs, void* result) {
-  const auto rows = static_cast<int>(p.rows);
-  const auto depth = static_cast<int>(p.depth);
-  const auto columns = static_cast<int>(p.columns);
-  for (int64_t i = 0; i < p.batch; ++i) {
-    gemm(CblasRowMajor, p.lhs_transposed ? CblasTrans : CblasNoTrans,
-         p.rhs_transposed ? CblasTrans : CblasNoTrans, rows, columns, depth, one,
-         static_cast<const T*>(lhs) + i * rows * depth, p.lhs_transposed ? rows : depth,
-         static_cast<const T*>(rhs) + i * depth * columns, p.rhs_transposed ? depth : columns, zero,
-         static_cast<T*>(result) + i * rows * columns, columns);
+// OpenBLAS's own threads spin long after each call, which takes the cores from the next kernel. So
+// our pool shares out the work, and while it does, the process's setting is one thread.
+class WithoutBlasThreads {
+ public:
+  WithoutBlasThreads() {
+    const std::lock_guard lock(mutex_);
+    if (users_++ > 0) return;
+    before_ = openblas_get_num_threads();
+    openblas_set_num_threads(1);
   }
-}
+  WithoutBlasThreads(const WithoutBlasThreads&) = delete;
+  WithoutBlasThreads& operator=(const WithoutBlasThreads&) = delete;
+  ~WithoutBlasThreads() {
+    const std::lock_guard lock(mutex_);
+    if (--users_ == 0) openblas_set_num_threads(before_);
+  }
 
-template <typename Part, typename Gemm>
-void MultiplyComplex(const compiler::MatrixProduct& product, Gemm gemm, const void* lhs,
-                     const void* rhs, void* result) {
-  const std::complex<Part> one = 1;
-  const std::complex<Part> zero = 0;
-  Multiply<std::complex<Part>>(product, gemm, &one, &zero, lhs, rhs, result);
+ private:
+  static inline std::mutex mutex_;
+  static inline int users_ = 0;
+  static inline int before_ = 1;
+};
+
+template <typename T, typename Gemm>
+void Multiply(const compiler::MatrixProduct& p, Gemm gemm, Pointers buffers, ThreadPool& pool) {
+  // The real routines take these by value, and the complex ones by address.
+  static constexpr std::array<T, 2> kScales = {0, 1};
+  const auto scale = [](int which) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return kScales[which];
+    } else {
+      return &kScales[which];
+    }
+  };
+  const double cost =
+      static_cast<double>(p.batch * p.rows * p.columns) * static_cast<double>(p.depth) / 8;
+  // Each part of a matrix packs the other operand again, so there are no more than threads.
+  const bool by_rows = p.rows >= p.columns;
+  const int64_t extent = by_rows ? p.rows : p.columns;
+  const int64_t threads = std::min<int64_t>(pool.TasksFor(cost), pool.threads());
+  const int64_t parts = std::min((threads + p.batch - 1) / p.batch, extent);
+  const WithoutBlasThreads alone;
+  pool.ForStretches(p.batch * parts, cost, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t matrix = task / parts;
+      const int64_t first = extent * (task % parts) / parts;
+      const int64_t count = extent * (task % parts + 1) / parts - first;
+      const int64_t row = by_rows ? first : 0;
+      const int64_t column = by_rows ? 0 : first;
+      gemm(CblasRowMajor, p.lhs_transposed ? CblasTrans : CblasNoTrans,
+           p.rhs_transposed ? CblasTrans : CblasNoTrans, static_cast<int>(by_rows ? count : p.rows),
+           static_cast<int>(by_rows ? p.columns : count), static_cast<int>(p.depth), scale(1),
+           static_cast<const T*>(buffers[0]) + matrix * p.rows * p.depth +
+               (p.lhs_transposed ? row : row * p.depth),
+           static_cast<int>(p.lhs_transposed ? p.rows : p.depth),
+           static_cast<const T*>(buffers[1]) + matrix * p.depth * p.columns +
+               (p.rhs_transposed ? column * p.depth : column),
+           static_cast<int>(p.rhs_transposed ? p.depth : p.columns), scale(0),
+           static_cast<T*>(buffers[2]) + (matrix * p.rows + row) * p.columns + column,
+           static_cast<int>(p.columns));
+    }
+  });
 }
 
 }  // namespace
@@ -44,19 +87,16 @@ bool Suits(const compiler::MatrixProduct& product) {
          std::max({product.rows, product.depth, product.columns}) <= INT32_MAX;
 }
 
-void Run(const compiler::MatrixProduct& product, Pointers buffers, ThreadPool& /*pool*/) {
-  const void* const lhs = buffers[0];
-  const void* const rhs = buffers[1];
-  void* const result = buffers[2];
+void Run(const compiler::MatrixProduct& product, Pointers buffers, ThreadPool& pool) {
   switch (product.type) {
     case ElementType::kF32:
-      return Multiply<float>(product, cblas_sgemm, 1.0F, 0.0F, lhs, rhs, result);
+      return Multiply<float>(product, cblas_sgemm, buffers, pool);
     case ElementType::kF64:
-      return Multiply<double>(product, cblas_dgemm, 1.0, 0.0, lhs, rhs, result);
+      return Multiply<double>(product, cblas_dgemm, buffers, pool);
     case ElementType::kC64:
-      return MultiplyComplex<float>(product, cblas_cgemm, lhs, rhs, result);
+      return Multiply<std::complex<float>>(product, cblas_cgemm, buffers, pool);
     default:
-      return MultiplyComplex<double>(product, cblas_zgemm, lhs, rhs, result);
+      return Multiply<std::complex<double>>(product, cblas_zgemm, buffers, pool);
   }
 }
 

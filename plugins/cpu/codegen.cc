@@ -41,6 +41,19 @@ llvm::Intrinsic::ID IntrinsicFor(MathFunction function) {
   }
 }
 
+// A long formula is one chain of dependent steps, too long for the processor to overlap with the
+// next vector's. LLVM interleaves only short loops of its own accord.
+bool WantsInterleaving(const compiler::Kernel& kernel) {
+  const auto is_plain = [](const Instruction& instruction) {
+    return instruction.opcode <= Opcode::kStore &&
+           (instruction.opcode != Opcode::kMath ||
+            FindMathRoutine(static_cast<MathFunction>(instruction.immediate), instruction.type) ==
+                nullptr);
+  };
+  return kernel.columns >= 256 && kernel.cost() >= 1e8 && kernel.item_cost >= 24 &&
+         kernel.code.size() <= 1000 && std::ranges::all_of(kernel.code, is_plain);
+}
+
 // Writes the loops over a tile, with one argument for each buffer so that each can be marked
 // noalias.
 class BodyWriter {
@@ -57,6 +70,7 @@ class BodyWriter {
     column_ = kernel_.columns == 1 ? OpenFor(ir_.getInt64(0), ir_.getInt64(1))
                                    : OpenFor(bound(2), bound(3));
     for (const Instruction& instruction : kernel_.code) values_.push_back(Translate(instruction));
+    if (WantsInterleaving(kernel_)) open_.back().hints = InterleavingHints();
     Close();
     Close();
     ir_.CreateRetVoid();
@@ -68,6 +82,7 @@ class BodyWriter {
     BasicBlock* repeat;  // Where the end of the block goes, if it is a loop.
     BasicBlock* exit;
     llvm::PHINode* counter;
+    llvm::MDNode* hints = nullptr;
   };
 
   BasicBlock* NewBlock() { return BasicBlock::Create(function_.getContext(), "", &function_); }
@@ -100,13 +115,24 @@ class BodyWriter {
     return counter;
   }
 
+  llvm::MDNode* InterleavingHints() {
+    llvm::LLVMContext& context = function_.getContext();
+    llvm::MDNode* const count =
+        llvm::MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.interleave.count"),
+                                    llvm::ConstantAsMetadata::get(ir_.getInt32(4))});
+    llvm::MDNode* const hints = llvm::MDNode::getDistinct(context, {nullptr, count});
+    hints->replaceOperandWith(0, hints);  // LLVM knows a loop's hints by this.
+    return hints;
+  }
+
   void Close() {
     const Block block = open_.back();
     open_.pop_back();
     if (block.counter != nullptr)
       block.counter->addIncoming(ir_.CreateNSWAdd(block.counter, ir_.getInt64(1)),
                                  ir_.GetInsertBlock());
-    ir_.CreateBr(block.repeat != nullptr ? block.repeat : block.exit);
+    ir_.CreateBr(block.repeat != nullptr ? block.repeat : block.exit)
+        ->setMetadata(llvm::LLVMContext::MD_loop, block.hints);
     ir_.SetInsertPoint(block.exit);
   }
 

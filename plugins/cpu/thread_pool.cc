@@ -9,6 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "assay/plugins/sdk/wait.h"
+
 namespace assay::cpu {
 
 int AvailableThreads() {
@@ -51,6 +53,7 @@ void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task
   };
   for (int64_t i = 1; i < std::min<int64_t>(threads_, count); ++i) helpers_.Post(work);
   work();
+  sdk::SpinUntil([&] { return progress->finished == count; });
   for (int64_t seen = progress->finished; seen < count; seen = progress->finished)
     progress->finished.wait(seen);
   if (progress->failure) std::rethrow_exception(std::exchange(progress->failure, nullptr));

@@ -36,16 +36,16 @@ void Event::Finish(Outcome outcome) {
   for (const Continuation& continuation : waiting) continuation(outcome_);
 }
 
-bool Event::IsFinished() const {
-  const std::lock_guard lock(mutex_);
-  return finished_;
-}
+bool Event::IsFinished() const { return finished_; }
 
 bool Event::Succeeded() const { return IsFinished() && !outcome_; }
 
 Outcome Event::Wait() const {
-  std::unique_lock lock(mutex_);
-  WaitUntil(changed_, lock, [&] { return finished_; });
+  const auto finished = [&] { return IsFinished(); };
+  if (!SpinUntil(finished)) {
+    std::unique_lock lock(mutex_);
+    WaitUntil(changed_, lock, finished);
+  }
   return outcome_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -39,8 +40,8 @@ class Event {
  private:
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
-  bool finished_ = false;
-  Outcome outcome_;  // Never changes once finished.
+  std::atomic<bool> finished_ = false;  // Set with the mutex held.
+  Outcome outcome_;                     // Never changes once finished.
   std::vector<Continuation> continuations_;
 };
 

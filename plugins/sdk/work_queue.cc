@@ -28,6 +28,11 @@ struct WorkQueue::State {
       task = nullptr;  // What it holds may own this queue, so it goes while the lock is free.
       lock.lock();
       if (--running == 0 && tasks.empty()) idle.notify_all();
+      if (!tasks.empty()) continue;
+      const uint64_t seen = posts;
+      lock.unlock();
+      SpinUntil([&] { return posts != seen; });
+      lock.lock();
     }
   }
 
@@ -39,6 +44,7 @@ struct WorkQueue::State {
   size_t threads = 0;
   size_t running = 0;
   bool closed = false;
+  std::atomic<uint64_t> posts = 0;
 };
 
 WorkQueue::WorkQueue(int max_threads) : state_(std::make_shared<State>()) {
@@ -63,6 +69,7 @@ void WorkQueue::Post(std::function<void()> task) {
     }
     state->tasks.push_back(std::move(task));
   }
+  ++state->posts;
   state->work_or_close.notify_one();
 }
 

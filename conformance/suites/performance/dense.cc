@@ -322,7 +322,8 @@ Workloads PeakWorkloads(Level level) {
   const int64_t side = level == Level::kQuick ? 512 : 2048;
   const int64_t size = level == Level::kQuick ? 1 << 23 : 1 << 25;
   return {Make("peak/flops", 2 * side * side * side, 0, Dot, side),
-          Make("peak/bytes", 0, 12 * size, Stream, size)};
+          Make("peak/add", 0, 12 * size, Stream, size),
+          Make("peak/sum", 0, 16 * side * side * 4, Reduction, 4 * side, 1, false)};
 }
 
 }  // namespace assay::suite

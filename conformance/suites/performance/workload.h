@@ -24,7 +24,7 @@ using Workloads = std::vector<Workload>;
 // Family by family. A level has sizes of its own, so a higher one need not have a lower one's ids.
 Workloads ListWorkloads(Level level);
 
-// The two that give a device's peak: of flops, and of bytes.
+// Those whose best rates are a device's peak.
 Workloads PeakWorkloads(Level level);
 
 // The first word of the recipe of a workload's case.
