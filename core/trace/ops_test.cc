@@ -123,6 +123,21 @@ TEST_P(Ops, LoopAndBranch) {
   EXPECT_TRUE(Holds(out[6], {}, {21}));
 }
 
+TEST_P(Ops, ScanAndRankLongArrays) {
+  constexpr int kSize = 1'700'001;
+  const auto out = Run([](const Tensor& /*x*/) -> Tensors {
+    const Tensor ones = Full({kI32, {kSize}}, 1);
+    const auto [last, before] = Scan(At(ones, 0), ones, [](const Tensor& n, const Tensor& one) {
+      return std::pair(n + one, n);
+    });
+    const auto [values, places] = TopK(Convert(before % 600'000, kF32), 3);
+    return {last, values, places};
+  });
+  EXPECT_TRUE(Holds<int32_t>(out[0], {}, {kSize + 1}));
+  EXPECT_TRUE(Holds(out[1], {3}, {599'999, 599'999, 599'998}));
+  EXPECT_TRUE(Holds<int32_t>(out[2], {3}, {599'998, 1'199'998, 599'997}));
+}
+
 // The expected values are what JAX 0.10 gives for key(42).
 TEST_P(Ops, DrawTheNumbersThatJaxDoes) {
   const auto out = Jit([](const Tensor& key) -> Tensors {

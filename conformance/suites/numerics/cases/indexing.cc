@@ -135,4 +135,15 @@ Problems Ranking(Inputs& inputs, ElementType type) {
   return problems;
 }
 
+// Far more elements than are wanted, in which backends skip or select by blocks. There are many
+// ties, and the last element, which no whole block has, must be found.
+Problems RankingLongRows(Inputs& inputs, ElementType type) {
+  HostArray rows = inputs.Integers({type, {3, 3001}}, -90, 90);
+  reference::Write(rows, rows.size() - 1, 100);
+  if (IsFloat(type)) reference::Write(rows, inputs.Integer(0, 3000), NAN);
+  return {ExactProblem({rows}, [](const Values& x) {
+    return x[0].builder->Emit(OpKind::kTopK, x, {{"k", ir::Attribute::Integer(7)}});
+  })};
+}
+
 }  // namespace assay::suite

@@ -92,6 +92,22 @@ Problems MultiplyingTiles(Inputs& inputs, ElementType type) {
   return problems;
 }
 
+// Enough work to be shared among threads, by rows and by columns, with each operand transposed.
+Problems MultiplyingInParts(Inputs& inputs, ElementType type) {
+  const auto small = [&](Dims dims) { return inputs.Integers({type, std::move(dims)}, -1, 1); };
+  const auto over = [](int64_t axis) -> ir::RegionBody {
+    return [=](const Values& x) { return Values{Dot(x[0], x[1], {{}, {}, {axis}, {axis}})}; };
+  };
+  return {WholeNumberProblem({small({131, 201}), small({131, 127})}, over(0)),
+          WholeNumberProblem({small({127, 131}), small({201, 131})}, over(1))};
+}
+
+// More rows than a vector has lanes, and not a multiple of that, at a length with many factors.
+Problems TransformingManyRows(Inputs& inputs, ElementType type) {
+  return {FftProblem({inputs.Uniform({type, {11, 420}}, -1, 1)},
+                     [](const Values& x) { return Values{Fft(x[0], "FFT", {420})}; })};
+}
+
 // Each product fits the operands' type, and the sums fit only the result's.
 Problems MultiplyingWider(Inputs& inputs, ElementType type) {
   const ArrayType result{IsFloat(type) ? kF32 : IsSigned(type) ? kI32 : kU32, {17, 9}};

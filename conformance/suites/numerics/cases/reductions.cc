@@ -107,6 +107,18 @@ Problems ReducingEveryWay(Inputs& inputs, ElementType type) {
   return problems;
 }
 
+// Large enough for the paths that backends keep for large arrays, along each axis, with odd tails.
+Problems ReducingWideArrays(Inputs& inputs, ElementType type) {
+  const ArrayType shape{type, {523, 509}};
+  HostArray negative = inputs.Integers({type, {67, 71}}, -90, -1);
+  if (IsFloat(type)) reference::Write(negative, inputs.Integer(0, negative.size() - 1), -NAN);
+  return {ExactProblem({FewOnes(inputs, shape, 5000), negative}, [](const Values& x) {
+    return Values{Sum(x[0], {0}),
+                  ir::Reduce({x[1]}, {Scalar(x[1], -100)}, {1}, Combiner(OpKind::kMaximum))[0],
+                  ir::Reduce({x[1]}, {Scalar(x[1], 100)}, {0}, Combiner(OpKind::kMinimum))[0]};
+  })};
+}
+
 // Short sums keep the bound far below the error of a narrower accumulator.
 Problems Summing(Inputs& inputs, ElementType type) {
   return {SummationProblem({inputs.Uniform({type, {67, 9}}, -1, 1),

@@ -38,6 +38,35 @@ Problems Controlling(Inputs& inputs, ElementType type) {
   return problems;
 }
 
+// A loop whose length is in the program, which a backend may make into one kernel. Its state has a
+// scalar, two arrays that change places, one that is written a row at a time, and one that is read
+// just after it has been. The first two arrays start as the same value, which must survive.
+Problems Stepping(Inputs& inputs, ElementType type) {
+  constexpr int64_t kSteps = 19;
+  const Arrays data = {inputs.Integers({type, {kSteps, 3}}, 0, 1),
+                       inputs.Integers({type, {1, 3}}, 0, 3)};
+  Problems problems;
+  for (const bool reads_back : {false, true}) {
+    problems.push_back(ExactProblem(data, [&](const Values& x) {
+      ir::Builder& builder = *x[0].builder;
+      Values results = Repeat(
+          ir::Splat(builder, {kI32, {}}, kSteps),
+          {ir::Splat(builder, {type, {}}, 0), x[1], x[1], x[0]}, [&](Value i, const Values& state) {
+            const Values place = {i, Like(i, 0)};
+            const Value row = reads_back
+                                  ? DynamicSlice(state[3], {i - Like(i, 1), place[1]}, {1, 3})
+                                  : DynamicSlice(x[0], place, {1, 3});
+            const Value next = reads_back ? row + x[1] : state[1] + row;
+            return Values{state[0] + Sum(DynamicSlice(x[0], place, {1, 3}), {0, 1}), state[2], next,
+                          DynamicUpdateSlice(state[3], next, place)};
+          });
+      results.insert(results.end(), x.begin(), x.end());
+      return results;
+    }));
+  }
+  return problems;
+}
+
 Problems Calling(Inputs& inputs, ElementType type) {
   const Arrays data = {inputs.Integers({type, {3, 11}}, 5, 9),
                        inputs.Integers({type, {3, 11}}, 1, 4)};

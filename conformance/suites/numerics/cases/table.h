@@ -24,14 +24,15 @@ using Family = Problems(Inputs&, ElementType);
 // movement.cc
 Family Rearranging, Slicing, DynamicSlicing, Selecting, Counting, Tiling, Bitcasting, Shaping;
 // indexing.cc
-Family Gathering, Scattering, Batching, ScatteringPartWindows, Sorting, Ranking;
+Family Gathering, Scattering, Batching, ScatteringPartWindows, Sorting, Ranking, RankingLongRows;
 // reductions.cc
-Family AddingWideIntegers, Reducing, ReducingEveryWay, Summing, Pooling, Unpooling;
+Family AddingWideIntegers, Reducing, ReducingEveryWay, ReducingWideArrays, Summing, Pooling,
+    Unpooling;
 // linear_algebra.cc
-Family Multiplying, MultiplyingTiles, MultiplyingWider, Convolving, Fusing, Factoring, Solving,
-    Normalising;
+Family Multiplying, MultiplyingTiles, MultiplyingInParts, TransformingManyRows, MultiplyingWider,
+    Convolving, Fusing, Factoring, Solving, Normalising;
 Problems Transforming(Inputs& inputs, ElementType type, const Dims& lengths);
 // structure.cc
-Family Controlling, Calling, Embedding, Identifying;
+Family Controlling, Stepping, Calling, Embedding, Identifying;
 
 }  // namespace assay::suite
