@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 
 # Code that mostly waits for a plugin is not worth the optimiser's time.
@@ -47,18 +48,27 @@ if(NOT ASSAY_SANITIZERS)
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
 endif()
 
-add_library(assay_report STATIC report/bench_formats.cc report/console.cc report/json.cc report/junit.cc
-  report/log.cc report/merge.cc report/report.cc report/timing.cc)
-target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json)
+# The page's style and script are files of their own, which go into the program as text.
+foreach(part css js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.${part})
+  file(READ report/page/page.${part} text)
+  file(CONFIGURE OUTPUT page_${part}.inc CONTENT [[R"page(@text@)page"]] @ONLY)
+endforeach()
+add_library(assay_report STATIC
+  report/bench_formats.cc report/causes.cc report/certificate.cc report/console.cc report/diff.cc
+  report/journal.cc report/json.cc report/junit.cc report/log.cc report/markdown.cc report/merge.cc
+  report/page/html.cc report/report.cc report/sha256.cc report/timing.cc)
+target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
 target_compile_options(assay_report PRIVATE ${unoptimized})
 
 add_executable(assay
-  cli/batch.cc cli/bench_command.cc cli/case_commands.cc cli/list_commands.cc cli/main.cc cli/merge_command.cc
-  cli/options.cc cli/shard.cc cli/program_commands.cc cli/recipes.cc cli/repro_file.cc
-  cli/requirements_command.cc cli/selftest_command.cc
-  cli/targets.cc cli/topology.cc cli/ulp_command.cc
-  runner/process.cc runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc
-  runner/worker.cc)
+  cli/batch.cc cli/bench_command.cc cli/case_commands.cc cli/debug_command.cc cli/list_commands.cc
+  cli/main.cc cli/merge_command.cc cli/options.cc cli/program_commands.cc cli/recipes.cc
+  cli/report_commands.cc cli/repro_file.cc cli/requirements_command.cc cli/selftest_command.cc
+  cli/shard.cc cli/targets.cc cli/topology.cc cli/ulp_command.cc cli/waivers.cc
+  runner/launcher.cc runner/parallel.cc runner/process.cc runner/protocol.cc runner/step.cc
+  runner/supervisor.cc runner/verdict.cc runner/worker.cc)
 target_link_libraries(assay PRIVATE assay_check assay_defects assay_report assay_suites CLI11::CLI11 PkgConfig::HWLOC)
 target_compile_definitions(assay PRIVATE ASSAY_VERSION="${Assay_VERSION}")
 target_compile_options(assay PRIVATE ${unoptimized})

@@ -24,7 +24,7 @@ add_library(assay_core_objects OBJECT
   loader/api.cc loader/extensions.cc loader/library.cc loader/plugin.cc loader/process.cc
   runtime/buffer.cc runtime/custom_calls.cc runtime/device.cc runtime/executable.cc
   runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc
-  runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/upload.cc
+  runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/support.cc runtime/upload.cc
   sparse/array.cc sparse/decompositions.cc sparse/einsum.cc sparse/ops.cc
   trace/control.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc trace/jit.cc
   trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc)

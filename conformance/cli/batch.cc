@@ -3,13 +3,19 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <utility>
 
 #include "assay/conformance/cli/repro_file.h"
 #include "assay/conformance/cli/targets.h"
+#include "assay/conformance/cli/topology.h"
+#include "assay/conformance/cli/waivers.h"
+#include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/console.h"
 #include "assay/conformance/report/journal.h"
+#include "assay/conformance/report/sha256.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 
 namespace assay::cli {
@@ -21,19 +27,6 @@ using suite::Case;
 using suite::Cases;
 
 constexpr std::string_view kReproHeading = "// Shrunk by Assay from ";
-
-std::string RepeatCommand(const CommandLine& line, const Batch& batch, const Target& target,
-                          const std::string& id) {
-  // A fault at exit, or a broken device, may need any of the cases before it.
-  if (id == runner::kExitCase || id == runner::kHealthCase)
-    return Printable("assay " + ShellCommand(line.words));
-  std::vector<std::string> words =
-      id == runner::kStartCase ? std::vector<std::string>{"devices"} : batch.repeat(id);
-  // The cases' deadlines follow from it.
-  if (const auto flag = std::ranges::find(line.words, "--timeout"); line.words.end() - flag >= 2)
-    words.insert(words.end(), flag, flag + 2);
-  return CommandFor(std::move(words), target);
-}
 
 // An earlier run's files would be taken for this one's. Those of anyone else are left.
 void RemoveOldRepros(const std::string& out) {
@@ -61,6 +54,177 @@ void AddRepro(const std::string& out, const report::Report& report, const Target
   WriteRepro(out, result,
              std::string(kReproHeading) + report::Indent(notes, "// ").substr(3) + program);
 }
+
+report::Report Plan(const CommandLine& line, const Batch& batch,
+                    const std::vector<Target>& targets) {
+  report::Report plan = PlanReport(line.command, targets);
+  if (line.command == "certify") {
+    plan.level = line.level;
+    plan.suite_version = report::kSuiteVersion;
+    if (!line.out.empty()) plan.topology = Topology().Summary();
+  }
+  if (line.command == "certify" || line.command == "ulp")
+    plan.profiles = suite::Profile::ShippedNames();
+  plan.filtered = !line.filters.empty() || !line.suites.empty();
+  plan.seed = line.settings.seed;
+  plan.planned_cases = std::ssize(batch.cases) + std::ssize(batch.settled);
+  plan.unsupported_fails = line.command != "certify" && !line.allow_unsupported;
+  plan.has_bad_files =
+      std::ranges::count(batch.settled, report::Status::kFail, &CaseResult::status) > 0;
+  plan.shard = batch.share.shard;
+  return plan;
+}
+
+// One config's part of a batch: all that becomes of a result between the runner and the journal.
+class ConfigRun {
+ public:
+  ConfigRun(const CommandLine& line, const Batch& batch, const Waivers& waivers,
+            const Target& target, size_t index, report::Journal& journal, report::Console& console)
+      : line_(line),
+        batch_(batch),
+        waivers_(waivers),
+        target_(target),
+        index_(index),
+        journal_(journal),
+        console_(console),
+        config_(journal.report().configs[index]) {
+    for (const CaseResult& result : config_.cases) Note(result);
+  }
+
+  // Returns false if it was interrupted.
+  bool Run() {
+    Cases left = batch_.cases;
+    std::erase_if(left, [&](const Case& each) { return ended_.contains(Printable(each.id)); });
+    if (!ended_.empty())
+      fmt::print("{}: resuming, with {} left\n", Printable(config_.name),
+                 Count(std::ssize(left), "case"));
+    runner::Settings settings = line_.settings;
+    if (IsSharded()) settings.shard_group = batch_.share.shard.cases_digest;
+    const Config& config = target_.choice.config;
+    if (!target_.is_plugin && settings.jobs > config.max_workers) {
+      settings.jobs = config.max_workers;
+      fmt::print("{}: its max_workers limits --jobs to {}\n", Printable(config.name),
+                 settings.jobs);
+    }
+    const runner::Observer observer{
+        [&](const report::Startup& startup) { Started(startup); },
+        [&](const std::string& what) { console_.Running(config_, what); },
+        [&](runner::Ending ending) { Ended(std::move(ending)); },
+        [&](CaseResult result) {
+          waivers_.Apply(journal_.report(), config_.name, result);
+          return batch_.reruns && report::IsFailure(result.status) && BlockerOf(result.id).empty();
+        }};
+    if (!batch_.run(config, target_.profile, left, settings, observer)) return false;
+    journal_.Finished(index_, batch_.share.all_ids);
+    return true;
+  }
+
+ private:
+  bool IsSharded() const { return batch_.share.shard.count > 1; }
+
+  void Started(const report::Startup& startup) {
+    const bool ready = startup.state == report::Startup::State::kReady;
+    const report::Facts identity =
+        line_.out.empty() ? report::Facts() : IdentityOf(target_.choice.config, startup.plugin);
+    if (!ended_.empty() && !ready && config_.startup && config_.startup->state != startup.state)
+      Invalid("cannot resume: config {} no longer starts: {}", config_.name, startup.cause);
+    for (const auto& [what, digest] : config_.identity) {
+      if (!ended_.empty() && identity.at(what) != digest)
+        Invalid("cannot resume: the {} of config {} has changed", what, config_.name);
+    }
+    journal_.Started(index_, startup, identity);
+    console_.Started(config_);
+    if (!ready) return;
+    NoteLibraries({startup.plugin});
+    for (const CaseResult& result : batch_.settled) Ended({result});
+  }
+
+  void NoteLibraries(const std::vector<std::string>& paths) {
+    if (line_.command != "certify" || line_.out.empty()) return;
+    report::Facts libraries;
+    for (const std::string& path : paths) {
+      if (config_.libraries.contains(Printable(path))) continue;
+      std::error_code ignored;
+      libraries[Printable(path)] =
+          fs::is_regular_file(path, ignored) ? report::Sha256OfFile(path) : "";
+    }
+    journal_.Loaded(index_, libraries);
+  }
+
+  void Note(const CaseResult& result) {
+    ended_.insert(result.id);
+    if (suite::IsSmoke(result.id) && report::IsFailure(result.status) &&
+        result.status != report::Status::kFlaky &&
+        result.status != report::Status::kUnexpectedPass && result.blocked_by.empty())
+      failed_smoke_.push_back(result.id);
+  }
+
+  std::string BlockerOf(const std::string& id) const {
+    const std::vector<std::string> parts = Split(id, '/');
+    for (const std::string& smoke : failed_smoke_) {
+      if (suite::IsBasicSmoke(smoke)
+              ? !report::IsOutsideAnyCase(id) && !id.starts_with("abi/table/")
+              : parts[0] == "numerics" &&
+                    std::ranges::count(parts, smoke.substr(suite::kTypeSmoke.size())) > 0)
+        return smoke;
+    }
+    return "";
+  }
+
+  std::string RepeatCommand(const runner::Ending& ending) const {
+    const std::string& id = ending.result.id;
+    const bool flaky = ending.result.status == report::Status::kFlaky;
+    // A fault at exit, a broken device or a flake may need any of the cases before it.
+    if (id == report::kExitCase || id == report::kHealthCase ||
+        (flaky && (ending.after.empty() || line_.command != "certify"))) {
+      std::vector<std::string> words = line_.words;
+      std::erase(words, "--resume");
+      if (const auto flag = std::ranges::find(words, "--write-waivers"); words.end() - flag >= 2)
+        words.erase(flag, flag + 2);
+      return Printable("assay " + ShellCommand(words));
+    }
+    std::vector<std::string> words =
+        id == report::kStartCase ? std::vector<std::string>{"devices"} : batch_.repeat(id);
+    if (flaky) words.insert(words.end(), {"--filter", ending.after});
+    // The cases' deadlines follow from the first.
+    for (const char* const name : {"--timeout", "--memory-limit"}) {
+      if (const auto flag = std::ranges::find(line_.words, name); line_.words.end() - flag >= 2)
+        words.insert(words.end(), flag, flag + 2);
+    }
+    return CommandFor(std::move(words), target_);
+  }
+
+  void Ended(runner::Ending ending) {
+    const report::Report& report = journal_.report();
+    CaseResult& result = ending.result;
+    if (ended_.contains(result.id)) return;  // Before the run was resumed.
+    NoteLibraries(ending.libraries);
+    if (report.Fails(result.status) || !result.advisory.empty()) {
+      result.repeat = RepeatCommand(ending);
+      result.blocked_by = BlockerOf(result.id);
+    }
+    if (!ending.repro.empty()) AddRepro(line_.out, report, target_, ending.repro, result);
+    if (IsSharded() && batch_.share.positions.contains(result.id)) {
+      result.position = batch_.share.positions.at(result.id);
+      result.partial = batch_.share.divided.contains(result.id);
+    }
+    waivers_.Apply(report, config_.name, result);
+    Note(result);
+    journal_.Add(index_, std::move(result));
+    console_.Added(config_);
+  }
+
+  const CommandLine& line_;
+  const Batch& batch_;
+  const Waivers& waivers_;
+  const Target& target_;
+  size_t index_;
+  report::Journal& journal_;
+  report::Console& console_;
+  const report::ConfigReport& config_;
+  std::set<std::string> ended_;
+  std::vector<std::string> failed_smoke_;
+};
 
 }  // namespace
 
@@ -94,58 +258,48 @@ Exit List(const Cases& cases) {
 }
 
 Exit RunBatch(const CommandLine& line, const Batch& batch) {
+  if (line.resume && line.out.empty()) Invalid("--resume needs the --out of the run to go on with");
+  if (!line.write_waivers.empty() && fs::exists(line.write_waivers))
+    Invalid("--write-waivers would write over {}", line.write_waivers);
   const std::vector<Target> targets = SelectTargets(line.selection);
-  report::Report plan = PlanReport(line.command, targets);
-  if (line.command == "certify") plan.level = line.level;
-  const bool judges_numbers = line.command == "certify" || line.command == "ulp";
-  if (judges_numbers) plan.profiles = suite::Profile::ShippedNames();
-  plan.seed = line.settings.seed;
-  plan.planned_cases = std::ssize(batch.cases) + std::ssize(batch.settled);
-  plan.unsupported_fails = line.command != "certify" && !line.allow_unsupported;
-  plan.has_bad_files =
-      std::ranges::count(batch.settled, report::Status::kFail, &CaseResult::status) > 0;
-  const Share& share = batch.share;
-  const bool sharded = share.shard.count > 1;
-  plan.shard = share.shard;
-  if (sharded)
-    fmt::print("shard {}/{}, from {}\n", share.shard.index, share.shard.count, share.source);
-  report::Journal journal(std::move(plan), line.out);
+  report::Report plan = Plan(line, batch, targets);
+  const Waivers waivers(line.waivers, plan.date);
+  plan.idle_waivers = waivers.Idle(plan, batch.share.all_ids);
+  for (report::ConfigReport& config : plan.configs) {
+    if (const std::string digest = waivers.Digest(); !digest.empty())
+      config.setup["waivers"]["the digest"] = digest;
+  }
+  if (plan.shard.count > 1)
+    fmt::print("shard {}/{}, from {}\n", plan.shard.index, plan.shard.count, batch.share.source);
+  if (!plan.profiles.empty() && !line.out.empty() && !line.resume) RemoveOldRepros(line.out);
+  report::Journal journal = line.resume ? report::Journal::Resume(std::move(plan), line.out)
+                                        : report::Journal(std::move(plan), line.out);
   const report::Report& report = journal.report();
   report::Console console(report, stdout);
-  if (judges_numbers && !line.out.empty()) RemoveOldRepros(line.out);
 
-  for (size_t i = 0; i < targets.size(); ++i) {
-    const report::ConfigReport& config = report.configs[i];
-    const auto ended = [&](CaseResult result, const std::string& repro) {
-      if (report.Fails(result.status) || !result.advisory.empty())
-        result.repeat = RepeatCommand(line, batch, targets[i], result.id);
-      if (!repro.empty()) AddRepro(line.out, report, targets[i], repro, result);
-      if (sharded && share.positions.contains(result.id)) {
-        result.position = share.positions.at(result.id);
-        result.partial = share.divided.contains(result.id);
-      }
-      journal.Add(i, std::move(result));
-      console.Added(config);
-    };
-    const auto started = [&](const report::Startup& startup) {
-      journal.Started(
-          i, startup,
-          sharded ? IdentityOf(targets[i].choice.config, startup.plugin) : config.identity);
-      console.Started(config);
-      if (startup.state != report::Startup::State::kReady) return;
-      for (const CaseResult& result : batch.settled) ended(result, "");
-    };
-    const auto running = [&](const std::string& what) { console.Running(config, what); };
-    runner::Settings settings = line.settings;
-    if (sharded) settings.shard_group = share.shard.cases_digest;
-    const bool finished = batch.run(targets[i].choice.config, targets[i].profile, batch.cases,
-                                    settings, {started, running, ended});
-    if (finished) journal.Finished(i);
+  bool finished = true;
+  for (size_t i = 0; i < targets.size() && finished; ++i) {
+    finished = ConfigRun(line, batch, waivers, targets[i], i, journal, console).Run();
     journal.WriteReports();
-    if (!finished) break;
   }
   console.Summarise();
+  if (finished) SealAndSay(report, line.out);
+  if (finished && !line.write_waivers.empty()) {
+    WriteFile(line.write_waivers, Waivers::For(report));
+    fmt::print("The waivers are in {}.\n", Printable(line.write_waivers));
+  }
   return Conclude(report);
+}
+
+void SealAndSay(const report::Report& report, const std::string& out) {
+  if (out.empty()) return;
+  report::Seal(report, out);
+  for (const report::ConfigReport& config : report.configs) {
+    if (report.command == "certify" && report.VerdictOf(config) == report::Verdict::kPass)
+      fmt::print("{}{}\n", report.configs.size() > 1 ? Printable(config.name) + ": " : "",
+                 Printable(CertificateLine(report, config)));
+  }
+  fmt::print("The report is {}\n", Printable((fs::path(out) / "index.html").string()));
 }
 
 }  // namespace assay::cli

@@ -19,11 +19,15 @@ struct Batch {
   // What gives the cases their results.
   std::function<bool(const Config&, const suite::Profile&, const suite::Cases&,
                      const runner::Settings&, const runner::Observer&)>
-      run = runner::Supervise;
+      run = runner::SuperviseInParallel;
   Share share;
+  bool reruns = false;  // Whether a failure is run again, alone.
 };
 
 Exit RunBatch(const CommandLine& line, const Batch& batch);
+
+// For a run that has ended: adds any certificate and the sums to its folder, and says so.
+void SealAndSay(const report::Report& report, const std::string& out);
 
 suite::Level LevelOf(const CommandLine& line);
 

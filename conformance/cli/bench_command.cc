@@ -31,6 +31,9 @@ constexpr size_t kMostInTurn = 20;
 constexpr int64_t kMostRounds =
     20;  // While a workload may be slower than the baseline, but is not shown to be.
 
+constexpr size_t kLeastRounds =
+    4;  // With fewer, an earlier report could show nothing to be slower.
+
 struct Interrupted {};
 
 // What ratios are taken against.
@@ -68,14 +71,15 @@ Baseline ChooseBaseline(const CommandLine& line, const std::vector<Target>& targ
     if (!exists(path))
       Invalid("--baseline is no report, and {}",
               UnknownName("selected config", baseline.name, names));
-    const report::Report earlier =
-        report::ReadReport(is_directory(path) ? path / "report.json" : path);
+    const report::Report earlier = report::ReadReport(path);
     for (const std::string& name : names) {
       const auto is_wanted = [&](const CaseResult& result) {
-        return result.timing && std::ranges::count(cases, result.id, &suite::Case::id) > 0;
+        return result.timing && result.timing->rounds.size() >= kLeastRounds &&
+               std::ranges::count(cases, result.id, &suite::Case::id) > 0;
       };
       if (std::ranges::none_of(EarlierConfig(earlier, name, baseline.name).cases, is_wanted))
-        Invalid("--baseline {} has a time for none of these workloads", baseline.name);
+        Invalid("--baseline {} has {} or more rounds of none of these workloads", baseline.name,
+                kLeastRounds);
     }
     baseline.earlier = earlier;
   }
@@ -172,13 +176,14 @@ class Contest {
         journal_.Started(target, startup, {});
         console_.Started(Config(target));
       } else if (stopped_[target] && startup.state != report::Startup::State::kCrashed) {
-        Add(target, {runner::kStartCase, Status::kFail, 0,
+        Add(target, {report::kStartCase, Status::kFail, 0,
                      "it started once, but not again: " + startup.cause});
       }
     };
-    const auto ended = [&](CaseResult result, const std::string& /*repro*/) {
+    const auto ended = [&](runner::Ending ending) {
+      CaseResult& result = ending.result;
       if (result.id.starts_with("abi/")) {
-        stopped_[target] = stopped_[target] || result.id != runner::kExitCase;
+        stopped_[target] = stopped_[target] || result.id != report::kExitCase;
         if (std::ranges::count(Config(target).cases, result.id, &CaseResult::id) == 0)
           Add(target, std::move(result));
         return;
@@ -206,6 +211,7 @@ class Contest {
     Turn(target, probes, results);
     report::Peak peak;
     for (const auto& [id, result] : results) {
+      if (report::IsFailure(result.status)) Add(target, result);
       if (!result.timing) continue;
       const double seconds = result.timing->Median(&Round::run_seconds);
       peak = {std::max(peak.flops, result.timing->flops / seconds),
@@ -306,11 +312,14 @@ Exit Bench(const CommandLine& line) {
   KeepMatching(cases, line.filters, " at level " + line.level);
   if (line.list) return List(cases);
 
-  const std::vector<Target> targets = SelectTargets(line.selection);
+  std::vector<Target> targets = SelectTargets(line.selection);
+  // Otherwise our plugins would compile only in the first round.
+  for (Target& target : targets) target.choice.config.env.try_emplace("ASSAY_CACHE_DIR", "");
   for (const Target& target : targets) RequireBudgetsMatch(target.profile);
   Baseline baseline = ChooseBaseline(line, targets, cases);
   const Topology topology;
   report::Report plan = PlanReport(line.command, targets);
+  plan.filtered = !line.filters.empty();
   plan.level = line.level;
   plan.seed = line.settings.seed;
   plan.planned_cases = std::ssize(cases);

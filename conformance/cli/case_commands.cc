@@ -1,6 +1,8 @@
 // `check` and `certify`: the commands that choose among many cases.
 #include <algorithm>
+#include <filesystem>
 #include <map>
+#include <set>
 
 #include "assay/conformance/cli/batch.h"
 #include "assay/conformance/cli/commands.h"
@@ -13,6 +15,28 @@ namespace assay::cli {
 
 using suite::Case;
 using suite::Cases;
+
+namespace {
+
+// Their ids do not depend on where the folder is, so waivers and shards hold on any machine.
+Cases VendorCases(const std::vector<std::string>& paths) {
+  Cases cases;
+  std::set<std::string> ids;
+  for (const std::string& path : paths) {
+    const std::filesystem::path whole =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    for (const check::FileTest& test : check::FindTests({path})) {
+      if (test.error) Invalid("--cases: {}", test.error->what());
+      const std::string inside = test.id.substr(path.size());
+      Case& added = cases.emplace_back(CheckCase(test));
+      added.id = "vendor/" + whole.filename().string() + (path.ends_with('/') ? "/" : "") + inside;
+      if (!ids.insert(added.id).second) Invalid("--cases: two tests would both be {}", added.id);
+    }
+  }
+  return cases;
+}
+
+}  // namespace
 
 Exit Check(const CommandLine& line) {
   std::map<std::string, check::FileTest> tests;
@@ -32,7 +56,8 @@ Exit Check(const CommandLine& line) {
                     if (test.id != test.path) words.insert(words.end(), {"--filter", test.id});
                     return words;
                   },
-              .share = std::move(share)};
+              .share = std::move(share),
+              .reruns = true};
   std::vector<std::string> bad_files;
   for (Case& each : cases) {
     const std::optional<Error>& error = tests.at(Printable(each.id)).error;
@@ -58,15 +83,27 @@ Exit Certify(const CommandLine& line) {
   const std::vector<std::string> suites = SplitList(Join(line.suites, ","));
   if (suites.empty() && !line.suites.empty()) Invalid("--suite needs a name");
   for (const std::string& name : suites) {
-    if (std::ranges::count(suite::SuiteNames(), name) == 0)
+    if (std::ranges::count(suite::SuiteNames(), name) == 0 &&
+        (name != "vendor" || line.paths.empty()))
       Invalid("--suite: {}", UnknownName("suite", name, suite::SuiteNames()));
   }
 
-  Batch batch{.cases = suite::ListCases(LevelOf(line)), .repeat = [&](const std::string& id) {
-                return std::vector<std::string>{
-                    "certify",  "--level", line.level, "--seed", std::to_string(line.settings.seed),
-                    "--filter", id};
-              }};
+  const auto repeat = [&](const std::string& id) {
+    std::vector<std::string> words = {
+        "certify",  "--level", line.level, "--seed", std::to_string(line.settings.seed),
+        "--filter", id};
+    for (const std::string& path : line.paths) {
+      if (id.starts_with("vendor/")) words.insert(words.end(), {"--cases", path});
+    }
+    return words;
+  };
+  Batch batch{.cases = suite::ListCases(LevelOf(line)), .repeat = repeat, .reruns = true};
+  // Before the performance cases, which come last.
+  const Cases own = VendorCases(line.paths);
+  batch.cases.insert(
+      std::ranges::find_if(batch.cases,
+                           [](const Case& each) { return each.id.starts_with("performance/"); }),
+      own.begin(), own.end());
   KeepMatching(batch.cases, suites, "");
   KeepMatching(batch.cases, line.filters, " at level " + line.level);
   batch.share = KeepShard(batch.cases, line.shard);

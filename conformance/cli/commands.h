@@ -18,8 +18,13 @@ Exit Cost(const CommandLine& line);
 Exit Check(const CommandLine& line);
 Exit Certify(const CommandLine& line);
 
+// report_commands.cc
+Exit Diff(const CommandLine& line);
+Exit Verify(const CommandLine& line);
+
 // Each in a file of its own.
 Exit Bench(const CommandLine& line);
+Exit Debug(const CommandLine& line);
 Exit ListRequirements(const CommandLine& line);
 Exit Merge(const CommandLine& line);
 Exit Selftest(const CommandLine& line);

@@ -26,13 +26,16 @@ int main(int argc, char** argv) {
         {"check", {cli::Check}},
         {"configs", {cli::Configs, false}},
         {"cost", {cli::Cost}},
+        {"debug", {cli::Debug, false}},
         {"devices", {cli::Devices}},
+        {"diff", {cli::Diff, false}},
         {"flags", {cli::Flags, false}},
         {"merge", {cli::Merge, false}},
         {"requirements", {cli::ListRequirements, false}},
         {"run", {cli::Run}},
         {"selftest", {cli::Selftest}},
-        {"ulp", {cli::Ulp}}};
+        {"ulp", {cli::Ulp}},
+        {"verify", {cli::Verify, false}}};
     const Command& command = commands.at(line->command);
     assay::internal::CheckSettings();
     if (command.has_workers && !line->list) assay::runner::CatchInterrupts();

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "assay/conformance/cli/batch.h"
 #include "assay/conformance/cli/commands.h"
 #include "assay/conformance/cli/repro_file.h"
 #include "assay/conformance/cli/targets.h"
@@ -48,12 +49,14 @@ Exit Merge(const CommandLine& line) {
   for (report::ConfigReport& config : plan.configs) {
     config.cases.clear();
     config.finished = false;
+    config.libraries.clear();
   }
   report::Journal journal(std::move(plan), line.out);
   report::Console console(journal.report(), stdout);
   for (size_t i = 0; i < whole.configs.size(); ++i) {
     const report::ConfigReport& config = whole.configs[i];
     journal.Started(i, config.startup.value_or(report::Startup()), config.identity);
+    journal.Loaded(i, config.libraries);
     for (CaseResult result : config.cases) {
       if (!result.repro.empty()) {
         const std::string program = ReadFile(result.repro);
@@ -69,6 +72,7 @@ Exit Merge(const CommandLine& line) {
   }
   journal.WriteReports();
   console.Summarise();
+  SealAndSay(journal.report(), line.out);
   if (whole.has_bad_files) PrintError("some files are invalid; their cases say why");
   return Conclude(whole);
 }

@@ -93,6 +93,34 @@ void AddCaseFlags(CLI::App& command, CommandLine& line,
   AddTimeout(command, line.settings, timeout);
 }
 
+void AddRunFlags(CLI::App& command, CommandLine& line) {
+  AddRepeated(command, "--waivers", "FILE", line.waivers,
+              "Known failures, which then do not fail the run; repeatable");
+  command
+      .add_option("--write-waivers", line.write_waivers,
+                  "Start such a file from this run's failures")
+      ->type_name("FILE");
+  command.add_flag("--resume", line.resume,
+                   "Go on with the run in --out, after a kill or a power cut");
+  command.add_option("--jobs", "How many workers may run at once [1]")
+      ->type_name("N")
+      ->each([&line](const std::string& text) {
+        line.settings.jobs = ParseInteger(text).value_or(0);
+        if (line.settings.jobs < 1 || line.settings.jobs > 256)
+          Invalid("--jobs needs a whole number from 1 to 256, not '{}'", text);
+      });
+  command
+      .add_option("--memory-limit",
+                  "The most host memory for one worker [its share of what is free]")
+      ->type_name("GIB")
+      ->each([&line](const std::string& text) {
+        const double size = ParseDouble(text).value_or(0);
+        if (!(size >= 0.01 && size < 1e9))
+          Invalid("--memory-limit needs a number of GiB, not '{}'", text);
+        line.settings.memory_bytes = static_cast<int64_t>(size * 0x1p30);
+      });
+}
+
 void AddCommands(CLI::App& app, CommandLine& line) {
   CLI::App& configs =
       AddCommand(app, "configs", "Print the selected configs, loading nothing", line.selection);
@@ -123,6 +151,7 @@ void AddCommands(CLI::App& app, CommandLine& line) {
   check.add_flag("--allow-unsupported", line.allow_unsupported,
                  "Do not fail a test that the backend does not support");
   AddCaseFlags(check, line);
+  AddRunFlags(check, line);
 
   CLI::App& certify = AddCommand(app, "certify", "Run the conformance suite", line.selection);
   certify.add_option("--level", line.level, "How much to run [standard]")
@@ -130,7 +159,17 @@ void AddCommands(CLI::App& app, CommandLine& line) {
   AddRepeated(certify, "--suite", "A,B", line.suites,
               "Of abi, numerics, warnings, async and performance");
   AddSeed(certify, line.settings);
+  AddRepeated(certify, "--cases", "PATH", line.paths,
+              "Your own self-checking .mlir files, as the suite 'vendor'; repeatable");
   AddCaseFlags(certify, line);
+  AddRunFlags(certify, line);
+
+  CLI::App& debug =
+      AddCommand(app, "debug", "Run a case in this process, as under a debugger", line.selection);
+  debug.add_option("case", line.program, "Its id, or a self-checking .mlir file")
+      ->type_name("ID|FILE")
+      ->required();
+  AddSeed(debug, line.settings);
 
   CLI::App& bench =
       AddCommand(app, "bench", "Time the workloads, with the configs taking turns", line.selection);
@@ -181,6 +220,17 @@ void AddCommands(CLI::App& app, CommandLine& line) {
       ->type_name("DIR")
       ->required();
 
+  app.add_subcommand("diff",
+                     "Show what has changed between two reports; a regression gives status 1")
+      ->add_option("folders", line.paths, "The earlier --out folder, and the later")
+      ->type_name("DIR")
+      ->expected(2)
+      ->required();
+  app.add_subcommand("verify", "Check that a report's folder is intact, and holds a certificate")
+      ->add_option("folder", line.paths, "The --out folder")
+      ->type_name("DIR")
+      ->expected(1)
+      ->required();
   app.add_subcommand("flags", "List the library's flags, with their values");
   app.add_subcommand("requirements", "Print the requirements that the cases cite, as Markdown");
 }

@@ -35,14 +35,18 @@ struct CommandLine {
   bool explain = false;  // configs
   bool json = false;
 
-  std::string program;  // run and cost
+  std::string program;  // run, cost and debug
   std::vector<std::string> inputs;
 
-  std::vector<std::string> paths;  // check and merge
+  std::vector<std::string> paths;  // check, merge, diff and verify; and certify's --cases
   bool allow_unsupported = false;
 
   std::vector<std::string> filters;  // check, certify and selftest
   std::string shard;
+
+  std::vector<std::string> waivers;  // check and certify
+  std::string write_waivers;
+  bool resume = false;
 
   std::string level;  // certify and selftest
   std::vector<std::string> suites;

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "assay/conformance/cli/targets.h"
+#include "assay/conformance/report/journal.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 
@@ -33,6 +34,8 @@ void WriteRepro(const std::string& out, const report::CaseResult& result,
   const fs::path path = fs::path(out) / result.repro;
   MakeFolder(path.parent_path());
   WriteFile(path, program);
+  report::FlushToDisk(path);
+  report::FlushToDisk(path.parent_path());
 }
 
 }  // namespace assay::cli

@@ -79,8 +79,7 @@ class Planter {
     const runner::Observer observer{
         .started = [&](const Startup& startup) { trial.startup = startup; },
         .running = [](const std::string& /*id*/) {},
-        .ended = [&](CaseResult result,
-                     const std::string& /*repro*/) { trial.results.push_back(std::move(result)); }};
+        .ended = [&](runner::Ending ending) { trial.results.push_back(std::move(ending.result)); }};
     if (!runner::Supervise(config, suite::Profile::Load(config.profile), cases, settings, observer))
       throw Interrupted();
     return trial;
@@ -179,7 +178,7 @@ Exit Selftest(const CommandLine& line) {
     try {
       for (const suite::Case& each : cases) {
         observer.running(each.id);
-        observer.ended(planter.Judge(defects.at(each.id)), "");
+        observer.ended({planter.Judge(defects.at(each.id))});
       }
     } catch (const Interrupted&) {
       return false;

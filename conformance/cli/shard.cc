@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "assay/conformance/report/sha256.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
@@ -81,7 +82,7 @@ Share KeepShard(suite::Cases& cases, const std::string& flag) {
   for (int64_t i = 0; i < shard.all_cases; ++i) {
     suite::Case& each = cases[i];
     ids += each.id + '\0' + std::to_string(each.most_parts) + '\0';
-    const std::string id = Printable(each.id);
+    const std::string id = share.all_ids.emplace_back(Printable(each.id));
     if (shard.count > 1 && shard.count <= each.most_parts) {
       each.part = {shard.index, shard.count};
       share.divided.insert(id);
@@ -112,7 +113,7 @@ std::map<std::string, std::string> IdentityOf(const Config& config,
           {"compile_options", Digest(config.compile_options)},
           {"env", Digest(env)},
           {"profile", Digest(profile_is_file ? ReadFile(config.profile) : config.profile)},
-          {"plugin", plugin_file.empty() ? "" : Digest(ReadFile(plugin_file))}};
+          {"plugin", plugin_file.empty() ? "" : report::Sha256OfFile(plugin_file)}};
 }
 
 }  // namespace assay::cli

@@ -14,6 +14,7 @@ struct Share {
   report::Shard shard;
   std::string source;                        // The flag or variable that asked for it.
   std::map<std::string, int64_t> positions;  // Of this shard's cases among all, by printable id.
+  std::vector<std::string> all_ids;          // Of all shards' cases, printable.
   std::set<std::string> divided;             // Those of which every shard has a part.
 };
 

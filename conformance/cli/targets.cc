@@ -1,9 +1,12 @@
 #include "assay/conformance/cli/targets.h"
 
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdlib>
 #include <set>
 
+#include "assay/conformance/runner/process.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
@@ -57,6 +60,74 @@ void AddPlugins(const SelectionFlags& flags, std::vector<Choice>& choices) {
   }
 }
 
+// The variables, beyond the config's own, that may change what a plugin or its driver does.
+report::Facts InheritedVariables(const Config& config) {
+  constexpr std::array kStarts = {"ASSAY_CUDA_",
+                                  "ASSAY_FAULT",
+                                  "ASSAY_PLUGIN_PATH",
+                                  "ASSAY_WARNINGS",
+                                  "CUDA_VISIBLE_",
+                                  "HIP_",
+                                  "HSA_",
+                                  "IREE_",
+                                  "LD_LIBRARY_PATH",
+                                  "LD_PRELOAD",
+                                  "NVIDIA_TF32_",
+                                  "OCL_",
+                                  "OMP_",
+                                  "OPENBLAS_",
+                                  "PJRT_",
+                                  "POCL_",
+                                  "ROCR_",
+                                  "RUSTICL_",
+                                  "SYCL_",
+                                  "TPU_",
+                                  "XLA_",
+                                  "ZE_"};
+  constexpr std::array kSecrets = {"KEY", "PASSWORD", "SECRET", "TOKEN"};
+  report::Facts variables = runner::CurrentEnvironment();
+  std::erase_if(variables, [&](const auto& variable) {
+    const std::string& name = variable.first;
+    return config.env.contains(name) ||
+           std::ranges::none_of(kStarts,
+                                [&](const char* start) { return name.starts_with(start); }) ||
+           std::ranges::any_of(
+               kSecrets, [&](const char* word) { return name.find(word) != std::string::npos; });
+  });
+  return variables;
+}
+
+std::map<std::string, report::Facts> SetupOf(const Config& config) {
+  std::map<std::string, report::Facts> setup;
+  const auto add = [&](const char* kind, const std::string& name, const std::string& value) {
+    setup[kind][Printable(name)] = Printable(value);
+  };
+  for (const auto& [name, value] : config.options) add("options", name, ToString(value));
+  for (const auto& [name, value] : config.compile_options)
+    add("compile_options", name, ToString(value));
+  for (const auto& [name, value] : InheritedVariables(config)) add("environment", name, value);
+  for (const auto& [name, value] : config.env) {
+    add("environment", name, value);
+    // The variables that it uses are given too, if they are paths and so no secrets.
+    for (const std::string& used : VariablesIn(value)) {
+      const char* const set = std::getenv(used.c_str());
+      if (set != nullptr && std::string_view(set).starts_with('/')) add("environment", used, set);
+    }
+  }
+  if (config.supported_ops) add("supports", "ops", Join(*config.supported_ops, " "));
+  if (config.supported_types) add("supports", "types", Join(*config.supported_types, " "));
+  if (!config.unsupported_messages.empty())
+    add("supports", "unsupported_messages", Join(config.unsupported_messages, "\n"));
+  return setup;
+}
+
+std::string Today() {
+  const std::chrono::year_month_day day(
+      std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
+  return fmt::format("{}-{:02}-{:02}", static_cast<int>(day.year()),
+                     static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()));
+}
+
 std::vector<std::string> FlagsFor(const Choice& choice, const SelectionFlags& flags) {
   std::vector<std::string> words;
   const auto add = [&](const char* flag, const std::string& value) {
@@ -72,6 +143,8 @@ std::vector<std::string> FlagsFor(const Choice& choice, const SelectionFlags& fl
   }
   for (const std::string& option : flags.options) add("--option", option);
   for (const std::string& variable : flags.env) add("--env", variable);
+  for (const auto& [name, value] : InheritedVariables(choice.config))
+    add("--env", fmt::format("{}={}", name, value));
   add("--profile", flags.profile);
   return words;
 }
@@ -117,7 +190,7 @@ std::vector<Target> SelectTargets(const SelectionFlags& flags) {
     const bool overridden = flags.plugins.empty() || choice.reason == kPluginReason;
     targets.push_back({choice, suite::Profile::Load(choice.config.profile),
                        FlagsFor(choice, overridden ? flags : SelectionFlags{flags.config_file}),
-                       required.contains(choice.config.name)});
+                       required.contains(choice.config.name), choice.reason == kPluginReason});
   }
   if (targets.empty())
     Invalid(
@@ -126,11 +199,14 @@ std::vector<Target> SelectTargets(const SelectionFlags& flags) {
 }
 
 report::Report PlanReport(const std::string& command, const std::vector<Target>& targets) {
-  report::Report report{.command = command, .version = ASSAY_VERSION};
+  report::Report report{.command = command, .version = ASSAY_VERSION, .date = Today()};
+  const suite::Profile standard = suite::Profile::Load("standard");
   for (const Target& target : targets) {
     const Config& config = target.choice.config;
     report.configs.push_back({config.name, config.backend, config.profile, config.emulated,
                               target.choice.named || target.required, target.choice.backend_named});
+    report.configs.back().setup = SetupOf(config);
+    report.configs.back().loosened = target.profile.LooserThan(standard);
   }
   return report;
 }
@@ -141,8 +217,7 @@ void SuperviseQuietly(const Target& target, const suite::Cases& cases,
       target.choice.config, target.profile, cases, settings,
       {.started = [&](const Startup& startup) { config.startup = startup; },
        .running = [](const std::string& /*id*/) {},
-       .ended = [&](report::CaseResult result,
-                    const std::string& /*repro*/) { config.cases.push_back(std::move(result)); }});
+       .ended = [&](runner::Ending ending) { config.cases.push_back(std::move(ending.result)); }});
 }
 
 Exit Conclude(const report::Report& report) {

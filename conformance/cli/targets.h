@@ -22,6 +22,7 @@ struct Target {
   suite::Profile profile;
   std::vector<std::string> flags;  // The words that select just this config again.
   bool required = false;           // By ASSAY_REQUIRE_CONFIGS.
+  bool is_plugin = false;          // It is from --plugin, and not from a catalogue.
 };
 
 // The selected configs. Throws if there are none, or a profile is bad.

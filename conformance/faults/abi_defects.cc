@@ -188,6 +188,7 @@ constexpr std::array kDefects = std::to_array<Defect>({
                      args->argument_lists[0])[1] = args->argument_lists[0][0])},
     {"abi", "unknown_custom_call_ignored", "ABI-31",
      ASSAY_MISCOMPILE("stablehlo.custom_call", "stablehlo.abs")},
+    {"abi", "nothing_compiles", "ABI-33", ASSAY_REPLACE(PJRT_Client_Compile, return AnyError();)},
     {"abi", "wrong_address_lent", "ABI-32",
      ASSAY_AFTER(PJRT_Buffer_OpaqueDeviceMemoryDataPointer,
                  args->device_memory_ptr = std::calloc(1 << 20, 1))},

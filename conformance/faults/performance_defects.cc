@@ -27,6 +27,11 @@ void Leak() {
   last = std::malloc(24);
 }
 
+void LeakIntoAList() {
+  static std::vector<std::array<char, 32>> records;
+  records.emplace_back();
+}
+
 void SlowDown() {
   static std::atomic<int> calls = 0;
   std::this_thread::sleep_for(std::chrono::nanoseconds(200) * std::max(++calls - 1000, 0));
@@ -63,6 +68,8 @@ constexpr std::array kDefects = std::to_array<Defect>({
     {"overhead", "recompiles", "PERF-2", RecompileOnEveryRun},
     {"overhead", "slows_down", "PERF-3", ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, SlowDown())},
     {"leaks", "leaks", "PERF-4", ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, Leak())},
+    {"leaks", "leaks_into_a_list", "PERF-4",
+     ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, LeakIntoAList())},
     {"overhead", "quadratic_arguments", "PERF-5",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute,
                   SleepForSquareOf(static_cast<double>(args->num_args), 400))},

@@ -108,6 +108,27 @@ void BreakDeviceInTanh(PJRT_Api& api) {
   });
 }
 
+// The first time only, as the file that ASSAY_FAULT_STATE names records.
+void AbortOnce() {
+  if (access(DeviceState(), F_OK) != 0) BreakDevice();
+}
+
+// A cosine spoils every later tanh in its process.
+void SpoilTanhAfterCosine(PJRT_Api& api) {
+  static bool spoilt = false;
+  PlantEach(api, {
+    ASSAY_REPLACE(
+        PJRT_Client_Compile, spoilt |= Mentions(*args, "stablehlo.cosine");
+        return spoilt ? CompileChanged(*args, "stablehlo.tanh", "stablehlo.sine") : inner();)
+  });
+}
+
+void EatMemory() {
+  static std::vector<std::string> eaten;
+  for (int i = 0; i < 64; ++i) eaten.emplace_back(size_t{16} << 20, 'x');
+  Sleep();
+}
+
 constexpr std::array kDefects = std::to_array<Defect>({
     {"", "abort_at_load", "", AtLoad<Abort>},
     {"", "exit_at_load", "", AtLoad<Exit>},
@@ -116,6 +137,9 @@ constexpr std::array kDefects = std::to_array<Defect>({
     {"", "exit_in_tanh", "", InTanh<Exit>},
     {"", "hang_in_tanh", "", InTanh<Hang>},
     {"", "flood_in_tanh", "", InTanh<Flood>},
+    {"", "abort_once_in_tanh", "", InTanh<AbortOnce>},
+    {"", "cosine_spoils_tanh", "", SpoilTanhAfterCosine},
+    {"", "eats_memory_in_tanh", "", InTanh<EatMemory>},
     {"", "device_breaks_in_tanh", "", BreakDeviceInTanh},
     {"", "bare_bones", "", BareBones},
     {"", "no_held_buffers", "",

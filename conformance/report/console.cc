@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "assay/conformance/report/causes.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -27,24 +28,6 @@ std::string Uppercase(std::string_view text) {
   std::string upper(text);
   for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return upper;
-}
-
-// "40 pass, 2 fail, 1 with an advisory"
-std::string Tally(const std::vector<const CaseResult*>& cases) {
-  std::map<Status, int> counts;
-  int advisories = 0;
-  for (const CaseResult* result : cases) {
-    ++counts[result->status];
-    advisories += result->advisory.empty() ? 0 : 1;
-  }
-  std::vector<std::string> parts;
-  parts.reserve(counts.size() + 1);
-  for (const auto& [status, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, Name(status)));
-  if (const auto timed = std::ranges::count(cases, true, &CaseResult::timed); timed > 0)
-    parts.push_back(fmt::format("{} on timed evidence", timed));
-  if (advisories > 0) parts.push_back(fmt::format("{} with an advisory", advisories));
-  return Join(parts, ", ");
 }
 
 std::string Breakdown(const ConfigReport& config) {
@@ -69,6 +52,16 @@ std::string Flushing(const ConfigReport& config) {
       ops.insert(Split(result.id, '/').at(1));
   }
   return ops.empty() ? "" : fmt::format("  flushes subnormals in: {}\n", fmt::join(ops, ", "));
+}
+
+std::string Causes(const Report& report, const ConfigReport& config) {
+  constexpr size_t kMostShown = 10;
+  const std::vector<Cause> causes = FindCauses(report, config);
+  if (causes.empty() || causes[0].cases.size() == 1) return "";
+  std::string text = fmt::format("  {}:\n", Count(std::ssize(causes), "likely cause"));
+  for (size_t i = 0; i < std::min(causes.size(), kMostShown); ++i)
+    text += fmt::format("  {:>6}  {}\n", causes[i].cases.size(), causes[i].title);
+  return text + (causes.size() > kMostShown ? "          ...\n" : "");
 }
 
 std::string ErrorTable(const Accuracy& accuracy) {
@@ -129,7 +122,7 @@ void Console::Added(const ConfigReport& config) {
   const CaseResult& result = config.cases.back();
   if (report_.command == "ulp" && result.accuracy) Print(ErrorTable(*result.accuracy));
   const bool failed = report_.Fails(result.status);
-  if (!failed && result.advisory.empty()) return;
+  if ((!failed && result.advisory.empty()) || !result.blocked_by.empty()) return;
   std::string text = fmt::format(
       "{} {} on {}", failed ? Coloured(Uppercase(Name(result.status)), false) : "ADVISORY",
       result.id, Printable(config.name));
@@ -174,19 +167,18 @@ void Console::Summarise() {
                           config.startup->cause);
       continue;
     }
-    std::vector<const CaseResult*> cases;
     double seconds = 0;
-    for (const CaseResult& result : config.cases) {
-      cases.push_back(&result);
-      seconds += result.seconds;
-    }
+    for (const CaseResult& result : config.cases) seconds += result.seconds;
     text += fmt::format("{}: {}", name, Coloured(Name(verdict), verdict == Verdict::kPass));
-    text += cases.empty() ? "\n" : fmt::format(" ({}) in {:.1f} s\n", Tally(cases), seconds);
+    text +=
+        config.cases.empty() ? "\n" : fmt::format(" ({}) in {:.1f} s\n", Tally(config), seconds);
     if (report_.command == "certify") text += Breakdown(config);
     text += Flushing(config);
     if (const std::string profile = report_.StrictestProfile(config); !profile.empty())
       text += fmt::format("  strictest profile that these cases meet: {}\n", profile);
+    text += Causes(report_, config);
   }
+  for (const std::string& waiver : report_.idle_waivers) text += "idle waiver: " + waiver + "\n";
   Print(text);
 }
 

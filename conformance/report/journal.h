@@ -9,19 +9,29 @@
 namespace assay::report {
 
 // The one way in which a run's report changes. Each change is also appended to journal.jsonl as a
-// line of JSON, so a run that is killed loses nothing that had ended.
+// line of JSON, and is on the disk before the call returns. So a kill or a power cut loses nothing
+// that had ended.
 class Journal {
  public:
   // `plan` has the run's settings and its configs, with no results yet. With an empty `folder`,
   // nothing is written.
   Journal(Report plan, std::string folder);
 
+  // Goes on with the journal in the folder, or starts one if there is none. Throws if it is of
+  // another run.
+  static Journal Resume(Report plan, const std::string& folder);
+
+  // What the journal in a folder holds. A last line that was cut short is left out.
+  static Report Replay(const std::string& folder);
+
   const Report& report() const { return report_; }
 
-  void Started(size_t config, Startup startup, std::map<std::string, std::string> identity);
+  void Started(size_t config, Startup startup, Facts identity);
   void Add(size_t config, CaseResult result);
+  void Loaded(size_t config, const Facts& libraries);
   void Measured(size_t config, Peak peak);
-  void Finished(size_t config);
+  // Puts the config's results in the order of `ids`, with any others last.
+  void Finished(size_t config, const std::vector<std::string>& ids = {});
 
   // Writes the reports from what is known so far.
   void WriteReports() const;
@@ -31,11 +41,15 @@ class Journal {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
+  Journal(Report report, std::string folder, const char* mode);
   void Append(const std::string& line);
 
   Report report_;
   std::string folder_;
   std::unique_ptr<std::FILE, Close> file_;
 };
+
+// Waits until a file, or a folder's list of them, is on the disk.
+void FlushToDisk(const std::string& path);
 
 }  // namespace assay::report

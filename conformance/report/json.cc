@@ -1,12 +1,10 @@
-// How results are spelt in JSON: in report.json, which is also read back, and in the journal.
-#include <cerrno>
+#include "assay/conformance/report/json.h"
+
 #include <cmath>
+#include <filesystem>
 #include <limits>
-#include <nlohmann/json.hpp>
-#include <system_error>
 
 #include "assay/conformance/report/bench_formats.h"
-#include "assay/conformance/report/journal.h"
 #include "assay/conformance/report/log.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
@@ -14,12 +12,6 @@
 
 namespace assay::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string Dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 void SetIfAny(Json& object, const char* key, const std::string& text) {
   if (!text.empty()) object[key] = text;
@@ -62,79 +54,6 @@ Json Encode(const Timing& timing) {
                           {"low", versus->low},
                           {"high", versus->high},
                           {"finding", Name(versus->finding())}};
-  }
-  return json;
-}
-
-Json Encode(const Peak& peak) {
-  return {{"flops_per_second", peak.flops}, {"bytes_per_second", peak.bytes}};
-}
-
-Json Encode(const CaseResult& result) {
-  Json json = {{"id", result.id},
-               {"status", Name(result.status)},
-               {"seconds", std::round(result.seconds * 1e6) / 1e6},
-               {"message", result.message}};
-  SetIfAny(json, "requirement", result.requirement);
-  SetIfAny(json, "advisory", result.advisory);
-  SetIfAny(json, "note", result.note);
-  SetIfAny(json, "output", result.output);
-  for (const LogLine& line : DigestLog(result.output))
-    json["log"].push_back(
-        {{"level", Name(line.level)}, {"count", line.count}, {"text", line.text}});
-  if (result.timed) json["evidence"] = "timed";
-  SetIfAny(json, "repeat", result.repeat);
-  SetIfAny(json, "repro", result.repro);
-  if (!result.fails_in.empty()) json["fails_in"] = result.fails_in;
-  if (result.position) json["position"] = *result.position;
-  if (result.partial) json["partial"] = true;
-  if (result.accuracy) json.update(Encode(*result.accuracy));
-  if (result.timing) json.update(Encode(*result.timing));
-  return json;
-}
-
-Json Encode(const Startup& startup) {
-  Json json = {{"state", Name(startup.state)}, {"message", startup.cause}};
-  SetIfAny(json, "plugin", startup.plugin);
-  SetIfAny(json, "pjrt_version", startup.pjrt_version);
-  SetIfAny(json, "platform", startup.platform);
-  SetIfAny(json, "platform_version", startup.platform_version);
-  if (!startup.warnings.empty()) json["warnings"] = startup.warnings;
-  json["devices"] = Json::array();
-  for (const DeviceFacts& device : startup.devices) {
-    json["devices"].push_back(
-        {{"name", device.name}, {"type", device.type}, {"kind", device.kind}});
-    SetIfAny(json["devices"].back(), "pci_address", device.pci_address);
-  }
-  return json;
-}
-
-Json Encode(const Report& report) {
-  Json json = {{"format", kFormat}, {"command", report.command}, {"assay_version", report.version}};
-  SetIfAny(json, "level", report.level);
-  json["seed"] = report.seed;
-  SetIfAny(json, "topology", report.topology);
-  if (!report.profiles.empty()) json["profiles"] = report.profiles;
-  json["shard"] = {{"index", report.shard.index},
-                   {"count", report.shard.count},
-                   {"all_cases", report.shard.all_cases},
-                   {"cases_digest", report.shard.cases_digest}};
-  json.update({{"planned_cases", report.planned_cases},
-               {"unsupported_fails", report.unsupported_fails},
-               {"has_bad_files", report.has_bad_files},
-               {"configs", Json::array()}});
-  for (const ConfigReport& config : report.configs) {
-    Json entry = {{"name", config.name},         {"verdict", Name(report.VerdictOf(config))},
-                  {"emulated", config.emulated}, {"required", config.required},
-                  {"backend", config.backend},   {"backend_required", config.backend_required},
-                  {"profile", config.profile}};
-    SetIfAny(entry, "strictest_profile", report.StrictestProfile(config));
-    if (config.startup) entry.update(Encode(*config.startup));
-    if (!config.identity.empty()) entry["identity"] = config.identity;
-    if (config.peak) entry["peak"] = Encode(*config.peak);
-    entry["cases"] = Json::array();
-    for (const CaseResult& result : config.cases) entry["cases"].push_back(Encode(result));
-    json["configs"].push_back(std::move(entry));
   }
   return json;
 }
@@ -189,9 +108,120 @@ Timing DecodeTiming(const Json& json) {
   return timing;
 }
 
+ConfigReport DecodeConfig(const Json& json) {
+  ConfigReport config{
+      .name = TextOf(json, "name"),
+      .backend = TextOf(json, "backend"),
+      .profile = TextOf(json, "profile"),
+      .emulated = json.at("emulated"),
+      .required = json.at("required"),
+      .backend_required = json.at("backend_required"),
+      .finished = Named(json, "verdict", Verdict::kIncomplete) != Verdict::kIncomplete,
+      .identity = DecodeFacts(json, "identity"),
+      .loosened = TextsOf(json, "loosened"),
+      .libraries = DecodeFacts(json, "libraries")};
+  if (config.name.empty() || config.name == ".." || config.name.find('/') != std::string::npos)
+    Invalid("'{}' cannot name a config", config.name);
+  if (config.finished || json.contains("state")) config.startup = DecodeStartup(json);
+  if (json.contains("peak")) config.peak = DecodePeak(json.at("peak"));
+  const Json setup = json.value("setup", Json::object());
+  for (const auto& kind : setup.items())
+    config.setup[Printable(kind.key())] = DecodeFacts(setup, kind.key().c_str());
+  for (const Json& result : json.at("cases")) config.cases.push_back(DecodeCase(result));
+  return config;
+}
+
+}  // namespace
+
+std::string Dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json Encode(const Peak& peak) {
+  return {{"flops_per_second", peak.flops}, {"bytes_per_second", peak.bytes}};
+}
+
+Json Encode(const CaseResult& result) {
+  Json json = {{"id", result.id},
+               {"status", Name(result.status)},
+               {"seconds", std::round(result.seconds * 1e6) / 1e6},
+               {"message", result.message}};
+  SetIfAny(json, "requirement", result.requirement);
+  SetIfAny(json, "advisory", result.advisory);
+  SetIfAny(json, "note", result.note);
+  SetIfAny(json, "output", result.output);
+  for (const LogLine& line : DigestLog(result.output))
+    json["log"].push_back(
+        {{"level", Name(line.level)}, {"count", line.count}, {"text", line.text}});
+  if (result.timed) json["evidence"] = "timed";
+  SetIfAny(json, "blocked_by", result.blocked_by);
+  SetIfAny(json, "waiver", result.waiver);
+  SetIfAny(json, "repeat", result.repeat);
+  SetIfAny(json, "repro", result.repro);
+  if (!result.fails_in.empty()) json["fails_in"] = result.fails_in;
+  if (result.position) json["position"] = *result.position;
+  if (result.partial) json["partial"] = true;
+  if (result.accuracy) json.update(Encode(*result.accuracy));
+  if (result.timing) json.update(Encode(*result.timing));
+  return json;
+}
+
+Json Encode(const Startup& startup) {
+  Json json = {{"state", Name(startup.state)}, {"message", startup.cause}};
+  SetIfAny(json, "plugin", startup.plugin);
+  SetIfAny(json, "pjrt_version", startup.pjrt_version);
+  SetIfAny(json, "platform", startup.platform);
+  SetIfAny(json, "platform_version", startup.platform_version);
+  if (!startup.warnings.empty()) json["warnings"] = startup.warnings;
+  json["devices"] = Json::array();
+  for (const DeviceFacts& device : startup.devices) {
+    json["devices"].push_back(
+        {{"name", device.name}, {"type", device.type}, {"kind", device.kind}});
+    SetIfAny(json["devices"].back(), "pci_address", device.pci_address);
+  }
+  return json;
+}
+
+Json Encode(const Report& report) {
+  Json json = {{"format", kFormat}, {"command", report.command}, {"assay_version", report.version}};
+  SetIfAny(json, "level", report.level);
+  json["seed"] = report.seed;
+  SetIfAny(json, "topology", report.topology);
+  SetIfAny(json, "date", report.date);
+  if (report.suite_version > 0) json["suite_version"] = report.suite_version;
+  json["filtered"] = report.filtered;
+  if (!report.idle_waivers.empty()) json["idle_waivers"] = report.idle_waivers;
+  if (!report.profiles.empty()) json["profiles"] = report.profiles;
+  json["shard"] = {{"index", report.shard.index},
+                   {"count", report.shard.count},
+                   {"all_cases", report.shard.all_cases},
+                   {"cases_digest", report.shard.cases_digest}};
+  json.update({{"planned_cases", report.planned_cases},
+               {"unsupported_fails", report.unsupported_fails},
+               {"has_bad_files", report.has_bad_files},
+               {"configs", Json::array()}});
+  for (const ConfigReport& config : report.configs) {
+    Json entry = {{"name", config.name},         {"verdict", Name(report.VerdictOf(config))},
+                  {"emulated", config.emulated}, {"required", config.required},
+                  {"backend", config.backend},   {"backend_required", config.backend_required},
+                  {"profile", config.profile}};
+    SetIfAny(entry, "strictest_profile", report.StrictestProfile(config));
+    if (config.startup) entry.update(Encode(*config.startup));
+    if (!config.identity.empty()) entry["identity"] = config.identity;
+    if (!config.setup.empty()) entry["setup"] = config.setup;
+    if (!config.loosened.empty()) entry["loosened"] = config.loosened;
+    if (!config.libraries.empty()) entry["libraries"] = config.libraries;
+    if (config.peak) entry["peak"] = Encode(*config.peak);
+    entry["cases"] = Json::array();
+    for (const CaseResult& result : config.cases) entry["cases"].push_back(Encode(result));
+    json["configs"].push_back(std::move(entry));
+  }
+  return json;
+}
+
 CaseResult DecodeCase(const Json& json) {
   CaseResult result{.id = TextOf(json, "id"),
-                    .status = Named(json, "status", Status::kSkipped),
+                    .status = Named(json, "status", Status::kUnexpectedPass),
                     .seconds = json.at("seconds"),
                     .message = TextOf(json, "message"),
                     .requirement = TextOf(json, "requirement"),
@@ -202,6 +232,8 @@ CaseResult DecodeCase(const Json& json) {
                     .repro = TextOf(json, "repro"),
                     .fails_in = TextsOf(json, "fails_in"),
                     .timed = json.contains("evidence"),
+                    .blocked_by = TextOf(json, "blocked_by"),
+                    .waiver = TextOf(json, "waiver"),
                     .partial = json.value("partial", false)};
   if (json.contains("max_ulp")) result.accuracy = DecodeAccuracy(json);
   if (json.contains("rounds")) result.timing = DecodeTiming(json);
@@ -224,25 +256,6 @@ Startup DecodeStartup(const Json& json) {
   return startup;
 }
 
-ConfigReport DecodeConfig(const Json& json) {
-  ConfigReport config{
-      .name = TextOf(json, "name"),
-      .backend = TextOf(json, "backend"),
-      .profile = TextOf(json, "profile"),
-      .emulated = json.at("emulated"),
-      .required = json.at("required"),
-      .backend_required = json.at("backend_required"),
-      .finished = Named(json, "verdict", Verdict::kIncomplete) != Verdict::kIncomplete,
-      .identity = json.value("identity", std::map<std::string, std::string>())};
-  if (config.name.empty() || config.name == ".." || config.name.find('/') != std::string::npos)
-    Invalid("'{}' cannot name a config", config.name);
-  if (config.finished || json.contains("state")) config.startup = DecodeStartup(json);
-  if (const auto peak = json.find("peak"); peak != json.end())
-    config.peak = {peak->at("flops_per_second"), peak->at("bytes_per_second")};
-  for (const Json& result : json.at("cases")) config.cases.push_back(DecodeCase(result));
-  return config;
-}
-
 Report DecodeReport(const Json& json) {
   if (const int format = json.at("format"); format > kFormat)
     Invalid("format {} needs a newer Assay; this one reads up to {}", format, kFormat);
@@ -257,16 +270,31 @@ Report DecodeReport(const Json& json) {
                 .profiles = TextsOf(json, "profiles"),
                 .shard = {shard.at("index"), shard.at("count"), shard.at("all_cases"),
                           TextOf(shard, "cases_digest")},
-                .topology = TextOf(json, "topology")};
+                .topology = TextOf(json, "topology"),
+                .date = TextOf(json, "date"),
+                .filtered = json.value("filtered", true),
+                .suite_version = json.value("suite_version", 0),
+                .idle_waivers = TextsOf(json, "idle_waivers")};
   if (report.shard.index < 0 || report.shard.index >= report.shard.count)
     Invalid("there is no shard {}/{}", report.shard.index, report.shard.count);
   for (const Json& config : json.at("configs")) report.configs.push_back(DecodeConfig(config));
   return report;
 }
 
-}  // namespace
+Peak DecodePeak(const Json& json) {
+  return {json.at("flops_per_second"), json.at("bytes_per_second")};
+}
+
+Facts DecodeFacts(const Json& object, const char* key) {
+  Facts facts;
+  for (const auto& [name, value] : object.value(key, Facts()))
+    facts[Printable(name)] = Printable(value);
+  return facts;
+}
 
 Report ReadReport(const std::string& path) {
+  if (std::filesystem::is_directory(path))
+    return ReadReport(std::filesystem::path(path) / "report.json");
   const std::string text = ReadTextFile(path);
   try {
     return DecodeReport(Json::parse(text));
@@ -311,55 +339,6 @@ std::string ToGoogleBenchmark(const Report& report) {
     }
   }
   return Dump(json, 1);
-}
-
-Journal::Journal(Report plan, std::string folder)
-    : report_(std::move(plan)), folder_(std::move(folder)) {
-  if (folder_.empty()) return;
-  MakeFolder(folder_);
-  WriteReports();  // At once, so that an earlier run's verdict cannot be taken for this one's.
-  file_.reset(std::fopen((folder_ + "/journal.jsonl").c_str(), "we"));
-  Append(Dump({{"run", Encode(report_)}}));
-}
-
-void Journal::Append(const std::string& line) {
-  if (folder_.empty()) return;
-  if (!file_ || std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
-    Fail(ErrorCode::kFailedPrecondition, "cannot write {}/journal.jsonl: {}", folder_,
-         std::generic_category().message(errno));
-  }
-}
-
-void Journal::Started(size_t config, Startup startup, std::map<std::string, std::string> identity) {
-  Json line = {{"config", report_.configs[config].name}, {"started", Encode(startup)}};
-  if (!identity.empty()) line["identity"] = identity;
-  Append(Dump(line));
-  report_.configs[config].identity = std::move(identity);
-  report_.configs[config].startup = std::move(startup);
-}
-
-void Journal::Add(size_t config, CaseResult result) {
-  Append(Dump({{"config", report_.configs[config].name}, {"case", Encode(result)}}));
-  report_.configs[config].cases.push_back(std::move(result));
-}
-
-void Journal::Measured(size_t config, Peak peak) {
-  Append(Dump({{"config", report_.configs[config].name}, {"peak", Encode(peak)}}));
-  report_.configs[config].peak = peak;
-}
-
-void Journal::Finished(size_t config) {
-  Append(Dump({{"config", report_.configs[config].name}, {"finished", true}}));
-  report_.configs[config].finished = true;
-}
-
-void Journal::WriteReports() const {
-  if (folder_.empty()) return;
-  WriteFile(folder_ + "/report.json", ToJson(report_));
-  WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
-  if (report_.command != "bench") return;
-  WriteFile(folder_ + "/bench.csv", ToCsv(report_));
-  WriteFile(folder_ + "/benchmark.json", ToGoogleBenchmark(report_));
 }
 
 }  // namespace assay::report

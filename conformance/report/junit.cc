@@ -1,23 +1,11 @@
 // junit.xml: one testsuite for each config.
+#include "assay/conformance/report/markup.h"
 #include "assay/conformance/report/report.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
 namespace assay::report {
 namespace {
-
-// Good both between tags and between an attribute's quotes.
-std::string Escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : Printable(text)) {
-    if (std::string_view("<>&\"'\t").find(c) == std::string_view::npos) {
-      escaped += c;
-    } else {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    }
-  }
-  return escaped;
-}
 
 class SuiteWriter {
  public:

@@ -19,8 +19,6 @@ struct Piece {
   const Shard& shard() const { return source->report.shard; }
 };
 
-using Facts = std::map<std::string, std::string>;
-
 // A fact that one side lacks, as a shard that crashed at its start does, is not compared.
 void RequireSame(const std::string& what, const std::string& folder_a, const Facts& a,
                  const std::string& folder_b, const Facts& b) {
@@ -119,6 +117,10 @@ CaseResult Combine(const Report& report, const std::vector<CaseResult>& parts) {
   };
   CaseResult whole = std::ranges::max(parts, {}, gravity);
   if (parts.size() == 1) return whole;
+  // A waiver is of the whole sweep, which fails if any part does.
+  if (const auto waived = std::ranges::find(parts, Status::kWaived, &CaseResult::status);
+      waived != parts.end())
+    whole = *waived;
   Accuracy accuracy;
   std::set<std::string> fails_in;
   whole.seconds = 0;
@@ -161,6 +163,8 @@ ConfigReport MergeConfig(const Report& report, std::vector<Piece> pieces) {
   if (pieces[0].shard().count == 1) return whole;
   whole.cases.clear();
   for (const Piece& piece : pieces) {
+    whole.libraries.insert(piece.config->libraries.begin(), piece.config->libraries.end());
+    whole.emulated |= piece.config->emulated;
     whole.required |= piece.config->required;
     whole.backend_required |= piece.config->backend_required;
   }

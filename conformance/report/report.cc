@@ -6,8 +6,9 @@
 namespace assay::report {
 
 std::string_view Name(Status status) {
-  constexpr std::array<std::string_view, 6> kNames = {"pass",    "fail",        "crash",
-                                                      "timeout", "unsupported", "skipped"};
+  constexpr std::array<std::string_view, 9> kNames = {"pass",    "fail",        "crash",
+                                                      "timeout", "unsupported", "skipped",
+                                                      "flaky",   "waived",      "unexpected_pass"};
   return kNames.at(static_cast<size_t>(status));
 }
 
@@ -22,7 +23,15 @@ std::string_view Name(Startup::State state) {
 }
 
 bool IsFailure(Status status) {
-  return status == Status::kFail || status == Status::kCrash || status == Status::kTimeout;
+  return status == Status::kFail || status == Status::kCrash || status == Status::kTimeout ||
+         status == Status::kFlaky || status == Status::kUnexpectedPass;
+}
+
+bool ConfigReport::IsEmulated() const {
+  return emulated ||
+         (startup && std::ranges::any_of(startup->devices, [](const DeviceFacts& device) {
+            return device.kind.find("stand-in") != std::string::npos;
+          }));
 }
 
 bool Report::Fails(Status status) const {

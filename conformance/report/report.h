@@ -15,11 +15,30 @@ namespace assay::report {
 
 inline constexpr int kFormat = 1;
 
-enum class Status { kPass, kFail, kCrash, kTimeout, kUnsupported, kSkipped };
+enum class Status {
+  kPass,
+  kFail,
+  kCrash,
+  kTimeout,
+  kUnsupported,
+  kSkipped,
+  kFlaky,
+  kWaived,
+  kUnexpectedPass
+};
 enum class Verdict { kPass, kFail, kUnavailable, kIncomplete };
 
 std::string_view Name(Status status);
 std::string_view Name(Verdict verdict);
+
+// The ids of the results for a crash or a hang outside any case, and for a device that one has
+// broken.
+inline constexpr const char* kHealthCase = "abi/health";
+inline constexpr const char* kStartCase = "abi/start";
+inline constexpr const char* kExitCase = "abi/exit";
+inline bool IsOutsideAnyCase(std::string_view id) {
+  return id == kHealthCase || id == kStartCase || id == kExitCase;
+}
 
 // Whether the status fails a run of any command.
 bool IsFailure(Status status);
@@ -40,7 +59,9 @@ struct CaseResult {
   std::vector<std::string> fails_in;  // The shipped profiles by which it would fail.
   std::optional<Accuracy> accuracy;
   std::optional<Timing> timing;
-  bool timed = false;  // Its evidence rests on how long work took.
+  bool timed = false;      // Its evidence rests on how long work took.
+  std::string blocked_by;  // The smoke case whose failure is the likely cause of this one.
+  std::string waiver;      // The reason of the waiver that made it `waived` or `unexpected_pass`.
   // These two are only for one shard of several.
   std::optional<int64_t> position;  // Among the cases of all shards.
   bool partial = false;             // Every shard has a part of it.
@@ -69,6 +90,8 @@ struct Startup {
 
 std::string_view Name(Startup::State state);
 
+using Facts = std::map<std::string, std::string>;
+
 struct ConfigReport {
   std::string name;
   std::string backend;
@@ -80,8 +103,14 @@ struct ConfigReport {
   std::optional<Startup> startup;  // None until it has been tried.
   std::vector<CaseResult> cases;
   bool finished = false;
-  std::map<std::string, std::string> identity;  // Digests that all its shards must share.
+  Facts identity;  // Digests that all its shards, and a run that resumes it, must share.
   std::optional<Peak> peak;
+  std::map<std::string, Facts> setup;  // Its options, environment and so on, by their kind.
+  std::vector<std::string> loosened;   // How its profile asks less than `standard` does.
+  Facts libraries;                     // The SHA-256 of each that its workers had loaded, by path.
+
+  // By the config, or by what its device calls itself.
+  bool IsEmulated() const;
 };
 
 // A run's place in the whole. One that is not sharded is shard 0 of 1.
@@ -103,7 +132,11 @@ struct Report {
   std::vector<std::string> profiles;  // Those that cases were also judged by, strictest first.
   std::vector<ConfigReport> configs;
   Shard shard;
-  std::string topology;  // Of the machine, as hwloc sees it.
+  std::string topology;                   // Of the machine, as hwloc sees it.
+  std::string date;                       // On which it started, in UTC.
+  bool filtered = false;                  // It left out some of its level's cases.
+  int suite_version = 0;                  // Only for certify.
+  std::vector<std::string> idle_waivers;  // Each that has expired or matches no case, and which.
 
   bool Fails(Status status) const;
   Verdict VerdictOf(const ConfigReport& config) const;
@@ -111,10 +144,12 @@ struct Report {
   std::string StrictestProfile(const ConfigReport& config) const;
 };
 
-// Reads a report.json. Throws, naming the file, if it is not one.
+// Reads a report.json, or a folder's. Throws, naming the file, if it is not one.
 Report ReadReport(const std::string& path);
 
 std::string ToJson(const Report& report);
 std::string ToJUnit(const Report& report);
+std::string ToHtml(const Report& report);
+std::string ToMarkdown(const Report& report);
 
 }  // namespace assay::report

@@ -1,6 +1,7 @@
 #include "assay/conformance/runner/process.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -10,10 +11,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <optional>
 #include <system_error>
 
@@ -27,7 +30,11 @@ constexpr int kChannelNumber = 3;
 constexpr int kFirstFreeNumber = 200;
 constexpr size_t kMostOutput = size_t{16} * 1024;
 
-volatile std::sig_atomic_t interrupted = 0;
+std::atomic<int> interrupted = 0;
+// Held while a child starts or ends, so that none inherits another's descriptors or is taken for an
+// orphan.
+std::mutex family_mutex;
+int live_children = 0;
 std::array<int, 2> wake_pipe = {-1, -1};
 
 int Checked(int result, std::string_view call) {
@@ -93,6 +100,23 @@ std::vector<char*> Pointers(std::vector<std::string>& strings) {
   for (std::string& text : strings) pointers.push_back(text.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+std::vector<std::string> Assignments(const std::map<std::string, std::string>& environment) {
+  std::vector<std::string> assignments;
+  assignments.reserve(environment.size());
+  for (const auto& [name, value] : environment)
+    assignments.push_back(fmt::format("{}={}", name, value));
+  return assignments;
+}
+
+// Without the pages of files, which the system can take back.
+int64_t ResidentBytes(pid_t pid) {
+  int64_t size = 0;
+  int64_t resident = 0;
+  int64_t of_files = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", pid)) >> size >> resident >> of_files;
+  return (resident - of_files) * sysconf(_SC_PAGESIZE);
 }
 
 [[noreturn]] void BecomeChild(pid_t parent, int channel, int output, char** arguments,
@@ -188,6 +212,27 @@ std::map<std::string, std::string> CurrentEnvironment() {
   return variables;
 }
 
+void StartAgain(const std::vector<std::string>& arguments,
+                const std::map<std::string, std::string>& environment) {
+  std::vector<std::string> words = arguments;
+  std::vector<std::string> assignments = Assignments(environment);
+  execve(std::filesystem::read_symlink("/proc/self/exe").c_str(), Pointers(words).data(),
+         Pointers(assignments).data());
+  Fail(ErrorCode::kInternal, "cannot start again: {}", std::generic_category().message(errno));
+}
+
+std::vector<std::string> LoadedLibraries() {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* list) {
+        if (std::strchr(info->dlpi_name, '/') != nullptr)
+          static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
 MachineLock::MachineLock(const std::string& name, bool alone) {
   if (name.empty()) return;
   std::error_code ignored;
@@ -204,7 +249,10 @@ MachineLock::MachineLock(const std::string& name, bool alone) {
 }
 
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
-                           const std::map<std::string, std::string>& environment) {
+                           const std::map<std::string, std::string>& environment,
+                           int64_t memory_bytes)
+    : memory_bytes_(memory_bytes) {
+  const std::lock_guard lock(family_mutex);
   InheritedChildren();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   Handle(SIGCHLD);
@@ -219,16 +267,16 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
     fcntl(ours->number(), F_SETFL, O_NONBLOCK);
 
   std::vector<std::string> words = arguments;
-  std::vector<std::string> assignments;
-  assignments.reserve(environment.size());
-  for (const auto& [name, value] : environment)
-    assignments.push_back(fmt::format("{}={}", name, value));
+  std::vector<std::string> assignments = Assignments(environment);
   std::vector<char*> argv = Pointers(words);
   std::vector<char*> envp = Pointers(assignments);
   const pid_t parent = getpid();
   pid_ = Checked(fork(), "fork");
   if (pid_ == 0)
     BecomeChild(parent, child_channel.number(), child_output.number(), argv.data(), envp.data());
+  ++live_children;
+  // If memory runs out between two looks, the system should end the worker and not us.
+  std::ofstream(fmt::format("/proc/{}/oom_score_adj", pid_)) << 1000;
 }
 
 ChildProcess::~ChildProcess() {
@@ -236,7 +284,8 @@ ChildProcess::~ChildProcess() {
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   Reap(pid_);
-  KillOrphans();
+  const std::lock_guard lock(family_mutex);
+  if (--live_children == 0) KillOrphans();
 }
 
 void ChildProcess::Send(std::string_view message) { to_send_ += Frame(message); }
@@ -277,6 +326,15 @@ ChildProcess::Event ChildProcess::Next(Deadline deadline) {
         std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
     if (left.count() <= 0) return {Event::Kind::kTimeout};
     if (exited) continue;
+    constexpr std::chrono::milliseconds kBetweenLooks(50);
+    if (const Deadline now = std::chrono::steady_clock::now();
+        memory_bytes_ > 0 && now >= next_weighing_) {
+      next_weighing_ = now + kBetweenLooks;
+      if (ResidentBytes(pid_) > memory_bytes_)
+        return {Event::Kind::kExit,
+                fmt::format("took more than its {} MiB of memory, and was killed",
+                            Grouped(memory_bytes_ >> 20))};
+    }
 
     if (!to_send_.empty())
       to_send_.erase(
@@ -286,7 +344,7 @@ ChildProcess::Event ChildProcess::Next(Deadline deadline) {
         {{channel_.number(), static_cast<int16_t>(to_send_.empty() ? POLLIN : POLLIN | POLLOUT), 0},
          {output_pipe_.number(), POLLIN, 0},
          {wake_pipe[0], POLLIN, 0}}};
-    poll(watched.data(), watched.size(), static_cast<int>(std::min<int64_t>(left.count(), 1000)));
+    poll(watched.data(), watched.size(), static_cast<int>(std::min(left, kBetweenLooks).count()));
     std::string wakes;
     ReadSome(wake_pipe[0], wakes);
   }

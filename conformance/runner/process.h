@@ -37,7 +37,8 @@ bool Interrupted();
 
 // Another run of this same program, with a channel for messages, and its stdout and stderr
 // captured. When this is destroyed, or this process dies, the child is killed; in the first case,
-// so is everything that the child started. Only one may live at a time.
+// so is everything that the child started, though what has left its process group goes only with
+// the last child. Each is for the thread that made it.
 class ChildProcess {
  public:
   struct Event {
@@ -47,8 +48,9 @@ class ChildProcess {
     bool clean = false;  // It exited with status 0.
   };
 
+  // If it has more than `memory_bytes` resident, and that is not zero, it counts as having exited.
   ChildProcess(const std::vector<std::string>& arguments,
-               const std::map<std::string, std::string>& environment);
+               const std::map<std::string, std::string>& environment, int64_t memory_bytes);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -65,6 +67,8 @@ class ChildProcess {
   void ReadOutput();
 
   pid_t pid_ = 0;
+  int64_t memory_bytes_;
+  Deadline next_weighing_;
   Descriptor channel_;
   Descriptor output_pipe_;
   std::string to_send_;
@@ -96,6 +100,13 @@ class ParentChannel {
   Descriptor channel_;
   std::string received_;
 };
+
+// Replaces this process by the same program and arguments, in another environment.
+[[noreturn]] void StartAgain(const std::vector<std::string>& arguments,
+                             const std::map<std::string, std::string>& environment);
+
+// The shared libraries in this process.
+std::vector<std::string> LoadedLibraries();
 
 // This process's environment.
 std::map<std::string, std::string> CurrentEnvironment();

@@ -18,10 +18,10 @@ namespace {
     auto& [__VA_ARGS__] = value;                               \
     io(__VA_ARGS__);                                           \
   }
-ASSAY_FIELDS(Config, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r)
+ASSAY_FIELDS(Config, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u)
 ASSAY_FIELDS(suite::Part, a, b)
-ASSAY_FIELDS(Job::Entry, a, b, c)
-ASSAY_FIELDS(Job, a, b, c, d, e, f)
+ASSAY_FIELDS(Job::Entry, a, b, c, d)
+ASSAY_FIELDS(Job, a, b, c, d, e, f, g)
 ASSAY_FIELDS(report::DeviceFacts, a, b, c, d)
 ASSAY_FIELDS(report::Startup, a, b, c, d, e, f, g, h)
 ASSAY_FIELDS(report::WorstError, a, b, c)
@@ -33,7 +33,7 @@ ASSAY_FIELDS(report::Comparison, a, b, c, d)
 ASSAY_FIELDS(report::Timing, a, b, c, d)
 ASSAY_FIELDS(suite::Findings, a, b, c, d, e, f, g)
 ASSAY_FIELDS(Progress, a)
-ASSAY_FIELDS(CaseEnd, a, b, c)
+ASSAY_FIELDS(CaseEnd, a, b, c, d)
 ASSAY_FIELDS(Checkpoint, a, b)
 #undef ASSAY_FIELDS
 void Fields(auto& /*io*/, OutputRequest& /*request*/) {}

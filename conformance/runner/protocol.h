@@ -23,6 +23,7 @@ struct Job {
     std::string id;
     std::vector<std::string> recipe;
     suite::Part part;
+    bool is_rerun = false;  // Its failure has been shrunk already.
   };
 
   Config config;
@@ -32,6 +33,7 @@ struct Job {
   std::vector<Entry> cases;
   // Whether to destroy the client before exiting, or to exit with it alive, as many programs do.
   bool destroy_client = true;
+  int64_t first_device = 0;  // The one that cases take for the first, counting round.
 };
 
 struct OutputRequest {};
@@ -46,6 +48,7 @@ struct CaseEnd {
   std::string failures;
   std::optional<std::string> skipped;
   suite::Findings findings;
+  std::vector<std::string> libraries;  // The paths of those that the worker has not yet named.
 };
 
 // The case's result, if the worker does not live to give another.

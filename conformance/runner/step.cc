@@ -31,8 +31,10 @@ std::string LastWords(const std::string& text) {
          text.substr(start == std::string::npos || start == 0 ? 0 : start + 1);
 }
 
-Worker::Worker(const Job& job, const std::map<std::string, std::string>& environment)
-    : process_({"assay", kWorkerCommand}, environment), timeout_(job.timeout_seconds) {
+Worker::Worker(const Job& job, const std::map<std::string, std::string>& environment,
+               int64_t memory_bytes)
+    : process_({"assay", kWorkerCommand}, environment, memory_bytes),
+      timeout_(job.timeout_seconds) {
   process_.Send(Encode(job));
 }
 

@@ -27,7 +27,8 @@ struct Step {
 
 class Worker {
  public:
-  Worker(const Job& job, const std::map<std::string, std::string>& environment);
+  Worker(const Job& job, const std::map<std::string, std::string>& environment,
+         int64_t memory_bytes);
 
   Step AwaitStart();
   Step AwaitCase(const std::function<void(double share)>& progress);

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "assay/conformance/report/log.h"
+#include "assay/conformance/runner/launcher.h"
 #include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
-#include "assay/core/config/variables.h"
 
 namespace assay::runner {
 namespace {
@@ -18,49 +18,31 @@ using report::Status;
 using suite::Case;
 using suite::Isolation;
 
-// A plugin that crashes in many cases is likely to be doing so for a few causes.
+// A plugin that crashes or wavers in many cases is likely to be doing so for a few causes.
 constexpr int kMostCrashesShrunk = 10;
+constexpr int kMostFlakesTraced = 5;
 
 class Supervisor {
  public:
-  Supervisor(const Config& config, const suite::Profile& profile, const suite::Cases& cases,
+  Supervisor(Launcher launcher, const suite::Profile& profile, const suite::Cases& cases,
              const Settings& settings, const Observer& observer)
-      : config_(config),
+      : launcher_(std::move(launcher)),
         profiles_(profile.WithShipped()),
         cases_(cases),
         settings_(settings),
         observer_(observer) {}
 
   void Run() {
-    try {
-      PrepareEnvironment();
-    } catch (const Error& error) {
-      observer_.started({Startup::State::kAbsent, Printable(error.what())});
-      return;
-    }
     while (RunWorker() && next_ < cases_.size()) {
     }
   }
 
  private:
-  void PrepareEnvironment() {
-    environment_ = CurrentEnvironment();
-    // These would make the worker's GoogleTest drop cases, or write over another program's files.
-    std::erase_if(environment_, [](const auto& variable) {
-      const std::string& name = variable.first;
-      return name.starts_with("GTEST_") || name == "XML_OUTPUT_FILE" ||
-             name == "TESTBRIDGE_TEST_ONLY" || name == "TESTBRIDGE_TEST_RUNNER_FAIL_FAST" ||
-             name == "TEST_PREMATURE_EXIT_FILE";
-    });
-    for (auto& [name, value] : config_.env) {
-      environment_[name] = ExpandVariables(value);
-      value = EscapeVariables(environment_[name]);  // The worker must not expand "a:${PATH}" again.
-    }
-  }
-
-  double ShrinkSeconds() const {
-    return settings_.shrink ? std::min(10.0, settings_.timeout_seconds / 4) : 0;
-  }
+  // A case that has failed, and that the next worker runs first.
+  struct Suspect {
+    Step step;
+    std::vector<Job::Entry> before;  // In the worker where it failed.
+  };
 
   // What earlier cases left running in a process would spoil these.
   bool IsTimed(size_t index) const {
@@ -69,104 +51,157 @@ class Supervisor {
 
   // The next cases that can share a process.
   Job NextJob() const {
-    Job job{config_, settings_.seed, settings_.timeout_seconds, ShrinkSeconds()};
+    Job job = launcher_.NewJob();
     for (size_t i = next_; i < cases_.size(); ++i) {
       const bool alone = cases_[i].isolation != Isolation::kShared;
       if (i > next_ && (alone || IsTimed(i) != IsTimed(next_))) break;
-      job.cases.push_back({cases_[i].id, cases_[i].recipe, cases_[i].part});
+      job.cases.push_back({cases_[i].id, cases_[i].recipe, cases_[i].part, suspect_ && i == next_});
       job.destroy_client = cases_[i].isolation != Isolation::kAbruptExit;
       if (alone) break;
     }
     return job;
   }
 
+  bool Fails(const Case& current, const Step& step) const {
+    return report::IsFailure(JudgeCase(current, step, profiles_).status);
+  }
+
   // Returns false if there is to be no later worker.
   bool RunWorker() {
     const Job job = NextJob();
     const MachineLock turn(
-        settings_.shard_group.empty() ? "" : settings_.shard_group + config_.name,
+        settings_.shard_group.empty() ? "" : settings_.shard_group + job.config.name,
         /*alone=*/IsTimed(next_));
     if (Interrupted()) throw Interruption();
-    auto worker = std::make_unique<Worker>(job, environment_);
+    std::unique_ptr<Worker> worker = launcher_.Launch(job);
     if (!Start(*worker)) return false;
-    for (const Job::Entry& entry : job.cases) {
-      const Case& current = cases_[next_++];
-      observer_.running(entry.id);
+    for (auto entry = job.cases.begin(); entry != job.cases.end(); ++entry) {
+      const Case& current = cases_[next_];
+      observer_.running(entry->id);
       Step step = worker->AwaitCase([&](double share) {
-        observer_.running(fmt::format("{} {:.0f}%", entry.id, 100 * share));
+        observer_.running(fmt::format("{} {:.0f}%", entry->id, 100 * share));
       });
       const bool about_exit = current.isolation > Isolation::kFresh;
       if (step.message && about_exit) AddExit(*worker, current, step);
-      if (!step.message || about_exit) worker.reset();
-      End(current, step);
+      const report::CaseResult result = JudgeCase(current, step, profiles_);
+      const bool failed = report::IsFailure(result.status);
+      const bool reruns =
+          failed && !suspect_ && observer_.wants_rerun && observer_.wants_rerun(result);
+      // Each of these needs a new worker, and only one may live at a time.
+      if (!step.message || about_exit || reruns ||
+          (suspect_ && (!failed || !suspect_->step.message)))
+        worker.reset();
+
+      const std::optional<Step> sickness =
+          step.message || (!reruns && next_ + 1 == cases_.size()) ? std::nullopt : Sickness();
+      if (reruns && !sickness) {
+        suspect_ = {std::move(step), {job.cases.begin(), entry}};
+        return true;
+      }
+      EndNext(step, /*passed=*/!failed);
+      if (sickness) StopAfter(current, *sickness);
       if (stopped_) return false;
-      if (!worker) return step.message || next_ == cases_.size() || CheckHealth(entry.id);
+      if (!worker) return true;
     }
     if (const Step exit = worker->AwaitExit();
-        exit.status != Status::kPass && !std::exchange(exit_reported_, true)) {
-      End({.id = kExitCase, .requirement = "ABI-1"}, exit);
-    }
+        exit.status != Status::kPass && !std::exchange(exit_reported_, true))
+      End({.id = report::kExitCase, .requirement = "ABI-1"}, exit);
     return !stopped_;
   }
 
-  void End(const Case& current, const Step& step) {
-    report::CaseResult result = JudgeCase(current, step, profiles_);
-    std::string repro = step.message ? std::get<CaseEnd>(*step.message).findings.repro : "";
-    if (result.status == Status::kCrash && current.shrink_crash && settings_.shrink &&
-        crashes_shrunk_++ < kMostCrashesShrunk) {
-      try {
-        repro = current.shrink_crash(suite::CaseSeed(settings_.seed, current.id), profiles_[0],
-                                     std::chrono::duration<double>(ShrinkSeconds()),
-                                     [&](const std::string& program) { return Crashes(program); });
-      } catch (const Interruption&) {
-        observer_.ended(std::move(result), "");
-        throw;
-      }
-    }
-    stopped_ |= settings_.stop_at_first_miss &&
-                (report::IsFailure(result.status) || !result.advisory.empty());
-    observer_.ended(std::move(result), repro);
+  // A case that has run twice ends with what its first run gave.
+  void EndNext(const Step& latest, bool passed) {
+    const Case& current = cases_[next_++];
+    const std::optional<Suspect> suspect = std::exchange(suspect_, std::nullopt);
+    const Step& step = suspect ? suspect->step : latest;
+    Ending ending = EndingOf(current, step);
+    if (suspect && passed) MarkFlaky(current, *suspect, ending);
+    if (ending.result.status == Status::kCrash) ShrinkCrash(current, ending);
+    const bool hangs_at_once =
+        ending.result.status == Status::kTimeout && suite::IsBasicSmoke(current.id);
+    End(std::move(ending));
+    // Every later case would cost a time-out too.
+    if (hangs_at_once) SkipTheRest("the plugin hangs in " + current.id);
   }
 
-  // One case in a worker of its own. If the worker does not start, that is the result.
-  Step RunAlone(const Job::Entry& entry) const {
-    Worker worker(
-        {.config = config_, .timeout_seconds = settings_.timeout_seconds, .cases = {entry}},
-        environment_);
-    const Step start = worker.AwaitStart();
-    if (!start.message)
-      return {.status = Status::kFail, .fault = start.fault, .output = start.output};
-    if (const auto& startup = std::get<Startup>(*start.message);
-        startup.state != Startup::State::kReady)
-      return {.status = Status::kFail,
-              .fault = "it does not start: " + startup.cause,
-              .output = start.output};
-    return worker.AwaitCase({});
+  void MarkFlaky(const Case& current, const Suspect& suspect, Ending& ending) {
+    report::CaseResult& result = ending.result;
+    std::string finding;
+    if (!suspect.before.empty() && flakes_traced_++ < kMostFlakesTraced) {
+      observer_.running(current.id + ", after the earlier cases again");
+      const auto [recurs, first, suffices] =
+          launcher_.FindDependence(suspect.before, {current.id, current.recipe, current.part},
+                                   [&](const Step& step) { return Fails(current, step); });
+      if (suffices) ending.after = first;
+      finding = !recurs ? ", and again after the cases that came before it, so it is a flake"
+                        : fmt::format(". It depends on {}: it fails again after {}{}",
+                                      suffices ? "an earlier case" : "earlier cases",
+                                      suffices ? "" : "those from ", first);
+    } else if (suspect.before.empty()) {
+      finding = ". No case came before it, so it is a flake";
+    }
+    result.message =
+        Printable(fmt::format("it passed when run again alone{}. Its first run ended in '{}':\n{}",
+                              finding, Name(result.status), result.message));
+    result.status = Status::kFlaky;
+    ending.repro.clear();
+  }
+
+  void ShrinkCrash(const Case& current, Ending& ending) {
+    if (!current.shrink_crash || !settings_.shrink || crashes_shrunk_++ >= kMostCrashesShrunk)
+      return;
+    const auto crashes = [&](const std::string& program) {
+      return launcher_.Try({{"shrinking", {kProgramRecipe, program}}}).status == Status::kCrash;
+    };
+    try {
+      ending.repro = current.shrink_crash(
+          suite::CaseSeed(settings_.seed, current.id), profiles_[0],
+          std::chrono::duration<double>(launcher_.NewJob().shrink_seconds), crashes);
+    } catch (const Interruption&) {
+      End(std::move(ending));
+      throw;
+    }
+  }
+
+  Ending EndingOf(const Case& current, const Step& step) const {
+    Ending ending{JudgeCase(current, step, profiles_)};
+    if (const CaseEnd* const end = step.message ? std::get_if<CaseEnd>(&*step.message) : nullptr) {
+      ending.repro = end->findings.repro;
+      ending.libraries = end->libraries;
+    }
+    return ending;
+  }
+
+  void End(const Case& current, const Step& step) { End(EndingOf(current, step)); }
+  void End(Ending ending) {
+    stopped_ |= settings_.stop_at_first_miss &&
+                (report::IsFailure(ending.result.status) || !ending.result.advisory.empty());
+    observer_.ended(std::move(ending));
   }
 
   // A crash or a hang can take a real device with it, and then every later case would fail too.
-  bool CheckHealth(const std::string& after) {
-    Step step = RunAlone({kHealthCase, {kHealthRecipe}});
-    const std::string problem =
-        step.message ? std::get<CaseEnd>(*step.message).failures : step.fault;
-    if (problem.empty()) return true;
-    End({.id = kHealthCase, .requirement = "ABI-1"},
+  std::optional<Step> Sickness() const {
+    if (settings_.stop_at_first_miss) return std::nullopt;
+    Step step = launcher_.Try({{report::kHealthCase, {kHealthRecipe}}});
+    if (step.message) step.fault = std::get<CaseEnd>(*step.message).failures;
+    return step.fault.empty() ? std::nullopt : std::optional(step);
+  }
+
+  void StopAfter(const Case& current, const Step& sickness) {
+    const std::string reason = Printable("the device did not work after " + current.id);
+    End({.id = report::kHealthCase, .requirement = "ABI-1"},
         {.status = Status::kFail,
-         .fault = Printable(fmt::format(
-             "the run was stopped, because the device did not work after {}: {}", after, problem)),
-         .output = step.output,
-         .seconds = step.seconds});
-    SkipTheRest(Printable("the device did not work after " + after));
-    return false;
+         .fault =
+             Printable(fmt::format("the run was stopped, because {}: {}", reason, sickness.fault)),
+         .output = sickness.output,
+         .seconds = sickness.seconds});
+    SkipTheRest(reason);
   }
 
   void SkipTheRest(const std::string& reason) {
     for (; next_ < cases_.size(); ++next_)
       End(cases_[next_], {.status = Status::kSkipped, .fault = reason});
-  }
-
-  bool Crashes(const std::string& program) const {
-    return RunAlone({"shrinking", {kProgramRecipe, program}}).status == Status::kCrash;
+    stopped_ = true;
   }
 
   bool Start(Worker& worker) {
@@ -184,7 +219,8 @@ class Supervisor {
       step = {.status = Status::kFail,
               .fault = "it started once, but not again: " + startup.cause,
               .output = step.output};
-    End({.id = kStartCase, .requirement = "ABI-1"}, step);
+    if (suspect_) End(cases_[next_++], suspect_->step);
+    End({.id = report::kStartCase, .requirement = "ABI-1"}, step);
     SkipTheRest("the plugin did not start");
     return false;
   }
@@ -207,14 +243,15 @@ class Supervisor {
     }
   }
 
-  Config config_;
+  Launcher launcher_;
   std::vector<suite::Profile> profiles_;
   const suite::Cases& cases_;
   const Settings& settings_;
   const Observer& observer_;
-  std::map<std::string, std::string> environment_;
   size_t next_ = 0;
+  std::optional<Suspect> suspect_;
   int crashes_shrunk_ = 0;
+  int flakes_traced_ = 0;
   bool started_ = false;
   bool stopped_ = false;
   bool exit_reported_ = false;
@@ -224,8 +261,15 @@ class Supervisor {
 
 bool Supervise(const Config& config, const suite::Profile& profile, const suite::Cases& cases,
                const Settings& settings, const Observer& observer) {
+  std::optional<Launcher> launcher;
   try {
-    Supervisor(config, profile, cases, settings, observer).Run();
+    launcher.emplace(config, settings);
+  } catch (const Error& error) {
+    observer.started({Startup::State::kAbsent, Printable(error.what())});
+    return true;
+  }
+  try {
+    Supervisor(std::move(*launcher), profile, cases, settings, observer).Run();
     return true;
   } catch (const Interruption&) {
     return false;

@@ -18,12 +18,6 @@ inline constexpr const char* kProgramRecipe = "program";
 // The recipe of the smallest use of a device, which fails only if that gives an error.
 inline constexpr const char* kHealthRecipe = "health";
 
-// The ids of the results for a crash or a hang outside any case, and for a device that one has
-// broken.
-inline constexpr const char* kHealthCase = "abi/health";
-inline constexpr const char* kStartCase = "abi/start";
-inline constexpr const char* kExitCase = "abi/exit";
-
 struct Settings {
   uint64_t seed = 0;
   double timeout_seconds = 60;  // For starting, for each case, and for exiting.
@@ -32,18 +26,39 @@ struct Settings {
   // The same for all the shards of a run, and otherwise empty. While one runs performance cases,
   // those on the same machine wait.
   std::string shard_group;
+  int64_t jobs = 1;          // How many workers may live at once.
+  int64_t worker = 0;        // Which of those this is.
+  int64_t memory_bytes = 0;  // The most that a worker may have resident. Zero is all that is free.
 };
 
+struct Ending {
+  report::CaseResult result;
+  std::string repro;  // A self-checking program that fails as the case did, or empty.
+  std::string after;  // For a flaky case, an earlier one that it fails just after, if there is one.
+  std::vector<std::string> libraries;  // Some that the worker has loaded. Endings may repeat them.
+};
+
+// Its functions are called one at a time.
 struct Observer {
   std::function<void(const report::Startup&)> started;   // Once, for the first worker.
   std::function<void(const std::string& what)> running;  // A case's id, and how far it has got.
-  // `repro` is a self-checking program that fails as the case did, or is empty.
-  std::function<void(report::CaseResult, const std::string& repro)> ended;
+  std::function<void(Ending)> ended;
+  // Whether to run a failed case again, in a new worker, before it ends. Empty for never.
+  std::function<bool(const report::CaseResult&)> wants_rerun;
 };
 
 // Gives a result for each case, unless the config is absent or broken. Returns false if it was
 // interrupted.
 bool Supervise(const Config& config, const suite::Profile& profile, const suite::Cases& cases,
                const Settings& settings, const Observer& observer);
+
+// The same, in up to `jobs` workers at once. Smoke cases come first and timed ones last, each with
+// the config to themselves. In parallel.cc.
+bool SuperviseInParallel(const Config& config, const suite::Profile& profile,
+                         const suite::Cases& cases, const Settings& settings,
+                         const Observer& observer);
+
+// The variables for a worker. It expands the config's `env`, and leaves that safe to expand again.
+std::map<std::string, std::string> PrepareEnvironment(Config& config, int64_t worker);
 
 }  // namespace assay::runner

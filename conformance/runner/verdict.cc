@@ -39,6 +39,11 @@ CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end, const suit
          shortfall.message);
   }
   if (const auto& lack = end.findings.unsupported; lack && result.message.empty()) {
+    if (current.id.starts_with("vendor/") && current.requirement.empty()) {
+      miss("", "required, but unsupported: " + *lack);
+      result.status = Status::kFail;
+      return result;
+    }
     if (ObligationOf(current.requirement, profile) == Obligation::kOptional ||
         std::ranges::any_of(current.needs,
                             [&](suite::Feature f) { return profile.IsOptional(f); })) {

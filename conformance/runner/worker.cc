@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "assay/conformance/runner/process.h"
 #include "assay/conformance/suites/case_fixture.h"
@@ -20,15 +21,6 @@ namespace assay::runner {
 namespace {
 
 using report::Startup;
-
-// Returns the supervisor's answer.
-std::string Tell(ParentChannel& parent, const WorkerMessage& message) {
-  static std::mutex mutex;  // A watchdog may speak while the case does.
-  const std::lock_guard lock(mutex);
-  std::fflush(nullptr);
-  parent.Send(Encode(message));
-  return parent.Receive();
-}
 
 Startup Describe(const ConfigStatus& status) {
   if (status.state != ConfigStatus::State::kReady) {
@@ -82,14 +74,15 @@ std::string ForVendor(std::string_view message) {
 // Gives each case its context, and reports how it ended.
 class Listener : public testing::EmptyTestEventListener {
  public:
-  Listener(const Job& job, ParentChannel& parent, suite::CaseContext& context)
-      : job_(job), parent_(parent), context_(context) {}
+  Listener(const Job& job, const Tell& tell, suite::CaseContext& context)
+      : job_(job), tell_(tell), context_(context) {}
 
  private:
   void OnTestStart(const testing::TestInfo& /*test*/) override {
     const Job::Entry& entry = job_.cases[next_++];
     context_.seed = suite::CaseSeed(job_.seed, entry.id);
     context_.part = entry.part;
+    context_.shrink_time = std::chrono::duration<double>(entry.is_rerun ? 0 : job_.shrink_seconds);
     context_.findings = {};
   }
 
@@ -104,11 +97,19 @@ class Listener : public testing::EmptyTestEventListener {
         failures.push_back(ForVendor(part.message()));
     }
     end.failures = Join(failures, "\n");
-    Tell(parent_, end);
+    if (!end.failures.empty() && job_.first_device != 0 && test::Environment().devices.size() > 1)
+      end.failures += "\non " + test::Environment().devices[0].name();
+    for (const std::string& path : LoadedLibraries()) {
+      // A driver may load each kernel that it compiles as a library too, but not by such a name.
+      const bool is_lasting = std::filesystem::path(path).filename().string().starts_with("lib");
+      if (is_lasting && libraries_.insert(path).second) end.libraries.push_back(path);
+    }
+    tell_(end);
   }
 
   const Job& job_;
-  ParentChannel& parent_;
+  const Tell& tell_;
+  std::set<std::string> libraries_;
   suite::CaseContext& context_;
   size_t next_ = 0;
 };
@@ -133,26 +134,25 @@ void RegisterCases(const Job& job, const RecipeMaker& make_from_recipe,
   }
 }
 
-void RunCases(const Job& job, const RecipeMaker& make_from_recipe, ParentChannel& parent,
+void RunCases(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell,
               std::string output_at_start, std::vector<Warning> warnings_at_start) {
   suite::CaseContext context{
       .profiles = suite::Profile::Load(job.config.profile).WithShipped(),
-      .shrink_time = std::chrono::duration<double>(job.shrink_seconds),
       .output_at_start = std::move(output_at_start),
       .warnings_at_start = std::move(warnings_at_start),
-      .take_output = [&] { return Tell(parent, OutputRequest()); },
-      .progress = [&](double share) { Tell(parent, Progress{share}); },
-      .checkpoint = [&] { Tell(parent, Checkpoint{{.findings = context.findings}}); },
+      .take_output = [&] { return tell(OutputRequest()); },
+      .progress = [&](double share) { tell(Progress{share}); },
+      .checkpoint = [&] { tell(Checkpoint{{.findings = context.findings}}); },
       .abandon =
           [&](const std::string& why) {
-            Tell(parent, Checkpoint{{.failures = why}, /*last=*/true});
+            tell(Checkpoint{{.failures = why}, /*last=*/true});
             std::_Exit(1);
           }};
   testing::InitGoogleTest();
   GTEST_FLAG_SET(also_run_disabled_tests, true);  // A user's file may have any name.
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());  // Stdout is the plugin's.
-  listeners.Append(new Listener(job, parent, context));
+  listeners.Append(new Listener(job, tell, context));
   RegisterCases(job, make_from_recipe, context);
   // An error from a Destroy call is the plugin's fault, not noise that it wrote.
   const WarningHandler before =
@@ -166,13 +166,24 @@ void RunCases(const Job& job, const RecipeMaker& make_from_recipe, ParentChannel
 int RunWorker(const RecipeMaker& make_from_recipe) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // A crash must not lose the plugin's last words.
   ParentChannel parent;
-  const Job job = DecodeJob(parent.Receive());
+  std::mutex mutex;  // A watchdog may speak while the case does.
+  return RunJob(DecodeJob(parent.Receive()), make_from_recipe, [&](const WorkerMessage& message) {
+    const std::lock_guard lock(mutex);
+    std::fflush(nullptr);
+    parent.Send(Encode(message));
+    return parent.Receive();
+  });
+}
 
+int RunJob(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell) {
   SetFlag("cache_executables", false);  // Every case must reach the plugin's compiler.
   test::TestEnvironment& environment = test::Environment();
+  // With no time limit, someone is stepping through the case.
   environment.patience =
-      std::min(environment.patience,
-               std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
+      job.timeout_seconds == 0
+          ? std::chrono::hours(24)
+          : std::min(environment.patience,
+                     std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
   Startup startup;
   std::vector<Warning> warnings;
   {
@@ -183,14 +194,17 @@ int RunWorker(const RecipeMaker& make_from_recipe) {
     std::filesystem::current_path(folder);
     startup = Describe(status);
     environment.devices = status.devices;
+    if (!status.devices.empty())
+      std::ranges::rotate(environment.devices, environment.devices.begin() +
+                                                   job.first_device % std::ssize(status.devices));
     warnings = log.Take();
   }
   for (const Warning& warning : warnings)
     startup.warnings.push_back(
         Printable(fmt::format("{} [{}]", warning.message, warning.category)));
-  std::string output = Tell(parent, startup);
+  std::string output = tell(startup);
   if (startup.state == Startup::State::kReady && !job.cases.empty())
-    RunCases(job, make_from_recipe, parent, std::move(output), std::move(warnings));
+    RunCases(job, make_from_recipe, tell, std::move(output), std::move(warnings));
   if (!job.destroy_client) return 0;
   int status = 0;
   const WarningHandler before = SetWarningHandler([&](const Warning& warning) {

@@ -1,6 +1,7 @@
 #include "assay/conformance/suites/case.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "assay/core/base/text.h"
 
@@ -38,8 +39,9 @@ Cases ListCases(Level level) {
   std::erase_if(cases, [&](const Case& c) { return c.level > level; });
   // The order must not depend on how the program was linked.
   std::ranges::sort(cases, {}, [](const Case& c) {
-    return std::pair(std::ranges::find(SuiteNames(), c.id.substr(0, c.id.find('/'))),
-                     std::string_view(c.id));
+    return std::tuple(!IsSmoke(c.id),
+                      std::ranges::find(SuiteNames(), c.id.substr(0, c.id.find('/'))),
+                      std::string_view(c.id));
   });
   return cases;
 }

@@ -48,6 +48,12 @@ struct Case {
   Part part;
 };
 
+// Smoke cases run first, and what fails after one has is put down to that. Everything depends on
+// the basic ones, and what uses a type on that type's round trip.
+inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke/"); }
+inline constexpr std::string_view kTypeSmoke = "numerics/round_trip/";
+inline bool IsSmoke(std::string_view id) { return IsBasicSmoke(id) || id.starts_with(kTypeSmoke); }
+
 // A case's own seed, from the run's.
 uint64_t CaseSeed(uint64_t seed, const std::string& id);
 

@@ -14,6 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::array kBoundNames = {"sum", "fft", "normwise"};
+
 std::vector<std::string> FeatureNames() {
   std::vector<std::string> names;
   for (int i = 0; i <= static_cast<int>(Feature::kInt64); ++i)
@@ -113,7 +115,7 @@ void Profile::Read(const std::string& path, int depth) {
     }
   }
   if (const auto bounds = file.Find("bounds")) {
-    const std::vector<std::string> names = {"sum", "fft", "normwise"};
+    const std::vector<std::string> names(kBoundNames.begin(), kBoundNames.end());
     bounds->AllowOnly(names);
     for (const auto& [name, factor] : bounds->Entries())
       factors_[std::ranges::find(names, name) - names.begin()] = factor.Number();
@@ -139,6 +141,39 @@ void Profile::Read(const std::string& path, int depth) {
       for (const auto& [op, bound] : table.Entries()) ulp_[types][op] = bound.Number();
     }
   }
+}
+
+std::vector<std::string> Profile::LooserThan(const Profile& other) const {
+  std::vector<std::string> ways;
+  for (const Feature feature : optional_) {
+    if (!other.IsOptional(feature)) ways.push_back(fmt::format("{} is optional", Name(feature)));
+  }
+  if (may_flush_subnormals_ && !other.may_flush_subnormals_)
+    ways.emplace_back("subnormals may be flushed");
+  for (const Requirement& requirement : Requirements()) {
+    // A "should" forgives a wrong result, which "optional" does not.
+    const Obligation own = ObligationOf(requirement);
+    if (own != Obligation::kMust && own != other.ObligationOf(requirement) &&
+        other.ObligationOf(requirement) != Obligation::kShould)
+      ways.push_back(fmt::format("{} has the level {}", requirement.id, Name(own)));
+  }
+  for (size_t i = 0; i < factors_.size(); ++i) {
+    if (factors_[i] > other.factors_[i])
+      ways.push_back(fmt::format("bounds.{} is {}", kBoundNames[i], factors_[i]));
+  }
+  for (const ElementType type :
+       {ElementType::kF16, ElementType::kF32, ElementType::kF64, ElementType::kC64}) {
+    for (const ir::OpInfo& op : ir::KnownOps()) {
+      const auto& own = ulp_.at(TypeClass(type));
+      if (!ir::IsElementwise(op.kind) || UlpBound(op.kind, type) <= other.UlpBound(op.kind, type))
+        continue;
+      const std::string way = fmt::format(
+          "ulp.{}.{} is {}", TypeClass(type),
+          own.contains(op.short_name()) ? op.short_name() : "default", UlpBound(op.kind, type));
+      if (std::ranges::count(ways, way) == 0) ways.push_back(way);
+    }
+  }
+  return ways;
 }
 
 Obligation Profile::ObligationOf(const Requirement& requirement) const {

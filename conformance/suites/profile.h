@@ -54,6 +54,9 @@ class Profile {
   // The constant in front of the bound's formula.
   double Factor(Bound bound) const { return factors_[static_cast<size_t>(bound)]; }
 
+  // Each way in which it asks less than `other` does, in words.
+  std::vector<std::string> LooserThan(const Profile& other) const;
+
   const std::map<std::string, Budget>& budgets() const { return budgets_; }
 
  private:

@@ -68,6 +68,8 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "a custom call that the plugin does not know is an error, and the client works after it"},
     {"ABI-32", kOptional, kHeader,
      "a buffer on the CPU gives the address of its data, which an external reference keeps"},
+    {"ABI-33", kMust, kHeader,
+     "four floats can be put on a device and read back, and a program that adds them runs"},
 
     {"NUM-1", kMust, kHeader,
      "an array comes back from a device as it went, in every type and shape"},

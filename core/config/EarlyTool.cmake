@@ -6,11 +6,11 @@ if(NOT tool)
   set(tool "${PROJECT_BINARY_DIR}/lib/assay_catalogue")  # Beside libassay, so it finds the same folders.
   set(sources base/array_type base/error base/file base/flags base/option base/text config/catalogue
     config/catalogue_tool config/describe config/device_filter config/install_paths config/selection
-    config/toml_file config/variables)
+    config/toml_file config/variables ir/ops)
   list(TRANSFORM sources REPLACE ".+" "#include \"assay/core/\\0.cc\"\n")
   string(JOIN "" program ${sources})
 
-  file(GLOB inputs base/*.h base/*.cc config/*.h config/*.cc)
+  file(GLOB inputs base/*.h base/*.cc config/*.h config/*.cc ir/ops.*)
   set(stale TRUE)
   if(EXISTS "${tool}")
     set(stale FALSE)

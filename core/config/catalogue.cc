@@ -11,6 +11,7 @@
 #include "assay/core/config/install_paths.h"
 #include "assay/core/config/toml_file.h"
 #include "assay/core/config/variables.h"
+#include "assay/core/ir/ops.h"
 
 namespace assay {
 namespace {
@@ -97,14 +98,50 @@ void ReadEnvironment(const TomlValue& table, Config& config) {
   }
 }
 
+std::vector<std::string> KnownNames(const TomlValue& list, std::string_view what,
+                                    const std::vector<std::string>& known) {
+  std::vector<std::string> names;
+  for (const TomlValue& item : list.List()) {
+    for (std::string name : SplitList(item.String())) {
+      name.erase(0, name.find('.') + 1);  // The dialect.
+      if (std::ranges::count(known, name) == 0) item.Reject(UnknownName(what, name, known));
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+void ReadSupport(const TomlValue& table, Config& config) {
+  table.AllowOnly({"ops", "types", "unsupported_messages"});
+  if (const auto ops = table.Find("ops")) {
+    std::vector<std::string> known;
+    for (const ir::OpInfo& op : ir::KnownOps()) known.emplace_back(op.short_name());
+    config.supported_ops = KnownNames(*ops, "op", known);
+  }
+  if (const auto types = table.Find("types")) {
+    std::vector<std::string> known;
+    for (const ElementInfo& type : kElementTypes) known.emplace_back(type.name);
+    config.supported_types = KnownNames(*types, "type", known);
+  }
+  if (const auto patterns = table.Find("unsupported_messages")) {
+    for (const TomlValue& pattern : patterns->List()) {
+      if (pattern.String().find_first_not_of("* ") == std::string::npos)
+        pattern.Reject("this pattern would match every error");
+      config.unsupported_messages.push_back(pattern.String());
+    }
+  }
+}
+
 Config ReadConfig(const std::string& name, const TomlValue& table, const fs::path& folder) {
   table.AllowOnly({"backend", "options", "device", "requires", "env", "compile_options", "profile",
-                   "max_workers", "tags", "opt_in", "emulated", "resource", "exec_properties"});
+                   "max_workers", "tags", "opt_in", "emulated", "resource", "exec_properties",
+                   "supports"});
   Config config{.name = name,
                 .backend = Required(table, "backend", "config " + name).String(),
                 .options = ReadOptions(table.Find("options")),
                 .compile_options = ReadOptions(table.Find("compile_options"))};
   if (const auto env = table.Find("env")) ReadEnvironment(*env, config);
+  if (const auto supports = table.Find("supports")) ReadSupport(*supports, config);
   if (const auto device = table.Find("device")) {
     config.device = device->String();
     try {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,13 @@ struct Config {
   bool emulated = false;
   std::string resource;  // Configs with the same one share devices. Empty means the backend's name.
   std::map<std::string, std::string> exec_properties;  // For Bazel.
+
+  // What a young plugin has. With a list, any other op or type is UNIMPLEMENTED before the plugin
+  // sees it. Ops are named with no dialect, and types as in "f32".
+  std::optional<std::vector<std::string>> supported_ops;
+  std::optional<std::vector<std::string>> supported_types;
+  // Patterns. An error that has one in its message counts as UNIMPLEMENTED, whatever its code.
+  std::vector<std::string> unsupported_messages;
 
   // A config for a plugin that is in no catalogue, named after its file: libacme.so gives "acme".
   static Config ForPlugin(const std::string& path);

@@ -83,6 +83,17 @@ double TomlValue::Number() const {
   return value;
 }
 
+std::string TomlValue::Date() const {
+  std::optional<toml::date> date = node_->value->value_exact<toml::date>();
+  try {
+    if (node_->value->is_string())
+      date = toml::parse("date = " + String())["date"].value_exact<toml::date>();
+  } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): the next line reports it.
+  }
+  if (!date) Expected("a date, as in 2027-01-31");
+  return fmt::format("{:04}-{:02}-{:02}", date->year, date->month, date->day);
+}
+
 OptionValue TomlValue::Option() const {
   const toml::node& value = *node_->value;
   if (value.is_string()) return String();

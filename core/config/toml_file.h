@@ -29,6 +29,7 @@ class TomlValue {
   int64_t Integer(int64_t least) const;
   double Number() const;  // An integer or a float, not below zero.
   OptionValue Option() const;
+  std::string Date() const;  // "2027-01-31", which may be written with quotes or without.
 
   // A lone string is taken as a list of one.
   std::vector<TomlValue> List() const;

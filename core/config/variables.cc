@@ -38,8 +38,9 @@ std::string Substitute(
 
 }  // namespace
 
-std::string ExpandVariables(const std::string& text) {
+std::string ExpandVariables(const std::string& text, int64_t worker) {
   return Substitute(text, [&](const std::string& name, const Fallback& fallback) -> std::string {
+    if (name == "ASSAY_WORKER") return std::to_string(worker);
     const char* const value = std::getenv(name.c_str());
     if (fallback && (value == nullptr || *value == '\0')) return *fallback;
     if (value == nullptr)

@@ -1,6 +1,7 @@
 // ${VARIABLES} in a catalogue's paths and `env`.
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -9,7 +10,8 @@ namespace assay {
 // Replaces ${NAME} and ${NAME:-fallback} from the environment, and $$ with $. Throws NOT_FOUND for
 // an unset variable with no fallback, and INVALID_ARGUMENT for a brace that is not closed.
 // ${ASSAY_PLUGIN_DIR} is always the folder of Assay's own plugins.
-std::string ExpandVariables(const std::string& text);
+// ${ASSAY_WORKER} is `worker`.
+std::string ExpandVariables(const std::string& text, int64_t worker = 0);
 
 // Text that ExpandVariables turns back into `text`.
 std::string EscapeVariables(const std::string& text);

@@ -5,6 +5,7 @@
 #include "assay/core/runtime/custom_calls.h"
 #include "assay/core/runtime/executable_cache.h"
 #include "assay/core/runtime/handles.h"
+#include "assay/core/runtime/support.h"
 
 namespace assay {
 
@@ -27,6 +28,7 @@ Executable Device::CompileCached(const Program& program) const {
 Executable internal::Compile(const Device& device, const Program& program,
                              std::shared_ptr<const Signature> signature) {
   const auto& handle = Access::Handle(device);
+  RequireDeclared(device.config(), program);
   const Api& api = handle->api();
   const std::string format = "mlir";
   const Padded<PJRT_Program> source{
@@ -46,7 +48,8 @@ Executable internal::Compile(const Device& device, const Program& program,
                                                         .compile_options_size = options.size()})
                  .executable;
   } catch (const Error& error) {
-    Fail(error.code(), "{}{}{}", program.path().empty() ? "" : program.path() + ": ",
+    Fail(CodeOf(device.config(), error), "{}{}{}",
+         program.path().empty() ? "" : program.path() + ": ",
          ExplainCustomCalls(program.code(), device.platform(), error.what()), error.what());
   }
   return Adopt(handle, loaded, std::move(signature));

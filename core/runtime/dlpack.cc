@@ -27,24 +27,26 @@ ElementType FromDataType(DLDataType type) {
                 type.bits, type.lanes);
 }
 
+struct Context {
+  Dims dims;
+  Dims strides;
+  std::shared_ptr<const void> owner;
+  DLManagedTensor tensor;
+};
+
+void DeleteContext(DLManagedTensor* self) { delete static_cast<Context*>(self->manager_ctx); }
+
 DLManagedTensor* Describe(const ArrayType& type, void* data, std::shared_ptr<const void> owner) {
-  struct Context {
-    Dims dims;
-    Dims strides;
-    std::shared_ptr<const void> owner;
-    DLManagedTensor tensor;
-  };
   auto* const context = new Context{type.dims, RowMajorStrides(type.dims), std::move(owner)};
-  context->tensor = {
-      {data,
-       {kDLCPU, 0},
-       static_cast<int>(type.rank()),
-       ToDataType(type.element),
-       context->dims.data(),
-       context->strides.data(),
-       0},
-      context,
-      [](DLManagedTensor* self) { delete static_cast<Context*>(self->manager_ctx); }};
+  context->tensor = {{data,
+                      {kDLCPU, 0},
+                      static_cast<int>(type.rank()),
+                      ToDataType(type.element),
+                      context->dims.data(),
+                      context->strides.data(),
+                      0},
+                     context,
+                     DeleteContext};
   return &context->tensor;
 }
 
@@ -69,7 +71,8 @@ Buffer FromDLPack(DLManagedTensor* tensor, const Device& device) {
     view.data = static_cast<const std::byte*>(source.data) + source.byte_offset;
   for (int axis = 0; source.strides != nullptr && axis < source.ndim; ++axis)
     view.byte_strides.push_back(source.strides[axis] * Info(view.type.element).bytes);
-  return device.Put(view, owner);
+  // One of ours may hold a client, which the plugin's own thread must not be the last to drop.
+  return tensor->deleter == DeleteContext ? device.Put(view) : device.Put(view, owner);
 }
 
 DLManagedTensor* ToDLPack(const Buffer& buffer) {

@@ -4,6 +4,7 @@
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/base/text.h"
 #include "assay/core/runtime/handles.h"
+#include "assay/core/runtime/support.h"
 
 namespace assay {
 namespace {
@@ -51,17 +52,19 @@ void internal::Submit(const ExecutableHandle& executable, std::span<PJRT_Buffer*
 
   PJRT_Event* event = nullptr;
   const std::shared_ptr<const DeviceHandle>& device = executable.device;
-  executable.api().Call(ASSAY_SLOT(PJRT_LoadedExecutable_Execute),
-                        {.executable = executable.object,
-                         // Execute only reads them.
-                         .options = const_cast<PJRT_ExecuteOptions*>(
-                             options != nullptr ? options : &executable.options.value),
-                         .argument_lists = &inputs,
-                         .num_devices = 1,
-                         .num_args = argument_count,
-                         .output_lists = &outputs,
-                         .device_complete_events = done != nullptr ? &event : nullptr,
-                         .execute_device = device->is_default ? nullptr : device->device});
+  WithDeclaredErrors(device->client->config, [&] {
+    executable.api().Call(ASSAY_SLOT(PJRT_LoadedExecutable_Execute),
+                          {.executable = executable.object,
+                           // Execute only reads them.
+                           .options = const_cast<PJRT_ExecuteOptions*>(
+                               options != nullptr ? options : &executable.options.value),
+                           .argument_lists = &inputs,
+                           .num_devices = 1,
+                           .num_args = argument_count,
+                           .output_lists = &outputs,
+                           .device_complete_events = done != nullptr ? &event : nullptr,
+                           .execute_device = device->is_default ? nullptr : device->device});
+  });
   if (done != nullptr) *done = Adopt(device, event);
   const std::shared_ptr<const Signature>& signature = executable.signature;
   for (size_t i = 0; i < executable.output_count; ++i) {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "assay/core/runtime/handles.h"
+#include "assay/core/runtime/support.h"
 
 namespace assay {
 namespace {
@@ -32,7 +33,10 @@ bool Future::IsReady() const {
 }
 
 void Future::Wait() const {
-  if (handle_) handle_->api().Call(ASSAY_SLOT(PJRT_Event_Await), {.event = handle_->object});
+  if (!handle_) return;
+  internal::WithDeclaredErrors(handle_->device->client->config, [&] {
+    handle_->api().Call(ASSAY_SLOT(PJRT_Event_Await), {.event = handle_->object});
+  });
 }
 
 bool Future::WaitFor(std::chrono::nanoseconds timeout) const {

@@ -3,6 +3,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/runtime/handles.h"
+#include "assay/core/runtime/support.h"
 
 namespace assay {
 namespace {
@@ -18,16 +19,19 @@ PJRT_Client_BufferFromHostBuffer_Args Send(const Device& device, const ArrayType
                                            const void* data, PJRT_HostBufferSemantics semantics,
                                            const Dims& byte_strides) {
   const auto& handle = Access::Handle(device);
-  return handle->api().Call(ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
-                            {.client = handle->client->client,
-                             .data = data,
-                             .type = ToPjrt(type.element),
-                             .dims = type.dims.data(),
-                             .num_dims = type.dims.size(),
-                             .byte_strides = byte_strides.data(),
-                             .num_byte_strides = byte_strides.size(),
-                             .host_buffer_semantics = semantics,
-                             .device = handle->device});
+  internal::RequireDeclared(device.config(), type.element);
+  return internal::WithDeclaredErrors(device.config(), [&] {
+    return handle->api().Call(ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
+                              {.client = handle->client->client,
+                               .data = data,
+                               .type = ToPjrt(type.element),
+                               .dims = type.dims.data(),
+                               .num_dims = type.dims.size(),
+                               .byte_strides = byte_strides.data(),
+                               .num_byte_strides = byte_strides.size(),
+                               .host_buffer_semantics = semantics,
+                               .device = handle->device});
+  });
 }
 
 Buffer PutNow(const Device& device, const ShapePtr& shape, const void* data,

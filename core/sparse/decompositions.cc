@@ -110,15 +110,25 @@ std::vector<Tensor> Decompose(const ir::SparseOp& op, const std::vector<Tensor>&
   const bool is_product = op.kind == Kind::kProduct || op.kind == Kind::kDenseProduct;
   const SparseTensor a = matrix(0, op.rows, is_product ? op.depth : op.columns);
   const Entries entries = EntriesOf(a);
+  // A dense product is quicker than going entry by entry, but may need far more memory.
+  const auto by_entries = [&](int64_t width) {
+    return Product(a.dims) > 0 &&
+           static_cast<double>(a.values.dim(0)) * static_cast<double>(width) <=
+               static_cast<double>(Product(a.dims));
+  };
   if (op.kind == Kind::kSampledProduct) {
     const Tensor sampled =
-        Lookup(MatMul(operands[3], Transpose(operands[4])), PlacesOf(entries, a.dims));
+        by_entries(op.depth)
+            ? Sum(Take(operands[3], entries.rows) * Take(operands[4], entries.columns), 1)
+            : Lookup(MatMul(operands[3], Transpose(operands[4])), PlacesOf(entries, a.dims));
     return {Where(entries.sound, Where(entries.in_use, a.values * sampled, 0), NAN)};
   }
-  if (op.kind == Kind::kDenseProduct && op.columns == 1) {
-    const Tensor terms = a.values * Lookup(operands[3], entries.columns);
-    const Tensor sums = Totals(op.rows, Where(entries.in_use, entries.rows, -1), terms);
-    return {Where(entries.sound, Reshape(sums, {op.rows, 1}), NAN)};
+  if (op.kind == Kind::kDenseProduct && by_entries(op.columns)) {
+    const Tensor terms =
+        Reshape(a.values, {a.values.dim(0), 1}) * Take(operands[3], entries.columns);
+    const Tensor sums = AddAt(Zeros({op.type, {op.rows, op.columns}}),
+                              Where(entries.in_use, entries.rows, -1), terms);
+    return {Where(entries.sound, sums, NAN)};
   }
   const Tensor x = DenseOf(a, entries);
   if (op.kind == Kind::kDenseProduct) return {Where(entries.sound, MatMul(x, operands[3]), NAN)};

@@ -67,13 +67,15 @@ SparseTensor Combine(SparseOp op, const SparseTensor& a, const SparseTensor& b, 
 
 SparseTensor Elementwise(Kind kind, const SparseTensor& a, const SparseTensor& b) {
   RequireAlike(a, b, a.dims == b.dims, kind == Kind::kAdd ? "add" : "multiply");
-  if (const int64_t last = std::ssize(a.dims) - 1; last != 1) {
-    const auto matrix = [&](const SparseTensor& x) {
-      return internal::AsMatrix(x, ir::Range(last), {last});
-    };
-    const SparseTensor first = matrix(a);
-    return internal::FromMatrix(Elementwise(kind, first, matrix(b)), a.dims, ir::Range(last),
-                                {last});
+  if (a.dims.size() != 2) {
+    // A row costs memory and a column none, so as many axes as can go to the columns.
+    int64_t split = std::ssize(a.dims) - 1;
+    while (split > 0 && Product(std::span(a.dims).subspan(split - 1)) < INT32_MAX) --split;
+    const Dims rows = ir::Range(split);
+    const Dims columns = ir::OtherAxes(std::ssize(a.dims), rows);
+    const SparseTensor first = internal::AsMatrix(a, rows, columns);
+    return internal::FromMatrix(Elementwise(kind, first, internal::AsMatrix(b, rows, columns)),
+                                a.dims, rows, columns);
   }
   return Combine(Describe(kind, a, 0, a.dims[1]), a, b,
                  kind == Kind::kAdd ? a.values.dim(0) + b.values.dim(0)
@@ -114,6 +116,10 @@ SparseTensor MatMul(const SparseTensor& a, const SparseTensor& b, std::optional<
   RequireAlike(a, b, a.dims.size() == 2 && b.dims.size() == 2 && a.dims[1] == b.dims[0],
                "take the product of");
   const int64_t most = std::min(a.values.dim(0), a.dims[0]) * std::min(b.values.dim(0), b.dims[1]);
+  constexpr int64_t kHarmless = 1 << 24;
+  if (!capacity && most > std::max(kHarmless, 16 * (a.values.dim(0) + b.values.dim(0))))
+    Invalid("the product of {} and {} could have {} entries; give a capacity", Describe(a),
+            Describe(b), most);
   return Combine(Describe(Kind::kProduct, a, b.dims[0], b.dims[1]), a, b, capacity.value_or(most));
 }
 

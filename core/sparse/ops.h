@@ -3,7 +3,8 @@
 // The sparse operands of an op have one format and one element type. A sparse result has its
 // entries in row-major order, with no repeats and no zeros; an Einsum's are in that of the first
 // operand's axes and then the second's. `capacity` is how many it has room for,
-// and by default is as many as it could have.
+// and by default is as many as it could have. For a product, where that is far more than its
+// operands have, it must be given.
 #pragma once
 
 #include <optional>

@@ -155,9 +155,11 @@ class KernelWriter::Reduction {
     dims_ = runs;
   }
 
-  // Whether neighbours along the axis lie far apart, in an array that is worth more kernels.
+  // Whether neighbours along the axis lie far apart, in an array that is worth more kernels. A
+  // huge one is likely never to be stored, and nor must an eighth of it be.
   bool IsWide() const {
-    return Product(std::span(dims_).subspan(axis_ + 1)) >= 16 && Product(dims_) >= (1 << 18);
+    return Product(std::span(dims_).subspan(axis_ + 1)) >= 16 && Product(dims_) >= (1 << 18) &&
+           Product(dims_) <= (1 << 28);
   }
 
   void WriteStrips() {

@@ -9,6 +9,21 @@
 namespace assay::suite {
 namespace {
 
+// The digits put these in the order in which they build on each other.
+ASSAY_CASE("abi/smoke/1_transfer", "ABI-33") {
+  const auto array = test::Ramp<float>(4);
+  EXPECT_TRUE(test::IsEqualTo(Put(array).ToHost(), array));
+}
+
+ASSAY_CASE("abi/smoke/2_compile", "ABI-33") { Compile(AddTwo(4)); }
+
+ASSAY_CASE("abi/smoke/3_run", "ABI-33") {
+  const std::vector<HostArray> sums =
+      Run(AddTwo(4), {test::Ramp<float>(4), test::Ramp<float>(4, 1)});
+  ASSERT_EQ(sums.size(), 1);
+  EXPECT_TRUE(test::IsEqualTo(sums[0], Array<float>({4}, {1, 3, 5, 7})));
+}
+
 ASSAY_CASE("abi/table/core_calls", "ABI-2") {
   const Api& api = Raw(device()).api();
   std::vector<std::string> missing;

@@ -145,12 +145,18 @@ ASSAY_CASE("performance/dispatch/steady_memory", "PERF-4") {
   };
   const auto input = Ramp<float>(16);
   const Executable add_one = Compile(AddOne(input.type()));
-  // Pools and caches fill and then stop, so one quiet stretch is enough to pass.
+  // Pools and caches fill and then stop, so one quiet stretch is enough to pass. Each is longer
+  // than all before it, so that a list which grows by doubling cannot sit one out.
+  const Work call = [&] { add_one(Put(input))[0].ToHost(); };
+  int calls = RepeatFor(1000, 0.05, call);
   double least = HUGE_VAL;
-  for (int stretch = 0; stretch < 2 * kAttempts && least >= kLimit; ++stretch) {
+  for (int stretch = 0; stretch < kAttempts + 1 && least >= kLimit; ++stretch) {
     const double before = allocated();
-    const int calls = RepeatFor(4000, 0.5, [&] { add_one(Put(input))[0].ToHost(); });
-    least = std::min(least, (allocated() - before) / calls);
+    const int more = 2 * calls;
+    for (int i = 0; i < more; ++i) call();
+    least = std::min(least, (allocated() - before) / more);
+    calls += more;
+    context().progress(0);
   }
   findings().note =
       fmt::format("the heap grew by {:.1f} bytes for each upload, run and download", least);

@@ -1,0 +1,31 @@
+// From many failures to the few causes that are likely to be behind them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "assay/conformance/report/report.h"
+
+namespace assay::report {
+
+// What a numerics case is about, from its id. Either may be empty.
+struct Subject {
+  static Subject Of(const std::string& id);
+
+  std::string op;
+  std::string type;
+};
+
+struct Cause {
+  std::string title;          // "the op tanh"
+  std::vector<size_t> cases;  // Places among the config's. The first is the one to look at first.
+};
+
+// Each case that fails the run is under one cause. Those with the most cases come first.
+std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config);
+
+// "40 pass, 2 fail, 1 with an advisory"
+std::string Tally(const std::vector<const CaseResult*>& cases);
+std::string Tally(const ConfigReport& config);
+
+}  // namespace assay::report

@@ -1,0 +1,185 @@
+#include "assay/conformance/report/journal.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "assay/conformance/report/bench_formats.h"
+#include "assay/conformance/report/certificate.h"
+#include "assay/conformance/report/json.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
+
+namespace assay::report {
+namespace {
+
+std::string PathIn(const std::string& folder) { return folder + "/journal.jsonl"; }
+
+void Apply(const Json& line, Report& report) {
+  const auto config =
+      std::ranges::find(report.configs, line.at("config").get<std::string>(), &ConfigReport::name);
+  if (config == report.configs.end()) Invalid("its config is not one of the run's");
+  if (line.contains("started")) {
+    config->startup = DecodeStartup(line.at("started"));
+    config->identity = DecodeFacts(line, "identity");
+    config->emulated = config->IsEmulated();
+    config->finished = false;
+  }
+  if (line.contains("case")) config->cases.push_back(DecodeCase(line.at("case")));
+  if (line.contains("peak")) config->peak = DecodePeak(line.at("peak"));
+  config->libraries.merge(DecodeFacts(line, "libraries"));
+  config->finished |= line.contains("finished");
+}
+
+// After a power cut, the last line may also be whole in length and have zeros in it.
+Report ReadJournal(const std::string& path, size_t& sound_bytes) {
+  const std::string text = ReadFile(path);
+  Report report;
+  sound_bytes = 0;
+  for (int number = 1;; ++number) {
+    const size_t end = text.find('\n', sound_bytes);
+    if (end == std::string::npos) return report;
+    const Json line = Json::parse(text.substr(sound_bytes, end - sound_bytes), nullptr,
+                                  /*allow_exceptions=*/false);
+    if (line.is_discarded() && end + 1 == text.size()) return report;
+    try {
+      if (line.is_discarded()) Invalid("it is not JSON");
+      if (number == 1) report = DecodeReport(line.at("run"));
+      if (number > 1) Apply(line, report);
+    } catch (const std::exception& error) {
+      Invalid("{}:{}: the journal is damaged: {}", path, number, error.what());
+    }
+    sound_bytes = end + 1;
+  }
+}
+
+// What two runs must agree in for one to continue the other.
+Facts SettingsOf(const Report& report) {
+  Facts facts = {{"Assay's version", report.version},
+                 {"the command", report.command},
+                 {"the level", report.level},
+                 {"the seed", std::to_string(report.seed)},
+                 {"the shard", fmt::format("{}/{}", report.shard.index, report.shard.count)},
+                 {"the digest of the cases", report.shard.cases_digest},
+                 {"whether unsupported fails", report.unsupported_fails ? "yes" : "no"}};
+  for (const ConfigReport& config : report.configs) {
+    facts["the configs"] += config.name + " ";
+    facts[config.name + "'s profile"] = config.profile;
+    for (const auto& [kind, values] : config.setup) {
+      for (const auto& [name, value] : values)
+        facts[fmt::format("{} in {}'s {}", name, config.name, kind)] = value;
+    }
+  }
+  return facts;
+}
+
+}  // namespace
+
+void FlushToDisk(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return;
+  fsync(file);
+  close(file);
+}
+
+Journal::Journal(Report report, std::string folder, const char* mode)
+    : report_(std::move(report)), folder_(std::move(folder)) {
+  if (folder_.empty()) return;
+  MakeFolder(folder_);
+  // At once, so that an earlier run's verdict cannot be taken for this one's.
+  Unseal(folder_);
+  WriteReports();
+  file_.reset(std::fopen(PathIn(folder_).c_str(), mode));
+  FlushToDisk(folder_);
+}
+
+Journal::Journal(Report plan, std::string folder)
+    : Journal(std::move(plan), std::move(folder), "we") {
+  Append(Dump({{"run", Encode(report_)}}));
+}
+
+Report Journal::Replay(const std::string& folder) {
+  size_t sound_bytes = 0;
+  return ReadJournal(PathIn(folder), sound_bytes);
+}
+
+Journal Journal::Resume(Report plan, const std::string& folder) {
+  size_t sound_bytes = 0;
+  Report earlier =
+      std::filesystem::exists(PathIn(folder)) ? ReadJournal(PathIn(folder), sound_bytes) : Report();
+  if (sound_bytes == 0) return {std::move(plan), folder};
+  Facts then = SettingsOf(earlier);
+  Facts now = SettingsOf(plan);
+  for (const Facts& each : {then, now}) {
+    for (const auto& [name, value] : each) {
+      if (then[name] != now[name])
+        Invalid("cannot resume the run in {}: {} was '{}', and is now '{}'", folder, name,
+                then[name], now[name]);
+    }
+  }
+  std::filesystem::resize_file(PathIn(folder), sound_bytes);
+  return {std::move(earlier), folder, "ae"};
+}
+
+void Journal::Append(const std::string& line) {
+  if (folder_.empty()) return;
+  if (!file_ || std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
+    Fail(ErrorCode::kFailedPrecondition, "cannot write {}: {}", PathIn(folder_),
+         std::generic_category().message(errno));
+  fdatasync(fileno(file_.get()));
+}
+
+void Journal::Started(size_t config, Startup startup, Facts identity) {
+  ConfigReport& entry = report_.configs[config];
+  Append(Dump({{"config", entry.name}, {"started", Encode(startup)}, {"identity", identity}}));
+  entry.identity = std::move(identity);
+  entry.startup = std::move(startup);
+  entry.emulated = entry.IsEmulated();
+  entry.finished = false;
+}
+
+void Journal::Add(size_t config, CaseResult result) {
+  Append(Dump({{"config", report_.configs[config].name}, {"case", Encode(result)}}));
+  report_.configs[config].cases.push_back(std::move(result));
+}
+
+void Journal::Loaded(size_t config, const Facts& libraries) {
+  if (libraries.empty()) return;
+  Append(Dump({{"config", report_.configs[config].name}, {"libraries", libraries}}));
+  report_.configs[config].libraries.insert(libraries.begin(), libraries.end());
+}
+
+void Journal::Measured(size_t config, Peak peak) {
+  Append(Dump({{"config", report_.configs[config].name}, {"peak", Encode(peak)}}));
+  report_.configs[config].peak = peak;
+}
+
+void Journal::Finished(size_t config, const std::vector<std::string>& ids) {
+  ConfigReport& entry = report_.configs[config];
+  Append(Dump({{"config", entry.name}, {"finished", true}}));
+  entry.finished = true;
+  std::map<std::string_view, size_t> places;
+  for (const std::string& id : ids) places.emplace(id, places.size());
+  std::multimap<size_t, CaseResult> sorted;
+  for (CaseResult& result : std::exchange(entry.cases, {})) {
+    const auto found = places.find(result.id);
+    sorted.emplace(found == places.end() ? SIZE_MAX : found->second, std::move(result));
+  }
+  for (auto& [place, result] : sorted) entry.cases.push_back(std::move(result));
+}
+
+void Journal::WriteReports() const {
+  if (folder_.empty()) return;
+  WriteFile(folder_ + "/report.json", ToJson(report_));
+  WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
+  WriteFile(folder_ + "/index.html", ToHtml(report_));
+  WriteFile(folder_ + "/summary.md", ToMarkdown(report_));
+  if (report_.command != "bench") return;
+  WriteFile(folder_ + "/bench.csv", ToCsv(report_));
+  WriteFile(folder_ + "/benchmark.json", ToGoogleBenchmark(report_));
+}
+
+}  // namespace assay::report

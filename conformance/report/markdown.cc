@@ -1,0 +1,55 @@
+// summary.md, for a CI job's page.
+#include <fmt/core.h>
+
+#include "assay/conformance/report/causes.h"
+#include "assay/conformance/report/certificate.h"
+#include "assay/conformance/report/markup.h"
+
+namespace assay::report {
+namespace {
+
+constexpr size_t kMostCauses = 20;
+constexpr size_t kLongest = 300;
+
+// Text with no markup, links or mentions, on one line.
+std::string Cell(std::string_view text) {
+  text = text.substr(0, text.find('\n'));
+  return Escape(text.substr(0, kLongest), "\\`*_[]|~#@$:!") + (text.size() > kLongest ? "..." : "");
+}
+
+std::string CausesOf(const Report& report, const ConfigReport& config) {
+  const std::vector<Cause> causes = FindCauses(report, config);
+  if (causes.empty()) return "";
+  std::string text = fmt::format(
+      "\n### {}: {}\n\n| Cases | Likely cause | For example | Repeat |\n| --: | --- | --- | --- "
+      "|\n",
+      Cell(config.name), Count(std::ssize(causes), "likely cause"));
+  for (size_t i = 0; i < std::min(causes.size(), kMostCauses); ++i) {
+    const CaseResult& first = config.cases[causes[i].cases[0]];
+    text += fmt::format("| {} | {} | {}: {} | <code>{}</code> |\n", causes[i].cases.size(),
+                        Cell(causes[i].title), Cell(first.id), Cell(first.message),
+                        Escape(first.repeat, "\\`*_[]|~#@$:!\n"));
+  }
+  return text + (causes.size() > kMostCauses ? "\nindex.html has the others.\n" : "");
+}
+
+}  // namespace
+
+std::string ToMarkdown(const Report& report) {
+  std::string text = fmt::format(
+      "## Assay {}{}\n\n| Config | Verdict | Cases | |\n| --- | --- | --- | --- |\n",
+      Cell(report.command), report.level.empty() ? "" : ", level " + Cell(report.level));
+  for (const ConfigReport& config : report.configs) {
+    const bool started = config.startup && config.startup->state == Startup::State::kReady;
+    text += fmt::format(
+        "| {}{} | **{}** | {} | {} |\n", Cell(config.name), config.emulated ? " (emulated)" : "",
+        Name(report.VerdictOf(config)), Tally(config),
+        Cell(started || !config.startup ? CertificateLine(report, config) : config.startup->cause));
+  }
+  for (const ConfigReport& config : report.configs) text += CausesOf(report, config);
+  if (!report.idle_waivers.empty()) text += "\n### Idle waivers\n\n";
+  for (const std::string& waiver : report.idle_waivers) text += "- " + Cell(waiver) + "\n";
+  return text;
+}
+
+}  // namespace assay::report

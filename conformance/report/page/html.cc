@@ -1,0 +1,121 @@
+// index.html. The verdicts are plain HTML. The script draws the rest from the data beside it, and
+// sets text only through textContent.
+#include <fmt/core.h>
+
+#include "assay/conformance/report/causes.h"
+#include "assay/conformance/report/certificate.h"
+#include "assay/conformance/report/json.h"
+#include "assay/conformance/report/markup.h"
+
+namespace assay::report {
+namespace {
+
+constexpr const char* kStyle =
+#include "page_css.inc"
+    ;
+constexpr const char* kScript =
+#include "page_js.inc"
+    ;
+
+// A plugin's output is cut shorter once the page has much of it. report.json has it all.
+class OutputBudget {
+ public:
+  std::string Take(const std::string& text) {
+    const size_t most = left_ > 0 ? 4096 : 200;
+    left_ -= static_cast<int64_t>(std::min(text.size(), most));
+    return text.size() <= most
+               ? text
+               : "[report.json has more]\n" + Printable(text.substr(text.size() - most));
+  }
+
+ private:
+  int64_t left_ = 4 << 20;
+};
+
+// Most cases are only an id and a status.
+Json Row(const CaseResult& result, OutputBudget& budget) {
+  Json row = {result.id, Name(result.status)};
+  if (result.status == Status::kPass && !result.accuracy && !result.timing &&
+      result.advisory.empty() && result.note.empty() && result.output.empty())
+    return row;
+  CaseResult shown = result;
+  shown.output.clear();
+  Json details = Encode(shown);
+  for (const char* const key : {"id", "status", "fails_in", "rounds"}) details.erase(key);
+  if (!result.output.empty()) details["output"] = budget.Take(result.output);
+  row.push_back(std::move(details));
+  return row;
+}
+
+Json Data(const Report& report) {
+  Json data = {
+      {"configs", Json::array()}, {"rules", Json::object()}, {"idle_waivers", report.idle_waivers}};
+  OutputBudget budget;
+  for (const ConfigReport& config : report.configs) {
+    Json entry = {
+        {"name", config.name},           {"profile", config.profile},
+        {"loosened", config.loosened},   {"setup", config.setup},
+        {"libraries", config.libraries}, {"started", Encode(config.startup.value_or(Startup()))},
+        {"causes", Json::array()},       {"cases", Json::array()}};
+    for (const Cause& cause : FindCauses(report, config))
+      entry["causes"].push_back({{"title", cause.title}, {"cases", cause.cases}});
+    for (const CaseResult& result : config.cases) {
+      entry["cases"].push_back(Row(result, budget));
+      if (!result.rule.empty()) data["rules"][result.requirement] = result.rule;
+    }
+    data["configs"].push_back(std::move(entry));
+  }
+  return data;
+}
+
+// Nothing can then end the element that holds it, or start a comment there.
+std::string ForScriptElement(const Json& json) {
+  std::string text;
+  for (const char c : Dump(json)) c == '<' ? text.append("\\u003c") : text.append(1, c);
+  return text;
+}
+
+std::string Verdicts(const Report& report) {
+  std::string html;
+  for (const ConfigReport& config : report.configs) {
+    const bool started = !config.startup || config.startup->state == Startup::State::kReady;
+    const std::string profile = report.StrictestProfile(config);
+    html += fmt::format(
+        R"(<section class="verdict {0}"><h2>{1}{2} <b>{0}</b></h2><p>{3}</p><p>{4}</p><p>{5}</p></section>)",
+        Name(report.VerdictOf(config)), Escape(config.name), config.emulated ? " (emulated)" : "",
+        Tally(config), Escape(started ? CertificateLine(report, config) : config.startup->cause),
+        profile.empty() ? "" : "Strictest profile that these cases meet: " + Escape(profile));
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string ToHtml(const Report& report) {
+  std::vector<std::string> facts = {
+      report.level.empty() ? "" : "level " + report.level,
+      fmt::format("seed {}", report.seed),
+      report.shard.count > 1 ? fmt::format("shard {}/{}", report.shard.index, report.shard.count)
+                             : "",
+      report.date,
+      "Assay " + report.version,
+      report.topology};
+  std::erase(facts, "");
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>assay {0}</title>
+<style>{1}</style></head>
+<body><header><h1>assay {0}</h1><p>{2}</p></header>
+<div id="verdicts">{3}</div>
+<main><noscript>The rest of this page needs JavaScript. report.json has the same data.</noscript></main>
+<script type="application/json" id="data">{4}</script>
+<script>{5}</script>
+</body></html>
+)",
+                     Escape(report.command), kStyle, Escape(Join(facts, " · ")), Verdicts(report),
+                     ForScriptElement(Data(report)), kScript);
+}
+
+}  // namespace assay::report

@@ -1,0 +1,272 @@
+"use strict";
+const data = JSON.parse(document.getElementById("data").textContent);
+const main = document.querySelector("main");
+const FAILING = ["fail", "crash", "timeout", "flaky", "unexpected_pass"];
+const TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128".split(" ");
+const COLOURS = ["#2a6fdb", "#e07b00", "#1a9e6b", "#c2408f", "#7a5cd6", "#8a8a00", "#00a0b8", "#888"];
+const PAGE = 50;
+
+for (const config of data.configs) {
+  config.cases = config.cases.map(([id, status, more]) => ({ id, status, config, ...more }));
+}
+const cases = data.configs.flatMap((config) => config.cases);
+const several = data.configs.length > 1;
+
+// Children that are strings become text nodes, so nothing from a report is ever read as markup.
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat().filter((child) => child));
+  return node;
+}
+const el = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const brief = (x) => (x > 1e300 ? "infinite" : String(Number(x.toPrecision(3))));
+const shown = (c) => (c.status === "pass" && c.advisory ? "advisory" : c.status);
+
+function duration(seconds) {
+  const [scale, unit] = [[1e9, "ns"], [1e6, "us"], [1e3, "ms"]].find(([s]) => seconds * s < 999.5) ?? [1, "s"];
+  return `${brief(seconds * scale)} ${unit}`;
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    (groups.get(key) ?? groups.set(key, []).get(key)).push(item);
+  }
+  return groups;
+}
+
+function section(id, title, ...children) {
+  main.append(el("section", { id }, el("h2", {}, title), ...children));
+}
+
+// Its contents are made only when it is first opened.
+function fold(summary, contents, open = false) {
+  const node = el("details", {}, el("summary", {}, ...summary));
+  const make = () => node.children.length === 1 && node.append(el("div", {}, contents()));
+  node.addEventListener("toggle", make);
+  if (open) make();
+  node.open = open;
+  return node;
+}
+
+function paged(items, draw) {
+  const list = el("div");
+  const more = el("button");
+  let next = 0;
+  more.onclick = () => {
+    list.append(...items.slice(next, next + PAGE).map((item, i) => draw(item, next + i)));
+    next += PAGE;
+    more.hidden = next >= items.length;
+    more.textContent = `Show more (${Math.max(items.length - next, 0).toLocaleString("en")} left)`;
+  };
+  more.onclick();
+  return el("div", {}, list, more);
+}
+
+function chooser(label, names, draw) {
+  const select = el("select", { "aria-label": label }, names.map((name) => el("option", {}, name)));
+  const holder = el("div", { class: "charts" });
+  select.onchange = () => holder.replaceChildren(...draw(names[select.selectedIndex]));
+  select.onchange();
+  return [select, holder];
+}
+
+function caseDetails(c) {
+  const block = (label, text, kind = "") => text && [label && el("p", { class: "faint" }, label), el("pre", { class: kind }, text)];
+  const repro = c.repro && el("a", { href: "./" + c.repro.split("/").map(encodeURIComponent).join("/") }, c.repro);
+  return [
+    c.requirement && el("p", {}, el("b", {}, c.requirement), ` ${data.rules[c.requirement] ?? ""}`),
+    c.waiver && el("p", {}, `Waiver: ${c.waiver}`),
+    c.blocked_by && el("p", {}, `It depends on ${c.blocked_by}, which failed.`),
+    block("", c.message),
+    block("Advisory", c.advisory),
+    c.max_ulp !== undefined && el("p", {}, `Worst error ${brief(c.max_ulp)} ULP in ${count(c.inputs, "input")}, at ${c.worst_input.join(", ")}`),
+    c.run_seconds && el("p", {}, `Runs in ${duration(c.run_seconds)}` + (c.compile_seconds ? `, and compiles in ${duration(c.compile_seconds)}` : "")),
+    c.comparison && el("p", {}, `${brief(c.comparison.ratio)} times the time of ${c.comparison.baseline}: ${c.comparison.finding}`),
+    block("Note", c.note),
+    repro && el("p", {}, "Shrunk program: ", repro),
+    block("To see it again", c.repeat, "command"),
+    block("The plugin wrote", c.output),
+  ].flat().filter((node) => node);
+}
+
+function caseRow(c, open = false) {
+  const summary = [el("span", { class: `status ${shown(c)}` }, shown(c)), el("code", {}, c.id), several && el("span", { class: "faint" }, ` on ${c.config.name}`)];
+  return fold(summary, () => {
+    const details = caseDetails(c);
+    return details.length ? details : [el("p", { class: "faint" }, "There is nothing more to say.")];
+  }, open);
+}
+
+function drawCauses() {
+  const failing = data.configs.filter((config) => config.causes.length);
+  if (!failing.length) return;
+  const causeRow = (config) => (cause, place) =>
+    fold([el("span", { class: "count fail" }, count(cause.cases.length, "case")), cause.title],
+      () => paged(cause.cases, (index, i) => caseRow(config.cases[index], i === 0)), place === 0);
+  section("causes", "Failures, by likely cause",
+    failing.flatMap((config) => [several && el("h3", {}, config.name), paged(config.causes, causeRow(config))]));
+}
+
+function drawMatrix() {
+  // Each cell shows the first of these that any of its cases has.
+  const marks = [...FAILING.map((status) => [status, "✗"]), ["waived", "w"], ["advisory", "▲"], ["pass", "●"], ["unsupported", "○"], ["skipped", "–"]];
+  const typed = cases.filter((c) => c.id.startsWith("numerics/") && TYPES.includes(c.id.split("/").pop()));
+  if (!typed.length) return;
+  const configs = data.configs.filter((config) => config.cases.length);
+  const typeOf = (c) => c.id.split("/").pop();
+  const used = new Set(typed.map(typeOf));
+  const types = TYPES.filter((type) => used.has(type));
+  const mark = (op, type, config, all) => {
+    const own = all.filter((c) => c.config === config);
+    if (!own.length) return el("span", { class: "mark" });
+    const [status, sign] = marks.find(([name]) => own.some((c) => shown(c) === name));
+    const href = "#" + new URLSearchParams({ filter: `numerics/${op}/ /${type}`, config: config.name });
+    return el("a", { class: `mark ${status}`, href, title: `${op}, ${type}, on ${config.name}: ${status} (${count(own.length, "case")})` }, sign);
+  };
+  const ops = groupBy(typed, (c) => c.id.split("/")[1]);
+  const rows = [...ops.keys()].sort().map((op) => {
+    const cells = groupBy(ops.get(op), typeOf);
+    return el("tr", {}, el("th", {}, op), types.map((type) => el("td", {}, configs.map((config) => mark(op, type, config, cells.get(type) ?? [])))));
+  });
+  const key = marks.filter(([status]) => status === "fail" || !FAILING.includes(status));
+  section("matrix", "Ops and types",
+    el("p", { class: "legend" }, key.map(([status, sign]) => el("span", {}, el("b", { class: `mark ${status}` }, sign), ` ${status}`)),
+      several && el("span", { class: "faint" }, `In each cell: ${configs.map((config) => config.name).join(", ")}`)),
+    el("div", { class: "scroll" }, el("table", { class: "matrix" },
+      el("thead", {}, el("tr", {}, el("th"), types.map((type) => el("th", {}, type)))), el("tbody", {}, rows))));
+}
+
+// `labels` name evenly spaced places along x. A series has points of [place, value, tooltip], and y is logarithmic.
+function chart(title, labels, series, formatY, joined = true) {
+  const [width, height, left, bottom] = [620, 280, 58, 62];
+  const values = series.flatMap((each) => each.points.map((point) => Math.log10(point[1])));
+  const low = Math.floor(Math.min(...values));
+  const high = Math.max(Math.ceil(Math.max(...values)), low + 1);
+  const x = (place) => left + ((place + 0.5) * (width - left - 8)) / labels.length;
+  const y = (value) => 10 + ((high - Math.log10(value)) * (height - bottom - 10)) / (high - low);
+  const plot = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title });
+  for (let power = low; power <= high; power += Math.ceil((high - low) / 8)) {
+    const at = y(10 ** power);
+    plot.append(svg("line", { class: "grid", x1: left, x2: width - 8, y1: at, y2: at }),
+      svg("text", { x: left - 6, y: at + 4, "text-anchor": "end" }, formatY(10 ** power)));
+  }
+  labels.forEach((label, place) => place % Math.ceil(labels.length / 32) === 0 && plot.append(
+    svg("text", { transform: `translate(${x(place) + 4} ${height - bottom + 12}) rotate(-40)`, "text-anchor": "end" }, label)));
+  series.forEach(({ points }, i) => {
+    const colour = COLOURS[i % COLOURS.length];
+    points.sort((a, b) => a[0] - b[0]);
+    if (joined) {
+      plot.append(svg("polyline", { fill: "none", stroke: colour, "stroke-width": 1.5, "stroke-dasharray": i < COLOURS.length ? "none" : "4 3",
+        points: points.map(([place, value]) => `${x(place)},${y(value)}`).join(" ") }));
+    }
+    for (const [place, value, tip] of points) plot.append(svg("circle", { cx: x(place), cy: y(value), r: 3, fill: colour }, svg("title", {}, tip)));
+  });
+  const legend = series.map(({ name }, i) => el("span", {}, el("b", { style: `color:${COLOURS[i % COLOURS.length]}` }, i < COLOURS.length ? "● " : "◌ "), name));
+  return el("figure", {}, el("figcaption", {}, title), plot, el("p", { class: "legend" }, legend));
+}
+
+function drawErrors() {
+  const LIMIT = 1e9;
+  const clamp = (ulp) => Math.min(Math.max(ulp, 0.01), LIMIT);
+  const axis = (ulp) => (ulp >= LIMIT ? "wrong" : ulp <= 0.01 ? "≤0.01" : ulp > 1e4 ? ulp.toExponential(0) : brief(ulp));
+  const edge = (text) => {
+    const size = text.replace("-", "");
+    const value = size.startsWith("2^") ? 2 ** Number(size.slice(2)) : Number(size);
+    return (text[0] === "-" ? -1 : 1) * (Number.isNaN(value) ? Infinity : Math.max(value, Number.MIN_VALUE));
+  };
+  const worst = (list) => list.reduce((most, c) => Math.max(most, c.max_ulp), 0);
+  const worstFirst = (groups) => [...groups.keys()].sort((a, b) => Math.sign(worst(groups.get(b)) - worst(groups.get(a))));
+  const sweeps = groupBy(cases.filter((c) => c.ranges), (c) => c.id);
+  const overRange = (id) => {
+    const starts = [...new Set(sweeps.get(id).flatMap((c) => c.ranges.map((range) => range.from)))].sort((a, b) => Math.sign(edge(a) - edge(b)));
+    const point = (range) => [starts.indexOf(range.from), clamp(range.max_ulp), `${range.from} to ${range.to}: ${brief(range.max_ulp)} ULP, at ${range.worst_input}`];
+    return [chart("Worst error in ULP, over the range of the input", starts, sweeps.get(id).map((c) => ({ name: c.config.name, points: c.ranges.map(point) })), axis)];
+  };
+  // A run with no sweep still has each op's worst error.
+  const types = groupBy(cases.filter((c) => c.max_ulp > 0.5 && c.id.startsWith("numerics/")), (c) => c.id.split("/").pop());
+  const overOps = (type) => {
+    const opOf = (c) => c.id.split("/")[1];
+    const ops = worstFirst(groupBy(types.get(type), opOf)).slice(0, 32);
+    const series = [...groupBy(types.get(type), (c) => c.config.name)].map(([name, own]) => ({ name,
+      points: [...groupBy(own, opOf)].filter(([op]) => ops.includes(op)).map(([op, list]) => [ops.indexOf(op), clamp(worst(list)), `${op}: ${brief(worst(list))} ULP`]) }));
+    return [chart("Worst error in ULP, of the ops that are not correctly rounded", ops, series, axis, false)];
+  };
+  if (!sweeps.size && !types.size) return;
+  section("errors", "Accuracy", el("div", { class: "charts" },
+    sweeps.size && el("figure", {}, chooser("Sweep", worstFirst(sweeps), overRange)),
+    types.size && el("figure", {}, chooser("Type", [...types.keys()].sort((a, b) => (b === "f32") - (a === "f32")), overOps))));
+}
+
+function drawTimes() {
+  // The size is the last part of an id that starts with a whole number. The words after the group tell series apart.
+  const timed = cases.filter((c) => c.run_seconds).map((c) => {
+    const parts = c.id.split("/").slice(1);
+    const [size] = parts.splice(Math.max(parts.findLastIndex((part) => /^\d[^.]*$/.test(part)), 1), 1);
+    const group = parts.splice(0, ["sparse", "dispatch", "transfer"].includes(parts[0]) ? 2 : 1).join("/");
+    return { c, size: size ?? "", group, series: [c.config.name, ...parts].join(" ") };
+  });
+  if (!timed.length) return;
+  const groups = groupBy(timed, (each) => each.group);
+  const draw = (group) => {
+    const sizes = [...new Set(groups.get(group).map((each) => each.size))].sort((a, b) => parseInt(a) - parseInt(b));
+    return [["run_seconds", "Time to run"], ["compile_seconds", "Time to compile"]].flatMap(([field, title]) => {
+      const series = [...groupBy(groups.get(group).filter((each) => each.c[field] > 0), (each) => each.series)].map(([name, own]) => ({ name,
+        points: own.map(({ c, size }) => [sizes.indexOf(size), c[field], `${c.id} on ${c.config.name}: ${duration(c[field])}`]) }));
+      return series.length ? [chart(`${title}, by size`, sizes, series, duration)] : [];
+    });
+  };
+  section("times", "Speed", chooser("Workload", [...groups.keys()].sort((a, b) => groups.get(b).length - groups.get(a).length), draw));
+}
+
+// The filters are also in the address, after #, so that a view can be linked to.
+function drawCases() {
+  const options = (all, names) => [el("option", { value: "" }, all), ...names.map((name) => el("option", { value: name }, name))];
+  const controls = {
+    filter: el("input", { type: "search", size: 40, placeholder: "Words in an id, requirement or message", "aria-label": "Filter" }),
+    status: el("select", { "aria-label": "Status" }, options("Any status", [...new Set(cases.map(shown))].sort())),
+    config: el("select", { "aria-label": "Config" }, options("Any config", data.configs.map((config) => config.name))),
+  };
+  const total = el("p", { id: "total", class: "faint" });
+  const list = el("div", { id: "list" });
+  const update = () => {
+    const words = controls.filter.value.toLowerCase().split(/\s+/).filter((word) => word);
+    const textOf = (c) => (c.text ??= [c.id, c.requirement, c.message, c.advisory].join(" ").toLowerCase());
+    const kept = cases.filter((c) => ["", shown(c)].includes(controls.status.value) && ["", c.config.name].includes(controls.config.value) &&
+      words.every((word) => textOf(c).includes(word)));
+    total.textContent = `${kept.length.toLocaleString("en")} of ${count(cases.length, "case")}`;
+    list.replaceChildren(paged(kept, (c) => caseRow(c, kept.length === 1)));
+  };
+  section("cases", "All cases", Object.values(controls), total, list);
+  for (const control of Object.values(controls)) control.addEventListener("input", update);
+  window.onhashchange = () => {
+    const wanted = new URLSearchParams(location.hash.slice(1));
+    for (const [name, control] of Object.entries(controls)) control.value = wanted.get(name) ?? "";
+    controls.filter.dispatchEvent(new Event("input"));
+    if (location.hash.includes("=")) document.getElementById("cases").scrollIntoView();
+  };
+  window.onhashchange();
+}
+
+function drawSetup() {
+  const table = (rows) => el("table", { class: "facts" }, rows.filter((row) => row[1]).map(([name, value]) => el("tr", {}, el("th", {}, name), el("td", {}, value))));
+  const factsOf = ({ started, profile, loosened, setup, libraries }) => [
+    table([["Plugin", started.plugin], ["PJRT", started.pjrt_version], ["Platform", [started.platform, started.platform_version].join(" ").trim()],
+      ...started.devices.map((device) => [device.name, `${device.kind} (${device.type})`]), ["Profile", profile], ["Loosened", loosened.join("; ")],
+      ...Object.entries(setup).flatMap(([kind, values]) => Object.entries(values).map(([name, value]) => [kind, `${name} = ${value}`]))]),
+    Object.keys(libraries).length && fold(["Libraries, with their SHA-256"], () => el("pre", {}, Object.entries(libraries).map(([path, sum]) => `${sum}  ${path}`).join("\n"))),
+  ];
+  section("setup", "Set-up", data.configs.map((config) => fold([config.name], () => factsOf(config))));
+}
+
+drawCauses();
+if (data.idle_waivers.length) section("waivers", "Idle waivers", el("pre", {}, data.idle_waivers.join("\n")));
+drawMatrix();
+drawErrors();
+drawTimes();
+drawSetup();
+drawCases();
