@@ -62,6 +62,9 @@ jobs:
           pattern: shard-*
           path: shards
       - run: assay merge shards/* --out report
+      - name: Show the summary
+        if: ${{ !cancelled() && hashFiles('report/summary.md') != '' }}
+        run: cat report/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
