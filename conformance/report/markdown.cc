@@ -37,7 +37,7 @@ std::string CausesOf(const Report& report, const ConfigReport& config) {
 
 std::string ToMarkdown(const Report& report) {
   std::string text = fmt::format(
-      "## Assay {}{}\n\n| Config | Verdict | Cases | |\n| --- | --- | --- | --- |\n",
+      "## Assay {}{}\n\n| Config | Verdict | Cases | Note |\n| --- | --- | --- | --- |\n",
       Cell(report.command), report.level.empty() ? "" : ", level " + Cell(report.level));
   for (const ConfigReport& config : report.configs) {
     const bool started = config.startup && config.startup->state == Startup::State::kReady;

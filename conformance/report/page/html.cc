@@ -94,6 +94,7 @@ std::string Verdicts(const Report& report) {
 std::string ToHtml(const Report& report) {
   std::vector<std::string> facts = {
       report.level.empty() ? "" : "level " + report.level,
+      report.filtered ? "filtered" : "",
       fmt::format("seed {}", report.seed),
       report.shard.count > 1 ? fmt::format("shard {}/{}", report.shard.index, report.shard.count)
                              : "",
@@ -109,6 +110,7 @@ std::string ToHtml(const Report& report) {
 <style>{1}</style></head>
 <body><header><h1>assay {0}</h1><p>{2}</p></header>
 <div id="verdicts">{3}</div>
+<nav></nav>
 <main><noscript>The rest of this page needs JavaScript. report.json has the same data.</noscript></main>
 <script type="application/json" id="data">{4}</script>
 <script>{5}</script>

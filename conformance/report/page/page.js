@@ -4,7 +4,8 @@ const main = document.querySelector("main");
 const FAILING = ["fail", "crash", "timeout", "flaky", "unexpected_pass"];
 const TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128".split(" ");
 const COLOURS = ["#2a6fdb", "#e07b00", "#1a9e6b", "#c2408f", "#7a5cd6", "#8a8a00", "#00a0b8", "#888"];
-const PAGE = 50;
+const SHAPES = ["M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "M-4.5-4.5h9v9h-9z", "M0-6L6 4h-12z", "M0-7L7 0L0 7L-7 0z"];
+const DASHES = ["none", "6 4", "2 3", "8 3 2 3"];
 
 for (const config of data.configs) {
   config.cases = config.cases.map(([id, status, more]) => ({ id, status, config, ...more }));
@@ -41,6 +42,7 @@ function groupBy(items, keyOf) {
 
 function section(id, title, ...children) {
   main.append(el("section", { id }, el("h2", {}, title), ...children));
+  document.querySelector("nav").append(el("a", { href: `#${id}` }, title));
 }
 
 // Its contents are made only when it is first opened.
@@ -53,13 +55,14 @@ function fold(summary, contents, open = false) {
   return node;
 }
 
-function paged(items, draw) {
+function paged(items, draw, first = 50) {
   const list = el("div");
   const more = el("button");
   let next = 0;
   more.onclick = () => {
-    list.append(...items.slice(next, next + PAGE).map((item, i) => draw(item, next + i)));
-    next += PAGE;
+    const size = next ? 100 : first;
+    list.append(...items.slice(next, next + size).map((item, i) => draw(item, next + i)));
+    next += size;
     more.hidden = next >= items.length;
     more.textContent = `Show more (${Math.max(items.length - next, 0).toLocaleString("en")} left)`;
   };
@@ -72,7 +75,7 @@ function chooser(label, names, draw) {
   const holder = el("div", { class: "charts" });
   select.onchange = () => holder.replaceChildren(...draw(names[select.selectedIndex]));
   select.onchange();
-  return [select, holder];
+  return [el("label", {}, `${label} `, select), holder];
 }
 
 function caseDetails(c) {
@@ -95,7 +98,9 @@ function caseDetails(c) {
 }
 
 function caseRow(c, open = false) {
-  const summary = [el("span", { class: `status ${shown(c)}` }, shown(c)), el("code", {}, c.id), several && el("span", { class: "faint" }, ` on ${c.config.name}`)];
+  const gist = c.run_seconds ? duration(c.run_seconds) : (c.message || c.advisory || "").split("\n", 1)[0];
+  const summary = [el("span", { class: `status ${shown(c)}` }, shown(c)), el("code", {}, c.id),
+    several && el("span", { class: "faint" }, ` on ${c.config.name}`), el("span", { class: "faint gist" }, gist)];
   return fold(summary, () => {
     const details = caseDetails(c);
     return details.length ? details : [el("p", { class: "faint" }, "There is nothing more to say.")];
@@ -105,11 +110,15 @@ function caseRow(c, open = false) {
 function drawCauses() {
   const failing = data.configs.filter((config) => config.causes.length);
   if (!failing.length) return;
-  const causeRow = (config) => (cause, place) =>
-    fold([el("span", { class: "count fail" }, count(cause.cases.length, "case")), cause.title],
-      () => paged(cause.cases, (index, i) => caseRow(config.cases[index], i === 0)), place === 0);
+  const causeRow = (config) => (cause, place) => {
+    const own = cause.cases.map((index) => config.cases[index]);
+    const rule = data.rules[own[0].requirement];
+    const summary = [el("span", { class: "count fail" }, count(own.length, "case")), cause.title,
+      rule && el("span", { class: "faint gist" }, `${own[0].requirement}: ${rule}`)];
+    return fold(summary, () => paged(own, (c, i) => caseRow(c, i === 0), 5), place === 0);
+  };
   section("causes", "Failures, by likely cause",
-    failing.flatMap((config) => [several && el("h3", {}, config.name), paged(config.causes, causeRow(config))]));
+    failing.flatMap((config) => [several && el("h3", {}, config.name), paged(config.causes, causeRow(config), 20)]));
 }
 
 function drawMatrix() {
@@ -129,53 +138,64 @@ function drawMatrix() {
     return el("a", { class: `mark ${status}`, href, title: `${op}, ${type}, on ${config.name}: ${status} (${count(own.length, "case")})` }, sign);
   };
   const ops = groupBy(typed, (c) => c.id.split("/")[1]);
-  const rows = [...ops.keys()].sort().map((op) => {
+  const fails = new Set(typed.filter((c) => FAILING.includes(c.status)).map((c) => c.id.split("/")[1]));
+  const rows = [...ops.keys()].sort().sort((a, b) => fails.has(b) - fails.has(a)).map((op) => {
     const cells = groupBy(ops.get(op), typeOf);
     return el("tr", {}, el("th", {}, op), types.map((type) => el("td", {}, configs.map((config) => mark(op, type, config, cells.get(type) ?? [])))));
   });
   const key = marks.filter(([status]) => status === "fail" || !FAILING.includes(status));
   section("matrix", "Ops and types",
     el("p", { class: "legend" }, key.map(([status, sign]) => el("span", {}, el("b", { class: `mark ${status}` }, sign), ` ${status}`)),
+      el("span", {}, "blank: no case"),
       several && el("span", { class: "faint" }, `In each cell: ${configs.map((config) => config.name).join(", ")}`)),
     el("div", { class: "scroll" }, el("table", { class: "matrix" },
       el("thead", {}, el("tr", {}, el("th"), types.map((type) => el("th", {}, type)))), el("tbody", {}, rows))));
 }
 
-// `labels` name evenly spaced places along x. A series has points of [place, value, tooltip], and y is logarithmic.
+// `labels` name evenly spaced places along x, and y is logarithmic. A series has a config, perhaps a
+// variant, and points of [place, value, tooltip]. Each config has its own shape and dashes, so that
+// one does not hide another that agrees with it. Colours tell variants apart, or else configs.
 function chart(title, labels, series, formatY, joined = true) {
-  const [width, height, left, bottom] = [620, 280, 58, 62];
+  const longest = Math.max(...labels.map((label) => label.length));
+  const slanted = longest * labels.length > 70;
+  const [width, top, floor, left] = [560, 10, 220, 58];
+  const height = floor + (slanted ? 20 + 5.5 * longest : 26);
   const values = series.flatMap((each) => each.points.map((point) => Math.log10(point[1])));
-  const low = Math.floor(Math.min(...values));
-  const high = Math.max(Math.ceil(Math.max(...values)), low + 1);
+  const low = Math.floor(values.reduce((a, b) => Math.min(a, b)));
+  const high = Math.max(Math.ceil(values.reduce((a, b) => Math.max(a, b))), low + 1);
   const x = (place) => left + ((place + 0.5) * (width - left - 8)) / labels.length;
-  const y = (value) => 10 + ((high - Math.log10(value)) * (height - bottom - 10)) / (high - low);
+  const y = (value) => top + ((high - Math.log10(value)) * (floor - top)) / (high - low);
   const plot = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title });
-  for (let power = low; power <= high; power += Math.ceil((high - low) / 8)) {
-    const at = y(10 ** power);
-    plot.append(svg("line", { class: "grid", x1: left, x2: width - 8, y1: at, y2: at }),
-      svg("text", { x: left - 6, y: at + 4, "text-anchor": "end" }, formatY(10 ** power)));
-  }
-  labels.forEach((label, place) => place % Math.ceil(labels.length / 32) === 0 && plot.append(
-    svg("text", { transform: `translate(${x(place) + 4} ${height - bottom + 12}) rotate(-40)`, "text-anchor": "end" }, label)));
-  series.forEach(({ points }, i) => {
-    const colour = COLOURS[i % COLOURS.length];
-    points.sort((a, b) => a[0] - b[0]);
-    if (joined) {
-      plot.append(svg("polyline", { fill: "none", stroke: colour, "stroke-width": 1.5, "stroke-dasharray": i < COLOURS.length ? "none" : "4 3",
-        points: points.map(([place, value]) => `${x(place)},${y(value)}`).join(" ") }));
+  for (let power = high; power >= low; power -= Math.ceil((high - low) / 11)) {
+    for (const value of (high - low <= 2 && power > low ? [1, 0.5, 0.2] : [1]).map((part) => part * 10 ** power)) {
+      plot.append(svg("line", { class: "grid", x1: left, x2: width - 8, y1: y(value), y2: y(value) }),
+        svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, formatY(value)));
     }
-    for (const [place, value, tip] of points) plot.append(svg("circle", { cx: x(place), cy: y(value), r: 3, fill: colour }, svg("title", {}, tip)));
+  }
+  labels.forEach((label, place) => place % Math.ceil(labels.length / 32) === 0 && plot.append(svg("text", slanted
+    ? { transform: `translate(${x(place) + 4} ${floor + 12}) rotate(-60)`, "text-anchor": "end" }
+    : { x: x(place), y: floor + 20, "text-anchor": "middle" }, label)));
+  const variants = [...new Set(series.map((each) => each.variant))];
+  const legend = series.map(({ config, variant, points }) => {
+    const kind = data.configs.indexOf(config);
+    const colour = COLOURS[(variants.length > 1 ? variants.indexOf(variant) : kind) % COLOURS.length];
+    const line = (through) => joined && svg("polyline", { fill: "none", stroke: colour, "stroke-width": 1.5,
+      "stroke-dasharray": DASHES[kind % DASHES.length], points: through.join(" ") });
+    const marker = (at, tip) => svg("path", { d: SHAPES[kind % SHAPES.length], transform: `translate(${at})`,
+      stroke: colour, fill: kind ? "transparent" : colour }, tip && svg("title", {}, tip));
+    const spots = points.sort((a, b) => a[0] - b[0]).map(([place, value]) => [x(place), y(value)]);
+    plot.append(svg("g", {}, line(spots), spots.map((at, i) => marker(at, points[i][2]))));
+    return el("span", {}, svg("svg", { width: 30, height: 14 }, line([[0, 7], [30, 7]]), marker([15, 7])), ` ${config.name} ${variant ?? ""}`);
   });
-  const legend = series.map(({ name }, i) => el("span", {}, el("b", { style: `color:${COLOURS[i % COLOURS.length]}` }, i < COLOURS.length ? "● " : "◌ "), name));
   return el("figure", {}, el("figcaption", {}, title), plot, el("p", { class: "legend" }, legend));
 }
 
 function drawErrors() {
   const LIMIT = 1e9;
   const clamp = (ulp) => Math.min(Math.max(ulp, 0.01), LIMIT);
-  const axis = (ulp) => (ulp >= LIMIT ? "wrong" : ulp <= 0.01 ? "≤0.01" : ulp > 1e4 ? ulp.toExponential(0) : brief(ulp));
+  const axis = (ulp) => (ulp >= LIMIT ? "≥1e9" : ulp < 0.011 ? "≤0.01" : ulp > 1e4 ? ulp.toExponential(0).replace("+", "") : brief(ulp));
   const edge = (text) => {
-    const size = text.replace("-", "");
+    const size = text.replace(/^-/, "");
     const value = size.startsWith("2^") ? 2 ** Number(size.slice(2)) : Number(size);
     return (text[0] === "-" ? -1 : 1) * (Number.isNaN(value) ? Infinity : Math.max(value, Number.MIN_VALUE));
   };
@@ -185,14 +205,14 @@ function drawErrors() {
   const overRange = (id) => {
     const starts = [...new Set(sweeps.get(id).flatMap((c) => c.ranges.map((range) => range.from)))].sort((a, b) => Math.sign(edge(a) - edge(b)));
     const point = (range) => [starts.indexOf(range.from), clamp(range.max_ulp), `${range.from} to ${range.to}: ${brief(range.max_ulp)} ULP, at ${range.worst_input}`];
-    return [chart("Worst error in ULP, over the range of the input", starts, sweeps.get(id).map((c) => ({ name: c.config.name, points: c.ranges.map(point) })), axis)];
+    return [chart("Worst error in ULP, over the range of the input", starts, sweeps.get(id).map((c) => ({ config: c.config, points: c.ranges.map(point) })), axis)];
   };
   // A run with no sweep still has each op's worst error.
   const types = groupBy(cases.filter((c) => c.max_ulp > 0.5 && c.id.startsWith("numerics/")), (c) => c.id.split("/").pop());
   const overOps = (type) => {
     const opOf = (c) => c.id.split("/")[1];
     const ops = worstFirst(groupBy(types.get(type), opOf)).slice(0, 32);
-    const series = [...groupBy(types.get(type), (c) => c.config.name)].map(([name, own]) => ({ name,
+    const series = [...groupBy(types.get(type), (c) => c.config)].map(([config, own]) => ({ config,
       points: [...groupBy(own, opOf)].filter(([op]) => ops.includes(op)).map(([op, list]) => [ops.indexOf(op), clamp(worst(list)), `${op}: ${brief(worst(list))} ULP`]) }));
     return [chart("Worst error in ULP, of the ops that are not correctly rounded", ops, series, axis, false)];
   };
@@ -208,14 +228,15 @@ function drawTimes() {
     const parts = c.id.split("/").slice(1);
     const [size] = parts.splice(Math.max(parts.findLastIndex((part) => /^\d[^.]*$/.test(part)), 1), 1);
     const group = parts.splice(0, ["sparse", "dispatch", "transfer"].includes(parts[0]) ? 2 : 1).join("/");
-    return { c, size: size ?? "", group, series: [c.config.name, ...parts].join(" ") };
+    return { c, size: size ?? "", group, variant: parts.join(" ") };
   });
   if (!timed.length) return;
   const groups = groupBy(timed, (each) => each.group);
   const draw = (group) => {
     const sizes = [...new Set(groups.get(group).map((each) => each.size))].sort((a, b) => parseInt(a) - parseInt(b));
     return [["run_seconds", "Time to run"], ["compile_seconds", "Time to compile"]].flatMap(([field, title]) => {
-      const series = [...groupBy(groups.get(group).filter((each) => each.c[field] > 0), (each) => each.series)].map(([name, own]) => ({ name,
+      const series = [...groupBy(groups.get(group).filter((each) => each.c[field] > 0), (each) => `${each.c.config.name} ${each.variant}`).values()].map((own) => ({
+        config: own[0].c.config, variant: own[0].variant,
         points: own.map(({ c, size }) => [sizes.indexOf(size), c[field], `${c.id} on ${c.config.name}: ${duration(c[field])}`]) }));
       return series.length ? [chart(`${title}, by size`, sizes, series, duration)] : [];
     });
@@ -223,11 +244,11 @@ function drawTimes() {
   section("times", "Speed", chooser("Workload", [...groups.keys()].sort((a, b) => groups.get(b).length - groups.get(a).length), draw));
 }
 
-// The filters are also in the address, after #, so that a view can be linked to.
+// The address can set the filters, as in #filter=tanh&status=fail&config=cpu.
 function drawCases() {
   const options = (all, names) => [el("option", { value: "" }, all), ...names.map((name) => el("option", { value: name }, name))];
   const controls = {
-    filter: el("input", { type: "search", size: 40, placeholder: "Words in an id, requirement or message", "aria-label": "Filter" }),
+    filter: el("input", { type: "search", size: 44, placeholder: "Words in an id, requirement, message or output", "aria-label": "Filter" }),
     status: el("select", { "aria-label": "Status" }, options("Any status", [...new Set(cases.map(shown))].sort())),
     config: el("select", { "aria-label": "Config" }, options("Any config", data.configs.map((config) => config.name))),
   };
@@ -235,7 +256,7 @@ function drawCases() {
   const list = el("div", { id: "list" });
   const update = () => {
     const words = controls.filter.value.toLowerCase().split(/\s+/).filter((word) => word);
-    const textOf = (c) => (c.text ??= [c.id, c.requirement, c.message, c.advisory].join(" ").toLowerCase());
+    const textOf = (c) => (c.text ??= [c.id, c.requirement, c.message, c.advisory, c.output].join(" ").toLowerCase());
     const kept = cases.filter((c) => ["", shown(c)].includes(controls.status.value) && ["", c.config.name].includes(controls.config.value) &&
       words.every((word) => textOf(c).includes(word)));
     total.textContent = `${kept.length.toLocaleString("en")} of ${count(cases.length, "case")}`;
@@ -245,8 +266,13 @@ function drawCases() {
   for (const control of Object.values(controls)) control.addEventListener("input", update);
   window.onhashchange = () => {
     const wanted = new URLSearchParams(location.hash.slice(1));
-    for (const [name, control] of Object.entries(controls)) control.value = wanted.get(name) ?? "";
-    controls.filter.dispatchEvent(new Event("input"));
+    for (const [name, control] of Object.entries(controls)) {
+      const value = wanted.get(name) ?? "";
+      // A link to a status that no case has must show none, and not all.
+      if (control.options && ![...control.options].some((option) => option.value === value)) control.append(el("option", { value }, value));
+      control.value = value;
+    }
+    update();
     if (location.hash.includes("=")) document.getElementById("cases").scrollIntoView();
   };
   window.onhashchange();
@@ -257,6 +283,7 @@ function drawSetup() {
   const factsOf = ({ started, profile, loosened, setup, libraries }) => [
     table([["Plugin", started.plugin], ["PJRT", started.pjrt_version], ["Platform", [started.platform, started.platform_version].join(" ").trim()],
       ...started.devices.map((device) => [device.name, `${device.kind} (${device.type})`]), ["Profile", profile], ["Loosened", loosened.join("; ")],
+      ...(started.warnings ?? []).map((warning) => ["Warning", warning]),
       ...Object.entries(setup).flatMap(([kind, values]) => Object.entries(values).map(([name, value]) => [kind, `${name} = ${value}`]))]),
     Object.keys(libraries).length && fold(["Libraries, with their SHA-256"], () => el("pre", {}, Object.entries(libraries).map(([path, sum]) => `${sum}  ${path}`).join("\n"))),
   ];
