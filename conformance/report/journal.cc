@@ -85,19 +85,21 @@ void FlushToDisk(const std::string& path) {
   close(file);
 }
 
-Journal::Journal(Report report, std::string folder, const char* mode)
-    : report_(std::move(report)), folder_(std::move(folder)) {
+Journal::Journal(Report report, std::string folder, bool resumed)
+    : report_(std::move(report)), folder_(std::move(folder)), resumed_(resumed) {
   if (folder_.empty()) return;
   MakeFolder(folder_);
   // At once, so that an earlier run's verdict cannot be taken for this one's.
-  Unseal(folder_);
-  WriteReports();
-  file_.reset(std::fopen(PathIn(folder_).c_str(), mode));
+  if (!resumed) {
+    Unseal(folder_);
+    WriteReports();
+  }
+  file_.reset(std::fopen(PathIn(folder_).c_str(), resumed ? "ae" : "we"));
   FlushToDisk(folder_);
 }
 
 Journal::Journal(Report plan, std::string folder)
-    : Journal(std::move(plan), std::move(folder), "we") {
+    : Journal(std::move(plan), std::move(folder), /*resumed=*/false) {
   Append(Dump({{"run", Encode(report_)}}));
 }
 
@@ -121,7 +123,7 @@ Journal Journal::Resume(Report plan, const std::string& folder) {
     }
   }
   std::filesystem::resize_file(PathIn(folder), sound_bytes);
-  return {std::move(earlier), folder, "ae"};
+  return {std::move(earlier), folder, /*resumed=*/true};
 }
 
 void Journal::Append(const std::string& line) {
@@ -133,6 +135,7 @@ void Journal::Append(const std::string& line) {
 }
 
 void Journal::Started(size_t config, Startup startup, Facts identity) {
+  if (resumed_) Unseal(folder_);
   ConfigReport& entry = report_.configs[config];
   Append(Dump({{"config", entry.name}, {"started", Encode(startup)}, {"identity", identity}}));
   entry.identity = std::move(identity);
@@ -173,6 +176,7 @@ void Journal::Finished(size_t config, const std::vector<std::string>& ids) {
 
 void Journal::WriteReports() const {
   if (folder_.empty()) return;
+  if (resumed_) Unseal(folder_);
   WriteFile(folder_ + "/report.json", ToJson(report_));
   WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
   WriteFile(folder_ + "/index.html", ToHtml(report_));

@@ -41,11 +41,12 @@ class Journal {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  Journal(Report report, std::string folder, const char* mode);
+  Journal(Report report, std::string folder, bool resumed);
   void Append(const std::string& line);
 
   Report report_;
   std::string folder_;
+  bool resumed_;  // Then the folder stays sealed until it changes, as the run may yet be refused.
   std::unique_ptr<std::FILE, Close> file_;
 };
 
