@@ -42,6 +42,14 @@ Facts FactsOf(const Piece& piece) {
   Facts facts = {{"backend", config.backend},
                  {"emulation", config.emulated ? "on" : "off"},
                  {"number of shards", std::to_string(piece.shard().count)}};
+  // The whole report states these once, so they must be true of every shard.
+  for (const char* const kind : {"supports", "waivers"}) {
+    std::vector<std::string> entries;
+    if (const auto found = config.setup.find(kind); found != config.setup.end()) {
+      for (const auto& [name, value] : found->second) entries.push_back(name + ": " + value);
+    }
+    facts[kind] = Join(entries, "; ");
+  }
   const Startup startup = config.startup.value_or(Startup());
   if (startup.state == Startup::State::kCrashed) return facts;
   facts["state"] = Name(startup.state);
