@@ -179,8 +179,11 @@ class ConfigRun {
         (flaky && (ending.after.empty() || line_.command != "certify"))) {
       std::vector<std::string> words = line_.words;
       std::erase(words, "--resume");
-      if (const auto flag = std::ranges::find(words, "--write-waivers"); words.end() - flag >= 2)
-        words.erase(flag, flag + 2);
+      // It must not write over the report that it is copied from.
+      for (const char* const name : {"--out", "--write-waivers"}) {
+        if (const auto flag = std::ranges::find(words, name); words.end() - flag >= 2)
+          words.erase(flag, flag + 2);
+      }
       return Printable("assay " + ShellCommand(words));
     }
     std::vector<std::string> words =
@@ -261,6 +264,9 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
   if (line.resume && line.out.empty()) Invalid("--resume needs the --out of the run to go on with");
   if (!line.write_waivers.empty() && fs::exists(line.write_waivers))
     Invalid("--write-waivers would write over {}", line.write_waivers);
+  // Now, so that a bad path does not show only after the whole run.
+  if (const fs::path folder = fs::path(line.write_waivers).parent_path(); !folder.empty())
+    MakeFolder(folder);
   const std::vector<Target> targets = SelectTargets(line.selection);
   report::Report plan = Plan(line, batch, targets);
   const Waivers waivers(line.waivers, plan.date);
@@ -285,7 +291,7 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
   console.Summarise();
   if (finished) SealAndSay(report, line.out);
   if (finished && !line.write_waivers.empty()) {
-    WriteFile(line.write_waivers, Waivers::For(report));
+    WriteFile(line.write_waivers, waivers.For(report));
     fmt::print("The waivers are in {}.\n", Printable(line.write_waivers));
   }
   return Conclude(report);

@@ -68,16 +68,20 @@ Waivers::Waivers(const std::vector<std::string>& paths, const std::string& today
   }
 }
 
-void Waivers::Apply(const report::Report& report, const std::string& config,
-                    CaseResult& result) const {
+const Waivers::Waiver* Waivers::Find(const std::string& config, const std::string& id) const {
   const auto covers = [&](const Waiver& waiver) {
     return !waiver.expired && waiver.IsFor(config) &&
-           std::ranges::any_of(waiver.cases, [&](const std::string& pattern) {
-             return Matches(pattern, result.id);
-           });
+           std::ranges::any_of(waiver.cases,
+                               [&](const std::string& pattern) { return Matches(pattern, id); });
   };
   const auto waiver = std::ranges::find_if(waivers_, covers);
-  if (waiver == waivers_.end() || !CanBeWaived(result.id)) return;
+  return waiver != waivers_.end() && CanBeWaived(id) ? &*waiver : nullptr;
+}
+
+void Waivers::Apply(const report::Report& report, const std::string& config,
+                    CaseResult& result) const {
+  const Waiver* const waiver = Find(config, result.id);
+  if (waiver == nullptr) return;
   if (report.Fails(result.status)) {
     result.status = Status::kWaived;
   } else if (result.status == Status::kPass && !waiver->flaky) {
@@ -124,28 +128,35 @@ std::string Waivers::Digest() const {
   return text.empty() ? "" : report::Sha256(text);
 }
 
-std::string Waivers::For(const report::Report& report) {
+std::string Waivers::For(const report::Report& report) const {
+  const auto terms = [](const std::string& reason, const std::string& expires, bool flaky) {
+    return fmt::format("reason = {}\n{}{}", Quoted(reason),
+                       expires.empty() ? "" : "expires = " + expires + "\n",
+                       flaky ? "flaky = true\n" : "");
+  };
   std::string text = fmt::format(
       "# What failed on {}. Give each a reason of your own.\nformat = {}\n", report.date, kFormat);
   for (const report::ConfigReport& config : report.configs) {
-    std::map<std::pair<std::string, bool>, std::vector<std::string>>
-        groups;  // By reason, and whether flaky.
+    std::map<std::string, std::vector<std::string>> groups;  // By their terms.
     for (const report::Cause& cause : FindCauses(report, config)) {
       for (const size_t place : cause.cases) {
         const CaseResult& result = config.cases[place];
         if (result.status != Status::kUnexpectedPass && CanBeWaived(result.id))
-          groups[{"likely cause: " + cause.title, result.status == Status::kFlaky}].push_back(
-              Quoted(result.id));
+          groups[terms("likely cause: " + cause.title, "", result.status == Status::kFlaky)]
+              .push_back(Quoted(result.id));
       }
     }
     for (const CaseResult& result : config.cases) {
-      if (result.status == Status::kWaived)
-        groups[{result.waiver, false}].push_back(Quoted(result.id));
+      if (report.Fails(result.status) && !CanBeWaived(result.id))
+        text += fmt::format("# {} fails on {} too, and cannot be waived.\n", result.id,
+                            Quoted(config.name));
+      const Waiver* const waiver = Find(config.name, result.id);
+      if (waiver != nullptr && (result.status == Status::kWaived || waiver->flaky))
+        groups[terms(waiver->reason, waiver->expires, waiver->flaky)].push_back(Quoted(result.id));
     }
-    for (const auto& [key, ids] : groups) {
-      text += fmt::format("\n[[waivers]]\nconfigs = [{}]\nreason = {}\n{}cases = [\n  {},\n]\n",
-                          Quoted(config.name), Quoted(key.first),
-                          key.second ? "flaky = true\n" : "", Join(ids, ",\n  "));
+    for (const auto& [lines, ids] : groups) {
+      text += fmt::format("\n[[waivers]]\nconfigs = [{}]\n{}cases = [\n  {},\n]\n",
+                          Quoted(config.name), lines, Join(ids, ",\n  "));
     }
   }
   return text;

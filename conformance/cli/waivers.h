@@ -26,8 +26,8 @@ class Waivers {
   // Changes whenever what they cover does.
   std::string Digest() const;
 
-  // A file that waives all that fails in the report, and keeps what it has waived.
-  static std::string For(const report::Report& report);
+  // A file that waives all that fails in the report, and keeps the terms of what these have waived.
+  std::string For(const report::Report& report) const;
 
  private:
   struct Waiver {
@@ -41,6 +41,9 @@ class Waivers {
     bool flaky = false;  // It may pass too.
     bool expired = false;
   };
+
+  // The first that is in force for the case, or null.
+  const Waiver* Find(const std::string& config, const std::string& id) const;
 
   std::vector<Waiver> waivers_;
 };
