@@ -99,8 +99,9 @@ if(TARGET assay_cpu)
     LIBRARIES assay_check assay_suites assay_testing
     NEEDS assay_cpu)
   assay_add_test(command_test END_TO_END
-    SOURCES cli/application_test.cc cli/bench_test.cc cli/commands_test.cc cli/merge_test.cc cli/numerics_commands_test.cc
-            faults/defects_test.cc runner/supervisor_test.cc
+    SOURCES cli/application_test.cc cli/bench_test.cc cli/certificate_test.cc cli/commands_test.cc
+            cli/merge_test.cc cli/numerics_commands_test.cc cli/waivers_test.cc faults/defects_test.cc
+            runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_defects assay_suites
     NEEDS application assay assay_cpu)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)
