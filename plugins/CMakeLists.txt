@@ -12,4 +12,7 @@ foreach(backend cpu opencl cuda level_zero)
 endforeach()
 if(ASSAY_BUILD_TESTS)
   add_subdirectory(stand_ins)
+  # The skeleton is a project of its own, built against an installed Assay. This is for the linter.
+  add_library(skeleton_objects OBJECT EXCLUDE_FROM_ALL skeleton/backend.cc skeleton/driver.cc)
+  target_link_libraries(skeleton_objects PRIVATE assay::sdk)
 endif()

@@ -1,4 +1,4 @@
-# find_package(Assay [COMPONENTS core core_static test conformance])
+# find_package(Assay [COMPONENTS core core_static test conformance sdk host_jit])
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/AssayCore.cmake")
@@ -7,6 +7,13 @@ if("core_static" IN_LIST Assay_FIND_COMPONENTS)
   find_dependency(fmt)
   find_dependency(tomlplusplus)
   include("${CMAKE_CURRENT_LIST_DIR}/AssayStatic.cmake")
+endif()
+
+if(("sdk" IN_LIST Assay_FIND_COMPONENTS OR "host_jit" IN_LIST Assay_FIND_COMPONENTS)
+    AND EXISTS "${CMAKE_CURRENT_LIST_DIR}/AssaySdk.cmake")
+  find_dependency(fmt)
+  include("${CMAKE_CURRENT_LIST_DIR}/AssaySdk.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/AssayPlugin.cmake")
 endif()
 
 # An application needs no GoogleTest, so without one there is only no assay::test.
@@ -31,6 +38,6 @@ foreach(component IN LISTS Assay_FIND_COMPONENTS)
   elseif(Assay_FIND_REQUIRED_${component})
     set(Assay_FOUND FALSE)
     set(Assay_NOT_FOUND_MESSAGE
-      "It lacks '${component}'. The parts are core, core_static, conformance and test, which needs GoogleTest with gMock.")
+      "It lacks '${component}'. The parts are core, core_static, conformance, sdk, host_jit and test, which needs GoogleTest with gMock.")
   endif()
 endforeach()

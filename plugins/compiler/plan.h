@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,6 +13,7 @@
 #include "assay/core/ir/cost.h"
 #include "assay/core/ir/sparse_op.h"
 #include "assay/plugins/compiler/kernel.h"
+#include "assay/plugins/compiler/target.h"
 
 namespace assay::compiler {
 
@@ -57,24 +57,8 @@ struct RowSelection {
 
 // Work that a backend may do with a library instead of a kernel. Its buffers are the operands and
 // then the results.
-using LibraryCall = std::variant<MatrixProduct, RowTransform, RowSelection, ir::SparseOp>;
-
-// What the compiler needs to know about a device.
-struct Target {
-  bool has_f64 = true;
-  // The items in a work-group, which is a power of 4. With 0, kernels are shaped for a few fast
-  // threads and none is grouped. Otherwise they are shaped for a great many slow ones.
-  int64_t group_size = 0;
-  size_t most_buffers = SIZE_MAX;                            // For one kernel.
-  std::vector<ElementType> atomic_sums;                      // The types of kAtomicAdd.
-  std::function<bool(const LibraryCall&)> has_library_call;  // Empty if it has none.
-
-  // Whether the commonest f32 functions are written out, for a device with fast FMA and f64 on
-  // which a call costs as much as the function does.
-  bool inlines_math = false;
-
-  bool has_few_threads() const { return group_size == 0; }
-  bool Offers(const LibraryCall& call) const { return has_library_call && has_library_call(call); }
+struct LibraryCall : std::variant<MatrixProduct, RowTransform, RowSelection, ir::SparseOp> {
+  using variant::variant;
 };
 
 struct Step;

@@ -21,18 +21,25 @@ elseif(NOT CPU_LIBRARIES_FOUND)
 endif()
 message(STATUS "Backend cpu: built, with LLVM ${llvm_version}")
 
-add_library(assay_host_jit STATIC blas.cc codegen.cc fft.cc host_memory.cc jit.cc math_library.cc
-  optimizer.cc sparse.cc thread_pool.cc top_k.cc)
 # Vectors pass only between functions of one file, so their calling convention does not matter.
-target_compile_options(assay_host_jit PUBLIC -Wno-psabi)
+add_compile_options(-Wno-psabi)
+
+add_library(assay_host_jit STATIC codegen.cc jit.cc math_library.cc optimizer.cc)
+add_library(assay::host_jit ALIAS assay_host_jit)
+set_target_properties(assay_host_jit PROPERTIES EXPORT_NAME host_jit)
+target_compile_definitions(assay_host_jit PRIVATE ASSAY_VERSION="${Assay_VERSION}")
+target_include_directories(assay_host_jit SYSTEM PRIVATE "${llvm_include_dir}")
+target_link_libraries(assay_host_jit
+  PUBLIC $<BUILD_INTERFACE:assay_sdk> $<INSTALL_INTERFACE:assay_sdk_archive>
+  PRIVATE "${llvm_library}" $<BUILD_INTERFACE:PkgConfig::CPU_LIBRARIES> $<INSTALL_INTERFACE:sleef> ${CMAKE_DL_LIBS})
+
+add_library(assay_cpu_library STATIC blas.cc fft.cc host_memory.cc sparse.cc thread_pool.cc top_k.cc)
+target_link_libraries(assay_cpu_library PUBLIC assay_host_jit PRIVATE PkgConfig::CPU_LIBRARIES)
 if(NOT ASSAY_SANITIZERS)
   set_source_files_properties(fft.cc sparse.cc top_k.cc
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
 endif()
-target_compile_definitions(assay_host_jit PRIVATE ASSAY_VERSION="${Assay_VERSION}")
-target_include_directories(assay_host_jit SYSTEM PRIVATE "${llvm_include_dir}")
-target_link_libraries(assay_host_jit PUBLIC assay_sdk PRIVATE "${llvm_library}" PkgConfig::CPU_LIBRARIES ${CMAKE_DL_LIBS})
 
-assay_add_plugin(cpu SOURCES backend.cc LIBRARIES assay_host_jit)
+assay_add_backend(cpu SOURCES backend.cc LIBRARIES assay_cpu_library)
 
-assay_add_test(cpu_test SOURCES cpu_test.cc LIBRARIES assay_host_jit)
+assay_add_test(cpu_test SOURCES cpu_test.cc LIBRARIES assay_cpu_library)

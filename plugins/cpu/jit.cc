@@ -13,6 +13,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/plugins/cpu/codegen.h"
 #include "assay/plugins/cpu/optimizer.h"
 
 namespace assay::cpu {

@@ -1,13 +1,25 @@
+// The host JIT, which runs kernels on this machine's processor.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "assay/plugins/cpu/codegen.h"
+#include "assay/plugins/compiler/kernel.h"
 
 namespace assay::cpu {
+
+// The work items that one call runs. Neither range is empty.
+struct Tile {
+  int64_t row_begin;
+  int64_t row_end;
+  int64_t column_begin;
+  int64_t column_end;
+};
+
+using KernelFunction = void (*)(void* const* buffers, const Tile* tile, int64_t parameter);
 
 // Kernels compiled for this machine by LLVM's ORC JIT. Any number of threads may compile at once.
 class CompiledCode {

@@ -15,4 +15,4 @@ target_include_directories(assay_cuda_api SYSTEM PUBLIC "${ASSAY_CUDA_INCLUDE_DI
 target_compile_definitions(assay_cuda_api PRIVATE ASSAY_CUDA_TOOLKIT="${toolkit}")
 target_link_libraries(assay_cuda_api PUBLIC assay_accelerator)
 
-assay_add_plugin(cuda SOURCES backend.cc blas.cc driver.cc fft.cc LIBRARIES assay_cuda_api)
+assay_add_backend(cuda SOURCES backend.cc blas.cc driver.cc fft.cc LIBRARIES assay_cuda_api)

@@ -14,4 +14,4 @@ add_library(assay_level_zero_api STATIC api.cc ocloc.cc)
 target_include_directories(assay_level_zero_api SYSTEM PUBLIC "${ASSAY_LEVEL_ZERO_INCLUDE_DIR}" "${ASSAY_OCLOC_INCLUDE_DIR}")
 target_link_libraries(assay_level_zero_api PUBLIC assay_accelerator)
 
-assay_add_plugin(level_zero SOURCES backend.cc driver.cc LIBRARIES assay_level_zero_api)
+assay_add_backend(level_zero SOURCES backend.cc driver.cc LIBRARIES assay_level_zero_api)

@@ -5,5 +5,5 @@ if(NOT ASSAY_OPENCL_INCLUDE_DIR)
 endif()
 message(STATUS "Backend opencl: built, with the headers in ${ASSAY_OPENCL_INCLUDE_DIR}")
 
-assay_add_plugin(opencl SOURCES api.cc backend.cc driver.cc LIBRARIES assay_accelerator)
+assay_add_backend(opencl SOURCES api.cc backend.cc driver.cc LIBRARIES assay_accelerator)
 target_include_directories(assay_opencl SYSTEM PRIVATE "${ASSAY_OPENCL_INCLUDE_DIR}")

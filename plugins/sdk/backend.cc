@@ -7,6 +7,10 @@
 
 namespace assay::sdk {
 
+void Device::Call(const compiler::LibraryCall& /*call*/, std::span<Memory* const> /*buffers*/) {
+  Unimplemented("the device {} offers a library call, but does not override Call", kind());
+}
+
 int64_t CreateOptions::Integer(const std::string& name, int64_t fallback, int64_t least,
                                int64_t most) {
   known_.push_back(name);

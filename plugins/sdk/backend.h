@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "assay/core/base/option.h"
-#include "assay/plugins/compiler/plan.h"
+#include "assay/plugins/compiler/kernel.h"
+#include "assay/plugins/compiler/target.h"
 
 namespace assay::sdk {
 
@@ -67,7 +68,7 @@ class Device {
                       int64_t parameter) = 0;
   virtual void Copy(const Memory& from, Memory& to, size_t bytes) = 0;
   // Called only for what target() offers.
-  virtual void Call(const compiler::LibraryCall& call, std::span<Memory* const> buffers) = 0;
+  virtual void Call(const compiler::LibraryCall& call, std::span<Memory* const> buffers);
   // Waits until the queue is empty, and throws the first error of its work.
   virtual void Finish() = 0;
 };
@@ -93,8 +94,9 @@ struct Backend {
   std::string platform;  // "cpu"
   std::string version;
   std::vector<std::unique_ptr<Device>> devices;
-  // A computation of no more ir::Cost::Work than this runs before Execute returns, if its inputs
-  // are ready and its device is free. That suits only a device that is the host. Negative for none.
+  // A computation of no more simple instructions than this runs before Execute returns, if its
+  // inputs are ready and its device is free. That suits only a device that is the host. Negative
+  // for none.
   double most_inline_work = -1;
 };
 

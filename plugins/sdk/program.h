@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "assay/plugins/compiler/plan.h"
 #include "assay/plugins/sdk/backend.h"
 
 namespace assay::sdk {

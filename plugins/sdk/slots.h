@@ -10,6 +10,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "assay/core/base/pjrt_warnings_extension.h"
 #include "assay/plugins/sdk/objects.h"
 
 namespace assay::sdk {
@@ -80,5 +81,7 @@ void BindBuffers(PJRT_Api& api);
 void BindTransferManager(PJRT_Api& api);
 void BindExecutables(PJRT_Api& api);
 void BindSerialization(PJRT_Api& api);
+
+Assay_Warnings_Extension& WarningsExtension();
 
 }  // namespace assay::sdk

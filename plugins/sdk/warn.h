@@ -1,7 +1,6 @@
 // Warnings from a plugin. They go through the PJRT extension to the host, whose filters judge them.
 #pragma once
 
-#include "assay/core/base/pjrt_warnings_extension.h"
 #include "assay/core/base/warning.h"
 
 namespace assay::sdk {
@@ -10,7 +9,5 @@ namespace assay::sdk {
 // which fails the call or the work that raised it. With a host that lacks the extension, each
 // distinct warning is written to stderr once.
 void WarnHost(const Warning& warning);
-
-Assay_Warnings_Extension& WarningsExtension();
 
 }  // namespace assay::sdk
