@@ -52,6 +52,12 @@ CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end, const suit
       return result;
     }
     miss(current.requirement, "required, but unsupported: " + *lack);
+    // A "should" that the plugin lacks fails nothing, but neither has it passed.
+    if (result.message.empty()) {
+      result.status = Status::kUnsupported;
+      result.message = Printable(*lack);
+      return result;
+    }
   }
   // A failing case's log has the invalid programs of its shrinking in it too.
   if (result.message.empty() && result.advisory.empty() && !complaints.empty())

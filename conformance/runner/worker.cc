@@ -100,8 +100,10 @@ class Listener : public testing::EmptyTestEventListener {
     if (!end.failures.empty() && job_.first_device != 0 && test::Environment().devices.size() > 1)
       end.failures += "\non " + test::Environment().devices[0].name();
     for (const std::string& path : LoadedLibraries()) {
-      // A driver may load each kernel that it compiles as a library too, but not by such a name.
-      const bool is_lasting = std::filesystem::path(path).filename().string().starts_with("lib");
+      // A driver may load each kernel that it compiles too, but not by such a name or from there.
+      const bool is_lasting = std::filesystem::path(path).filename().string().starts_with("lib") ||
+                              path.starts_with("/usr/") || path.starts_with("/lib") ||
+                              path.starts_with("/opt/");
       if (is_lasting && libraries_.insert(path).second) end.libraries.push_back(path);
     }
     tell_(end);
