@@ -10,6 +10,7 @@
 
 #include "assay/core/base/element_type.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/ops.h"
 
 namespace assay::report {
 namespace {
@@ -48,6 +49,12 @@ std::string ErrorOf(const CaseResult& result) {
                         first.starts_with("required, but unsupported") ||
                         result.status == Status::kUnsupported;
   return is_error ? Outline(first) : "";
+}
+
+// Some cases are named for a topic instead, such as control_flow.
+bool IsOp(const std::string& name) {
+  return ir::FindOp("stablehlo." + name) != ir::OpKind::kUnknown ||
+         ir::FindOp("chlo." + name) != ir::OpKind::kUnknown;
 }
 
 // The types of which most cases fail, across several ops.
@@ -116,7 +123,7 @@ std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config) 
   });
   take(1, [](const CaseResult& result) {
     const std::string op = Subject::Of(result.id).op;
-    if (!op.empty()) return "the op " + op;
+    if (!op.empty()) return (IsOp(op) ? "the op " : "the cases of ") + op;
     return result.requirement.empty() ? result.id : "the requirement " + result.requirement;
   });
   std::ranges::sort(causes, {}, [](const Cause& cause) {

@@ -10,6 +10,7 @@
 #include "assay/conformance/report/bench_formats.h"
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/json.h"
+#include "assay/conformance/report/page/html.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 
@@ -179,7 +180,7 @@ void Journal::WriteReports() const {
   if (resumed_) Unseal(folder_);
   WriteFile(folder_ + "/report.json", ToJson(report_));
   WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
-  WriteFile(folder_ + "/index.html", ToHtml(report_));
+  WriteFile(folder_ + "/index.html", ToHtml(report_, folder_));
   WriteFile(folder_ + "/summary.md", ToMarkdown(report_));
   if (report_.command != "bench") return;
   WriteFile(folder_ + "/bench.csv", ToCsv(report_));

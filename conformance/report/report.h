@@ -149,7 +149,6 @@ Report ReadReport(const std::string& path);
 
 std::string ToJson(const Report& report);
 std::string ToJUnit(const Report& report);
-std::string ToHtml(const Report& report);
 std::string ToMarkdown(const Report& report);
 
 }  // namespace assay::report

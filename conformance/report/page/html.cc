@@ -1,11 +1,16 @@
 // index.html. The verdicts are plain HTML. The script draws the rest from the data beside it, and
 // sets text only through textContent.
+#include "assay/conformance/report/page/html.h"
+
 #include <fmt/core.h>
+
+#include <filesystem>
 
 #include "assay/conformance/report/causes.h"
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/json.h"
 #include "assay/conformance/report/markup.h"
+#include "assay/core/base/file.h"
 
 namespace assay::report {
 namespace {
@@ -32,8 +37,26 @@ class OutputBudget {
   int64_t left_ = 4 << 20;
 };
 
+// The shrunk programs that fit in the page. The others are only links.
+class Programs {
+ public:
+  explicit Programs(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  std::string Take(const std::string& repro) {
+    std::error_code missing;
+    const uintmax_t size = file_size(folder_ / repro, missing);
+    if (missing || size > std::min<uintmax_t>(left_, 8192)) return "";
+    left_ -= size;
+    return Printable(ReadFile(folder_ / repro));
+  }
+
+ private:
+  std::filesystem::path folder_;
+  uintmax_t left_ = 2 << 20;
+};
+
 // Most cases are only an id and a status.
-Json Row(const CaseResult& result, OutputBudget& budget) {
+Json Row(const CaseResult& result, OutputBudget& budget, Programs& programs) {
   Json row = {result.id, Name(result.status)};
   if (result.status == Status::kPass && !result.accuracy && !result.timing &&
       result.advisory.empty() && result.note.empty() && result.output.empty())
@@ -43,11 +66,12 @@ Json Row(const CaseResult& result, OutputBudget& budget) {
   Json details = Encode(shown);
   for (const char* const key : {"id", "status", "fails_in", "rounds"}) details.erase(key);
   if (!result.output.empty()) details["output"] = budget.Take(result.output);
+  if (!result.repro.empty()) details["program"] = programs.Take(result.repro);
   row.push_back(std::move(details));
   return row;
 }
 
-Json Data(const Report& report) {
+Json Data(const Report& report, Programs programs) {
   Json data = {
       {"configs", Json::array()}, {"rules", Json::object()}, {"idle_waivers", report.idle_waivers}};
   OutputBudget budget;
@@ -60,7 +84,7 @@ Json Data(const Report& report) {
     for (const Cause& cause : FindCauses(report, config))
       entry["causes"].push_back({{"title", cause.title}, {"cases", cause.cases}});
     for (const CaseResult& result : config.cases) {
-      entry["cases"].push_back(Row(result, budget));
+      entry["cases"].push_back(Row(result, budget, programs));
       if (!result.rule.empty()) data["rules"][result.requirement] = result.rule;
     }
     data["configs"].push_back(std::move(entry));
@@ -91,7 +115,7 @@ std::string Verdicts(const Report& report) {
 
 }  // namespace
 
-std::string ToHtml(const Report& report) {
+std::string ToHtml(const Report& report, const std::string& folder) {
   std::vector<std::string> facts = {
       report.level.empty() ? "" : "level " + report.level,
       report.filtered ? "filtered" : "",
@@ -117,7 +141,7 @@ std::string ToHtml(const Report& report) {
 </body></html>
 )",
                      Escape(report.command), kStyle, Escape(Join(facts, " · ")), Verdicts(report),
-                     ForScriptElement(Data(report)), kScript);
+                     ForScriptElement(Data(report, Programs(folder))), kScript);
 }
 
 }  // namespace assay::report

@@ -92,6 +92,7 @@ function caseDetails(c) {
     c.comparison && el("p", {}, `${brief(c.comparison.ratio)} times the time of ${c.comparison.baseline}: ${c.comparison.finding}`),
     block("Note", c.note),
     repro && el("p", {}, "Shrunk program: ", repro),
+    block("", c.program),
     block("To see it again", c.repeat, "command"),
     block("The plugin wrote", c.output),
   ].flat().filter((node) => node);
