@@ -103,7 +103,7 @@ if(TARGET assay_cpu)
             cli/merge_test.cc cli/numerics_commands_test.cc cli/waivers_test.cc faults/defects_test.cc
             runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_defects assay_suites
-    NEEDS application assay assay_cpu)
+    NEEDS application assay assay_cpu stub_dependency)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)
     assay_add_tool(probe_test SOURCES harness/testing/probe_test.cc LIBRARIES assay::test)
     target_compile_options(probe_test PRIVATE ${unoptimized})

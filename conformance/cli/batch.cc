@@ -44,15 +44,24 @@ void RemoveOldRepros(const std::string& out) {
 
 // Writes the program, and makes the result's repeat command run it.
 void AddRepro(const std::string& out, const report::Report& report, const Target& target,
-              const std::string& program, CaseResult& result) {
+              const std::vector<std::string>& limits, const std::string& program,
+              CaseResult& result) {
   const std::string whole_case = result.repeat;
-  PlaceRepro(out, report, target.choice.config.name, ShellCommand(target.flags), result);
+  std::vector<std::string> flags = target.flags;
+  flags.insert(flags.end(), limits.begin(), limits.end());
+  PlaceRepro(out, report, target.choice.config.name, ShellCommand(flags), result);
   const std::string notes = fmt::format(
       "{} on {} ({}: {})\n{}\nrepeat: {}\nthe whole case: {}", result.id,
       Printable(target.choice.config.name), result.requirement, result.rule,
       result.message.empty() ? result.advisory : result.message, result.repeat, whole_case);
   WriteRepro(out, result,
              std::string(kReproHeading) + report::Indent(notes, "// ").substr(3) + program);
+}
+
+// Empty for one that has been deleted.
+std::string HashOfLibrary(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) ? report::Sha256OfFile(path) : "";
 }
 
 report::Report Plan(const CommandLine& line, const Batch& batch,
@@ -110,10 +119,7 @@ class ConfigRun {
         [&](const report::Startup& startup) { Started(startup); },
         [&](const std::string& what) { console_.Running(config_, what); },
         [&](runner::Ending ending) { Ended(std::move(ending)); },
-        [&](CaseResult result) {
-          waivers_.Apply(journal_.report(), config_.name, result);
-          return batch_.reruns && report::IsFailure(result.status) && BlockerOf(result.id).empty();
-        }};
+        [&](const CaseResult& result) { return WantsRerun(result); }};
     if (!batch_.run(config, target_.profile, left, settings, observer)) return false;
     journal_.Finished(index_, batch_.share.all_ids);
     return true;
@@ -121,6 +127,14 @@ class ConfigRun {
 
  private:
   bool IsSharded() const { return batch_.share.shard.count > 1; }
+
+  bool WantsRerun(CaseResult result) {
+    waivers_.Apply(journal_.report(), config_.name, result);
+    if (!batch_.reruns || !report::IsFailure(result.status) || !BlockerOf(result.id).empty())
+      return false;
+    journal_.Rerunning(index_, result);
+    return true;
+  }
 
   void Started(const report::Startup& startup) {
     const bool ready = startup.state == report::Startup::State::kReady;
@@ -131,6 +145,10 @@ class ConfigRun {
     for (const auto& [what, digest] : config_.identity) {
       if (!ended_.empty() && identity.at(what) != digest)
         Invalid("cannot resume: the {} of config {} has changed", what, config_.name);
+    }
+    for (const auto& [path, hash] : config_.libraries) {
+      if (const std::string now = HashOfLibrary(path); !now.empty() && now != hash)
+        Invalid("cannot resume: {}, which config {} loads, has changed", path, config_.name);
     }
     journal_.Started(index_, startup, identity);
     console_.Started(config_);
@@ -143,10 +161,8 @@ class ConfigRun {
     if (line_.command != "certify" || line_.out.empty()) return;
     report::Facts libraries;
     for (const std::string& path : paths) {
-      if (config_.libraries.contains(Printable(path))) continue;
-      std::error_code ignored;
-      libraries[Printable(path)] =
-          fs::is_regular_file(path, ignored) ? report::Sha256OfFile(path) : "";
+      if (!config_.libraries.contains(Printable(path)))
+        libraries[Printable(path)] = HashOfLibrary(path);
     }
     journal_.Loaded(index_, libraries);
   }
@@ -171,6 +187,16 @@ class ConfigRun {
     return "";
   }
 
+  // The flags without which a time-out, or a kill for memory, would not recur.
+  std::vector<std::string> Limits() const {
+    std::vector<std::string> words;
+    for (const char* const name : {"--timeout", "--memory-limit"}) {
+      if (const auto flag = std::ranges::find(line_.words, name); line_.words.end() - flag >= 2)
+        words.insert(words.end(), flag, flag + 2);
+    }
+    return words;
+  }
+
   std::string RepeatCommand(const runner::Ending& ending) const {
     const std::string& id = ending.result.id;
     const bool flaky = ending.result.status == report::Status::kFlaky;
@@ -189,11 +215,7 @@ class ConfigRun {
     std::vector<std::string> words =
         id == report::kStartCase ? std::vector<std::string>{"devices"} : batch_.repeat(id);
     if (flaky) words.insert(words.end(), {"--filter", ending.after});
-    // The cases' deadlines follow from the first.
-    for (const char* const name : {"--timeout", "--memory-limit"}) {
-      if (const auto flag = std::ranges::find(line_.words, name); line_.words.end() - flag >= 2)
-        words.insert(words.end(), flag, flag + 2);
-    }
+    std::ranges::copy(Limits(), std::back_inserter(words));
     return CommandFor(std::move(words), target_);
   }
 
@@ -202,11 +224,16 @@ class ConfigRun {
     CaseResult& result = ending.result;
     if (ended_.contains(result.id)) return;  // Before the run was resumed.
     NoteLibraries(ending.libraries);
+    if (const std::string first = journal_.FirstRunOf(index_, result.id);
+        !first.empty() && result.status == report::Status::kPass) {
+      result.status = report::Status::kFlaky;
+      result.message = "it passed once the run was resumed. Its first run ended in " + first;
+    }
     if (report.Fails(result.status) || !result.advisory.empty()) {
       result.repeat = RepeatCommand(ending);
       result.blocked_by = BlockerOf(result.id);
     }
-    if (!ending.repro.empty()) AddRepro(line_.out, report, target_, ending.repro, result);
+    if (!ending.repro.empty()) AddRepro(line_.out, report, target_, Limits(), ending.repro, result);
     if (IsSharded() && batch_.share.positions.contains(result.id)) {
       result.position = batch_.share.positions.at(result.id);
       result.partial = batch_.share.divided.contains(result.id);
@@ -274,6 +301,7 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
   for (report::ConfigReport& config : plan.configs) {
     if (const std::string digest = waivers.Digest(); !digest.empty())
       config.setup["waivers"]["the digest"] = digest;
+    if (!batch.own_files.empty()) config.setup["cases"] = batch.own_files;
   }
   if (plan.shard.count > 1)
     fmt::print("shard {}/{}, from {}\n", plan.shard.index, plan.shard.count, batch.share.source);

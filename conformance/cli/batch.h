@@ -21,7 +21,8 @@ struct Batch {
                      const runner::Settings&, const runner::Observer&)>
       run = runner::SuperviseInParallel;
   Share share;
-  bool reruns = false;  // Whether a failure is run again, alone.
+  report::Facts own_files;  // For each of a vendor's cases, the SHA-256 of its file.
+  bool reruns = false;      // Whether a failure is run again, alone.
 };
 
 Exit RunBatch(const CommandLine& line, const Batch& batch);

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <set>
 
 #include "assay/conformance/cli/batch.h"
 #include "assay/conformance/cli/commands.h"
 #include "assay/conformance/cli/recipes.h"
 #include "assay/conformance/cli/targets.h"
+#include "assay/conformance/report/sha256.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -19,9 +19,8 @@ using suite::Cases;
 namespace {
 
 // Their ids do not depend on where the folder is, so waivers and shards hold on any machine.
-Cases VendorCases(const std::vector<std::string>& paths) {
+Cases VendorCases(const std::vector<std::string>& paths, report::Facts& hashes) {
   Cases cases;
-  std::set<std::string> ids;
   for (const std::string& path : paths) {
     const std::filesystem::path whole =
         std::filesystem::weakly_canonical(std::filesystem::absolute(path));
@@ -30,7 +29,8 @@ Cases VendorCases(const std::vector<std::string>& paths) {
       const std::string inside = test.id.substr(path.size());
       Case& added = cases.emplace_back(CheckCase(test));
       added.id = "vendor/" + whole.filename().string() + (path.ends_with('/') ? "/" : "") + inside;
-      if (!ids.insert(added.id).second) Invalid("--cases: two tests would both be {}", added.id);
+      if (!hashes.emplace(Printable(added.id), report::Sha256OfFile(test.path)).second)
+        Invalid("--cases: two tests would both be {}", added.id);
     }
   }
   return cases;
@@ -99,7 +99,7 @@ Exit Certify(const CommandLine& line) {
   };
   Batch batch{.cases = suite::ListCases(LevelOf(line)), .repeat = repeat, .reruns = true};
   // Before the performance cases, which come last.
-  const Cases own = VendorCases(line.paths);
+  const Cases own = VendorCases(line.paths, batch.own_files);
   batch.cases.insert(
       std::ranges::find_if(batch.cases,
                            [](const Case& each) { return each.id.starts_with("performance/"); }),

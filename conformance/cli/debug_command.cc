@@ -1,5 +1,6 @@
 // `assay debug`: the one command that loads a plugin into its own process, for a debugger's sake.
 #include <cstdlib>
+#include <utility>
 
 #include "assay/conformance/cli/batch.h"
 #include "assay/conformance/cli/commands.h"
@@ -60,17 +61,33 @@ Exit Debug(const CommandLine& line) {
   report::ConfigReport& config = report.configs[0];
   report::Console console(report, stdout);
   const std::vector<suite::Profile> profiles = targets[0].profile.WithShipped();
-  runner::RunJob(job, MakeFromRecipe, [&](const runner::WorkerMessage& message) {
+  bool wants_output = false;
+  const int status = runner::RunJob(job, MakeFromRecipe, [&](const runner::WorkerMessage& message) {
     if (const auto* const startup = std::get_if<report::Startup>(&message)) {
       config.startup = *startup;
       console.Started(config);
+    } else if (std::holds_alternative<runner::OutputRequest>(message)) {
+      wants_output = true;
     } else if (std::holds_alternative<runner::CaseEnd>(message)) {
-      config.cases.push_back(
-          JudgeCase(cases.at(config.cases.size()), runner::Step{message}, profiles));
+      const suite::Case& current = cases.at(config.cases.size());
+      report::CaseResult& result =
+          config.cases.emplace_back(JudgeCase(current, runner::Step{message}, profiles));
+      if ((std::exchange(wants_output, false) || current.id.starts_with("warnings/silence/")) &&
+          result.status == report::Status::kPass) {
+        result.status = report::Status::kSkipped;
+        result.message = "it judges what the plugin writes, which goes to your terminal here";
+        fmt::print("{} is not judged: {}\n", current.id, result.message);
+      }
       console.Added(config);
     }
     return "";
   });
+  if (status != 0) {
+    config.cases.push_back({.id = report::kExitCase,
+                            .status = report::Status::kFail,
+                            .message = "the plugin gave an error as it was shut down"});
+    console.Added(config);
+  }
   config.finished = true;
   console.Summarise();
   return Conclude(report);

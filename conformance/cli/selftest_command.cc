@@ -48,7 +48,7 @@ class Planter {
       : config_(std::move(config)),
         plugin_(std::move(plugin)),
         suite_cases_(std::move(suite_cases)),
-        settings_(settings) {
+        settings_(std::move(settings)) {
     settings_.shrink = false;
   }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -13,6 +14,7 @@
 #include "assay/conformance/report/page/html.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
+#include "assay/core/base/text.h"
 
 namespace assay::report {
 namespace {
@@ -36,7 +38,7 @@ void Apply(const Json& line, Report& report) {
 }
 
 // After a power cut, the last line may also be whole in length and have zeros in it.
-Report ReadJournal(const std::string& path, size_t& sound_bytes) {
+Report ReadJournal(const std::string& path, size_t& sound_bytes, Journal::FirstRuns& first_runs) {
   const std::string text = ReadFile(path);
   Report report;
   sound_bytes = 0;
@@ -48,8 +50,15 @@ Report ReadJournal(const std::string& path, size_t& sound_bytes) {
     if (line.is_discarded() && end + 1 == text.size()) return report;
     try {
       if (line.is_discarded()) Invalid("it is not JSON");
-      if (number == 1) report = DecodeReport(line.at("run"));
-      if (number > 1) Apply(line, report);
+      if (number == 1) {
+        report = DecodeReport(line.at("run"));
+      } else if (line.contains("rerunning")) {
+        first_runs.emplace(
+            std::pair<std::string, std::string>(line.at("config"), line.at("rerunning")),
+            line.at("after"));
+      } else {
+        Apply(line, report);
+      }
     } catch (const std::exception& error) {
       Invalid("{}:{}: the journal is damaged: {}", path, number, error.what());
     }
@@ -69,6 +78,7 @@ Facts SettingsOf(const Report& report) {
   for (const ConfigReport& config : report.configs) {
     facts["the configs"] += config.name + " ";
     facts[config.name + "'s profile"] = config.profile;
+    facts["what " + config.name + "'s profile loosens"] = Join(config.loosened, "; ");
     for (const auto& [kind, values] : config.setup) {
       for (const auto& [name, value] : values)
         facts[fmt::format("{} in {}'s {}", name, config.name, kind)] = value;
@@ -106,14 +116,19 @@ Journal::Journal(Report plan, std::string folder)
 
 Report Journal::Replay(const std::string& folder) {
   size_t sound_bytes = 0;
-  return ReadJournal(PathIn(folder), sound_bytes);
+  FirstRuns first_runs;
+  return ReadJournal(PathIn(folder), sound_bytes, first_runs);
 }
 
 Journal Journal::Resume(Report plan, const std::string& folder) {
   size_t sound_bytes = 0;
-  Report earlier =
-      std::filesystem::exists(PathIn(folder)) ? ReadJournal(PathIn(folder), sound_bytes) : Report();
-  if (sound_bytes == 0) return {std::move(plan), folder};
+  FirstRuns first_runs;
+  Report earlier = std::filesystem::exists(PathIn(folder))
+                       ? ReadJournal(PathIn(folder), sound_bytes, first_runs)
+                       : Report();
+  const bool has_results = std::ranges::any_of(
+      earlier.configs, [](const ConfigReport& config) { return !config.cases.empty(); });
+  if (!has_results && first_runs.empty()) return {std::move(plan), folder};
   Facts then = SettingsOf(earlier);
   Facts now = SettingsOf(plan);
   for (const Facts& each : {then, now}) {
@@ -124,7 +139,9 @@ Journal Journal::Resume(Report plan, const std::string& folder) {
     }
   }
   std::filesystem::resize_file(PathIn(folder), sound_bytes);
-  return {std::move(earlier), folder, /*resumed=*/true};
+  Journal journal(std::move(earlier), folder, /*resumed=*/true);
+  journal.first_runs_ = std::move(first_runs);
+  return journal;
 }
 
 void Journal::Append(const std::string& line) {
@@ -148,6 +165,17 @@ void Journal::Started(size_t config, Startup startup, Facts identity) {
 void Journal::Add(size_t config, CaseResult result) {
   Append(Dump({{"config", report_.configs[config].name}, {"case", Encode(result)}}));
   report_.configs[config].cases.push_back(std::move(result));
+}
+
+void Journal::Rerunning(size_t config, const CaseResult& first) {
+  Append(Dump({{"config", report_.configs[config].name},
+               {"rerunning", first.id},
+               {"after", fmt::format("'{}':\n{}", Name(first.status), first.message)}}));
+}
+
+std::string Journal::FirstRunOf(size_t config, const std::string& id) const {
+  const auto found = first_runs_.find({report_.configs[config].name, id});
+  return found == first_runs_.end() ? "" : found->second;
 }
 
 void Journal::Loaded(size_t config, const Facts& libraries) {

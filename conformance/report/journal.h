@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdio>
+#include <map>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "assay/conformance/report/report.h"
 
@@ -13,11 +15,14 @@ namespace assay::report {
 // that had ended.
 class Journal {
  public:
+  // How cases ended before they were run again, by config and id.
+  using FirstRuns = std::map<std::pair<std::string, std::string>, std::string>;
+
   // `plan` has the run's settings and its configs, with no results yet. With an empty `folder`,
   // nothing is written.
   Journal(Report plan, std::string folder);
 
-  // Goes on with the journal in the folder, or starts one if there is none. Throws if it is of
+  // Goes on with the journal in the folder, or starts one if that has no result. Throws if it is of
   // another run.
   static Journal Resume(Report plan, const std::string& folder);
 
@@ -28,6 +33,10 @@ class Journal {
 
   void Started(size_t config, Startup startup, Facts identity);
   void Add(size_t config, CaseResult result);
+  // Keeps a failure that is about to be run again, which a kill would otherwise lose.
+  void Rerunning(size_t config, const CaseResult& first);
+  // The status and message that were so kept before the run was resumed, or empty.
+  std::string FirstRunOf(size_t config, const std::string& id) const;
   void Loaded(size_t config, const Facts& libraries);
   void Measured(size_t config, Peak peak);
   // Puts the config's results in the order of `ids`, with any others last.
@@ -45,6 +54,7 @@ class Journal {
   void Append(const std::string& line);
 
   Report report_;
+  FirstRuns first_runs_;
   std::string folder_;
   bool resumed_;  // Then the folder stays sealed until it changes, as the run may yet be refused.
   std::unique_ptr<std::FILE, Close> file_;

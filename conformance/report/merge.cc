@@ -43,7 +43,8 @@ Facts FactsOf(const Piece& piece) {
                  {"emulation", config.emulated ? "on" : "off"},
                  {"number of shards", std::to_string(piece.shard().count)}};
   // The whole report states these once, so they must be true of every shard.
-  for (const char* const kind : {"supports", "waivers"}) {
+  facts["loosened profile"] = Join(config.loosened, "; ");
+  for (const char* const kind : {"cases", "supports", "waivers"}) {
     std::vector<std::string> entries;
     if (const auto found = config.setup.find(kind); found != config.setup.end()) {
       for (const auto& [name, value] : found->second) entries.push_back(name + ": " + value);
@@ -171,7 +172,11 @@ ConfigReport MergeConfig(const Report& report, std::vector<Piece> pieces) {
   if (pieces[0].shard().count == 1) return whole;
   whole.cases.clear();
   for (const Piece& piece : pieces) {
-    whole.libraries.insert(piece.config->libraries.begin(), piece.config->libraries.end());
+    // Machines may have different builds of one library.
+    for (const auto& [path, hash] : piece.config->libraries) {
+      std::string& hashes = whole.libraries[path];
+      if (hashes.find(hash) == std::string::npos) hashes += (hashes.empty() ? "" : " ") + hash;
+    }
     whole.emulated |= piece.config->emulated;
     whole.required |= piece.config->required;
     whole.backend_required |= piece.config->backend_required;

@@ -28,8 +28,12 @@ Launcher::Launcher(Config config, const Settings& settings)
     : config_(std::move(config)),
       settings_(settings),
       environment_(PrepareEnvironment(config_, settings.worker)) {
-  if (settings_.memory_bytes == 0)
+  if (settings_.memory_bytes == 0) {
     settings_.memory_bytes = suite::AvailableMemory() / settings.jobs;
+  } else {
+    // For AvailableMemory, so that a case which needs more is skipped, and not killed.
+    environment_["ASSAY_WORKER_MEMORY"] = std::to_string(settings_.memory_bytes);
+  }
 }
 
 Job Launcher::NewJob() const {

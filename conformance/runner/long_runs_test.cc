@@ -52,6 +52,7 @@ TEST_F(LongRuns, APluginThatEatsMemoryCostsOneCase) {
   const ReportRow row = Case(kConfig, kTanh);
   EXPECT_EQ(row.status, "crash");
   EXPECT_TRUE(Says(row.message, {"more than its 256 MiB"}));
+  EXPECT_TRUE(Says(row.repeat, {"--memory-limit 0.25"}));
   EXPECT_EQ(Case(kConfig, "numerics/xor/i32").status, "pass");
   EXPECT_EQ(Survivors(), 0);
 }
@@ -80,6 +81,39 @@ TEST_F(LongRuns, AKilledRunResumesToWhatAnUnbrokenOneGives) {
   EXPECT_TRUE(Says(Shell(certify + " --resume").out, {"0 cases left"}));
   EXPECT_EQ(Statuses(), unbroken);
   EXPECT_EQ(Survivors(), 0);
+}
+
+TEST_F(LongRuns, AKillDuringARerunDoesNotLoseTheFailure) {
+  const std::string certify = Certify("abort_once_in_tanh") + " --env ASSAY_FAULT_STATE=state";
+  EXPECT_TRUE(Exits(Shell(certify), 1));
+  EXPECT_TRUE(
+      Exits(Shell("sed -i '/\"rerunning\"/q' out/journal.jsonl; " + certify + " --resume"), 1));
+  EXPECT_EQ(Case(kConfig, kTanh).status, "flaky");
+  EXPECT_TRUE(Says(Case(kConfig, kTanh).message, {"once the run was resumed", "SIGABRT"}));
+}
+
+TEST_F(LongRuns, ResumingNoticesChangesInWhatTheRunRefersTo) {
+  folder_.Write("mine.toml", "extends = \"./base.toml\"\n");
+  folder_.Write("base.toml", "extends = \"standard\"\n");
+  folder_.Write("own/a.mlir", R"(func.func @main() {
+    %x = stablehlo.constant dense<2> : tensor<i32>
+    check.expect_eq_const %x, dense<2> : tensor<i32>
+    return
+  })");
+  const std::string certify =
+      "assay certify --config cpu --profile ./mine.toml --cases own --suite vendor --resume "
+      "--env LD_PRELOAD=$PWD/libdriver.so --out out";
+  EXPECT_TRUE(
+      Exits(Shell("cp '" ASSAY_TEST_DIR "/libstub_dependency.so' libdriver.so; " + certify), 0));
+  for (const auto& [file, addition, named] :
+       {std::tuple("base.toml", "bounds.sum = 1e9", "loosens"),
+        std::tuple("own/a.mlir", "", "a.mlir"), std::tuple("libdriver.so", "", "libdriver.so")}) {
+    const std::string before = ReadFile(folder_ / file);
+    folder_.Write(file, before + addition + "\n");
+    EXPECT_TRUE(Says(Shell(certify).err, {"cannot resume", named}));
+    folder_.Write(file, before);
+  }
+  EXPECT_TRUE(Exits(Shell(certify), 0));
 }
 
 TEST_F(LongRuns, OnlyTheSameRunIsResumed) {
@@ -117,6 +151,7 @@ TEST_F(LongRuns, DebugRunsACaseInItsOwnProcess) {
   EXPECT_TRUE(Exits(wrong, 1));
   EXPECT_TRUE(Says(wrong.out, {"FAIL numerics/tanh/f32"}));
   EXPECT_EQ(Shell("ulimit -c 0; " + debug + "abort_in_tanh >/dev/null; kill -l $?").out, "ABRT\n");
+  EXPECT_TRUE(Says(Shell("assay debug warnings/silence/compile --config cpu").out, {"not judged"}));
   EXPECT_TRUE(Exits(Shell("assay debug numerics/tnah --config cpu"), 2));
   EXPECT_TRUE(Exits(Shell("assay debug numerics/tanh/f32 --plugin ./gone.so"), 2));
 }

@@ -62,6 +62,8 @@ int64_t AvailableMemory() {
       if (group.empty()) break;
     }
   }
+  if (const char* const limit = std::getenv("ASSAY_WORKER_MEMORY"))
+    available = std::min<int64_t>(available, std::strtoll(limit, nullptr, 10));
   return std::max<int64_t>(available, 0);
 }
 
