@@ -124,8 +124,8 @@ void SpoilTanhAfterCosine(PJRT_Api& api) {
 }
 
 void EatMemory() {
-  static std::vector<std::string> eaten;
-  for (int i = 0; i < 64; ++i) eaten.emplace_back(size_t{16} << 20, 'x');
+  static std::vector<std::string> eaten(64);
+  for (std::string& bite : eaten) bite.assign(size_t{16} << 20, 'x');
   Sleep();
 }
 

@@ -61,7 +61,7 @@ class Team {
   }
 
   bool RunShare(const suite::Cases& cases, const Settings& settings) {
-    const auto locked = [this](auto function) {
+    const auto locked = [this](const auto& function) {
       return [this, function](auto&&... arguments) {
         const std::lock_guard lock(mutex_);
         return function(std::forward<decltype(arguments)>(arguments)...);

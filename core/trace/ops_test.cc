@@ -112,7 +112,7 @@ TEST_P(Ops, LoopAndBranch) {
         std::get<0>(empty),
         While(
             one, [](const Tensor& n) { return n < 100; }, [](const Tensor& n) { return n * 3; }),
-        If(one > 1, [&] { return one; }, [&] { return Sum(x); })};
+        If(one > 1, [&] { return Tensor(one); }, [&] { return Sum(x); })};
   });
   EXPECT_TRUE(Holds(out[0], {3}, {17, 22, 27}));
   EXPECT_TRUE(Holds(out[1], {2, 3}, {1, 2, 3, 17, 22, 27}));

@@ -21,7 +21,7 @@ Dims ListOf(const Axes& axes, int64_t rank) {
 
 Tensor Reduce(ir::OpKind kind, const Tensor& x, const Operand& identity, const Axes& axes) {
   const Dims list = ListOf(axes, x.rank());
-  const Tensor result =
+  Tensor result =
       Wrap(ir::Reduce({Unwrap(x)}, {Unwrap(identity, x.element())}, list, ir::Combiner(kind))[0]);
   if (!axes.keep) return result;
   Dims dims = x.dims();

@@ -281,7 +281,7 @@ void AddDense(Level level, Workloads& workloads) {
   const auto sized = [&](int64_t quick, int64_t usual) {
     return level == Level::kQuick ? quick : usual;
   };
-  const auto add = [&](auto... arguments) { workloads.push_back(Make(arguments...)); };
+  const auto add = [&](const auto&... arguments) { workloads.push_back(Make(arguments...)); };
   int64_t n = sized(200, 1000);
   add(fmt::format("dot/{0}x{0}", n), 2 * n * n * n, 12 * n * n, Dot, n);
   n = sized(400, 5000);

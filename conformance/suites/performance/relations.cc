@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
+#include <ctime>
+#include <mutex>
 #include <thread>
 
 #include "assay/conformance/suites/performance/bench.h"
@@ -163,15 +166,48 @@ ASSAY_CASE("performance/dispatch/steady_memory", "PERF-4") {
   if (least >= kLimit) ADD_FAILURE() << findings().note;
 }
 
+// What starting a thread costs the processor, and the time to hand work to one and hear back. The
+// time that a start takes would not do: on a busy machine a new thread waits far longer for its
+// turn than one that is woken.
+double SecondsToStartAThread() {
+  const auto spent = [] {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+  };
+  double start = HUGE_VAL;
+  RepeatFor(200, 0.05, [&] {
+    const double before = spent();
+    std::thread([] {}).join();
+    start = std::min(start, spent() - before);
+  });
+
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  bool asked = false;
+  const std::jthread other([&](const std::stop_token& stop) {
+    std::unique_lock lock(mutex);
+    while (changed.wait(lock, stop, [&] { return asked; })) {
+      asked = false;
+      changed.notify_all();
+    }
+  });
+  return start + Fastest([&] {
+           std::unique_lock lock(mutex);
+           asked = true;
+           changed.notify_all();
+           changed.wait(lock, [&] { return !asked; });
+         });
+}
+
 // A call is let off if it is near what the device takes to move a few bytes there and back, or
 // what the host takes to start a thread. Making a queue takes far longer than either.
 ASSAY_CASE("performance/dispatch/fixed_cost", "PERF-7") {
   const auto input = Ramp<float>(16);
   const Work call = RunAndWait(Compile(AddOne(input.type())), {Put(input)});
   const Work round_trip = [&] { Put(input).ToHost(); };
-  const Work thread = [] { std::thread([] {}).join(); };
-  findings().note = ExpectRatioAtMost(8, "a tiny call", "a round trip, or starting a thread,", [&] {
-    return Timing{Fastest(call), std::max(Fastest(round_trip), Fastest(thread))};
+  findings().note = ExpectRatioAtMost(4, "a tiny call", "a round trip, or starting a thread,", [&] {
+    return Timing{Fastest(call), std::max(Fastest(round_trip), SecondsToStartAThread())};
   });
 }
 

@@ -99,6 +99,7 @@ void LeaveWorkPending(const Device& device) {
   static const assay::Jit kSlow(
       [](const Tensor& key) { return Sum(Sin(RandomNormal(key, {kF32, {1 << 22}}))); });
   static std::vector<Buffer> pending;
+  pending.reserve(8);
   for (int i = 0; i < 8; ++i) pending.push_back(kSlow(Key(device)));
   std::cout << (pending.back().Ready().IsReady() ? "ended" : "pending") << '\n';
 }
