@@ -393,7 +393,8 @@ std::string PrintSource(std::span<const Kernel> kernels, const SourceStyle& styl
 }
 
 Grid GridOf(const Kernel& kernel, const SourceStyle& style) {
-  const int64_t group_size = style.group_size;
+  // The kernels of a target with no work-groups run in groups of any size.
+  const int64_t group_size = style.group_size > 0 ? style.group_size : 64;
   if (kernel.grouped()) return {kernel.rows, kernel.columns};
   const int64_t width = TileWidth(kernel, group_size);
   return {CeilDivide(kernel.rows, group_size / width) *

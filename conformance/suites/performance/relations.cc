@@ -182,22 +182,31 @@ double SecondsToStartAThread() {
     start = std::min(start, spent() - before);
   });
 
+  // Only the timed wait is old enough for the kit; see plugins/sdk/wait.h.
+  constexpr std::chrono::hours kForever(24);
   std::mutex mutex;
-  std::condition_variable_any changed;
-  bool asked = false;
-  const std::jthread other([&](const std::stop_token& stop) {
+  std::condition_variable changed;
+  enum { kIdle, kAsked, kEnded } state = kIdle;
+  std::thread other([&] {
     std::unique_lock lock(mutex);
-    while (changed.wait(lock, stop, [&] { return asked; })) {
-      asked = false;
+    while (changed.wait_for(lock, kForever, [&] { return state != kIdle; }) && state == kAsked) {
+      state = kIdle;
       changed.notify_all();
     }
   });
-  return start + Fastest([&] {
-           std::unique_lock lock(mutex);
-           asked = true;
-           changed.notify_all();
-           changed.wait(lock, [&] { return !asked; });
-         });
+  const double hand_over = Fastest([&] {
+    std::unique_lock lock(mutex);
+    state = kAsked;
+    changed.notify_all();
+    changed.wait_for(lock, kForever, [&] { return state == kIdle; });
+  });
+  {
+    const std::lock_guard lock(mutex);
+    state = kEnded;
+  }
+  changed.notify_all();
+  other.join();
+  return start + hand_over;
 }
 
 // A call is let off if it is near what the device takes to move a few bytes there and back, or
