@@ -1,0 +1,26 @@
+// The versions of StableHLO's portable artifacts, which are MLIR bytecode in the VHLO dialect.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace assay::ir {
+
+using BytecodeVersion = std::array<int64_t, 3>;
+
+// What our plugins announce, and what the writer makes unless it is asked for an older one. It is
+// the last version that holds VHLO alone: from 1.11, JAX mixes in Shardy's own encodings, which
+// promise no stability.
+inline constexpr BytecodeVersion kBytecodeVersion = {1, 10, 0};
+inline constexpr BytecodeVersion kOldestBytecodeVersion = {1, 0, 0};
+
+inline constexpr std::string_view kBytecodeMagic = "ML\xefR";
+
+constexpr bool IsBytecode(std::string_view code) { return code.starts_with(kBytecodeMagic); }
+
+// Nothing unless `code` starts as a portable artifact does.
+std::optional<BytecodeVersion> VersionOfBytecode(std::string_view code);
+
+}  // namespace assay::ir
