@@ -23,7 +23,7 @@ enum WireType { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
 // Field numbers, by message.
 enum CompileOptionsField { kBuildOptions = 3, kOverrides = 7 };
-enum BuildOptionsField { kReplicas = 4, kPartitions = 5, kAssignment = 9 };
+enum BuildOptionsField { kReplicas = 4, kPartitions = 5, kAssignment = 9, kMayShardResults = 12 };
 enum AssignmentField { kReplicaCount = 1, kComputationCount = 2, kComputationDevices = 3 };
 enum OverrideField { kString = 1, kBool = 2, kInteger = 3, kDouble = 4 };
 
@@ -164,13 +164,29 @@ Options FromPjrt(std::span<const PJRT_NamedValue> values) {
   return options;
 }
 
-std::string EncodeCompileOptions(std::optional<int> device_id, const Options& overrides) {
-  std::string build = Field(kReplicas, 1) + Field(kPartitions, 1);
-  if (device_id) {
-    build += Field(kAssignment, Field(kReplicaCount, 1) + Field(kComputationCount, 1) +
-                                    Field(kComputationDevices, Field(1, Varint(*device_id))));
+std::string EncodeDeviceAssignment(const CompileTarget& target) {
+  std::string bytes =
+      Field(kReplicaCount, target.replicas) + Field(kComputationCount, target.partitions);
+  for (int64_t partition = 0; partition < target.partitions; ++partition) {
+    std::string ids;
+    for (int64_t replica = 0; replica < target.replicas; ++replica)
+      ids += Varint(target.device_ids.at(partition * target.replicas + replica));
+    bytes += Field(kComputationDevices, Field(1, ids));
   }
-  std::string bytes = Field(kBuildOptions, build);
+  return bytes;
+}
+
+std::string EncodeCompileOptions(const CompileTarget& target) {
+  std::string build = Field(kReplicas, target.replicas) + Field(kPartitions, target.partitions);
+  if (!target.device_ids.empty()) build += Field(kAssignment, EncodeDeviceAssignment(target));
+  for (const bool may : target.may_shard_results) build += Field(kMayShardResults, may ? 1 : 0);
+  return Field(kBuildOptions, build);
+}
+
+std::string EncodeCompileOptions(std::optional<int> device_id, const Options& overrides) {
+  CompileTarget target;
+  if (device_id) target.device_ids = {*device_id};
+  std::string bytes = EncodeCompileOptions(target);
   for (const auto& [name, value] : overrides) {
     bytes += Field(kOverrides, Field(1, name) + Field(2, EncodeOverride(name, value)));
   }
@@ -188,6 +204,9 @@ CompileTarget DecodeCompileOptions(std::string_view bytes) {
   ForEachField(bytes, kBuildOptions, [&](std::string_view build) {
     ForEachField(build, kReplicas, [&](std::string_view v) { target.replicas = count(v); });
     ForEachField(build, kPartitions, [&](std::string_view v) { target.partitions = count(v); });
+    ForEachField(build, kMayShardResults, [&](std::string_view flags) {
+      while (!flags.empty()) target.may_shard_results.push_back(TakeVarint(flags) != 0);
+    });
     ForEachField(build, kAssignment, [&](std::string_view assignment) {
       ForEachField(assignment, kComputationDevices,
                    [&](std::string_view v) { ForEachField(v, 1, add_devices); });

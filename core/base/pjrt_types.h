@@ -31,8 +31,14 @@ std::string EncodeCompileOptions(std::optional<int> device_id, const Options& ov
 struct CompileTarget {
   int64_t replicas = 1;
   int64_t partitions = 1;
-  std::vector<int64_t> device_ids;
+  std::vector<int64_t> device_ids;  // Each partition's, replica by replica within it.
+  // Whether the plugin may choose the sharding of each result that has none. One may stand for all.
+  std::vector<bool> may_shard_results;
 };
 CompileTarget DecodeCompileOptions(std::string_view bytes);
+std::string EncodeCompileOptions(const CompileTarget& target);
+
+// A serialized xla.DeviceAssignmentProto. `target` must name its devices.
+std::string EncodeDeviceAssignment(const CompileTarget& target);
 
 }  // namespace assay

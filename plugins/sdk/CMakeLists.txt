@@ -1,6 +1,7 @@
 add_library(assay_sdk STATIC
-  api.cc api_buffers.cc api_client.cc api_events.cc api_executables.cc api_serialization.cc
-  api_transfer_manager.cc backend.cc donation.cc event.cc program.cc stream.cc warn.cc work_queue.cc)
+  api.cc api_buffers.cc api_client.cc api_events.cc api_execute.cc api_executables.cc api_serialization.cc
+  api_transfer_manager.cc backend.cc donation.cc event.cc partition.cc program.cc sharding.cc
+  spread_program.cc stream.cc warn.cc work_queue.cc)
 target_link_libraries(assay_sdk PUBLIC assay_compiler)
 
 target_compile_features(assay_sdk PUBLIC cxx_std_20)

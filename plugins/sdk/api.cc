@@ -2,6 +2,8 @@
 #include <array>
 #include <bit>
 
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/ir/bytecode/version.h"
 #include "assay/plugins/sdk/slots.h"
 #include "assay/plugins/sdk/warn.h"
 
@@ -13,6 +15,18 @@ namespace {
 PJRT_Error* NotImplemented(void* /*args*/) noexcept {
   return new (std::nothrow)
       PJRT_Error{{ErrorCode::kUnimplemented, "this PJRT call is not implemented"}};
+}
+
+// JAX writes its bytecode at the current version.
+const std::vector<PJRT_NamedValue>& PluginAttributes() {
+  const auto list = [](const ir::BytecodeVersion& version) {
+    return Dims(version.begin(), version.end());
+  };
+  static const auto* const kOptions =
+      new Options{{"stablehlo_current_version", list(ir::kBytecodeVersion)},
+                  {"stablehlo_minimum_version", list(ir::kOldestBytecodeVersion)}};
+  static const auto* const kValues = new std::vector(ToPjrt(*kOptions));
+  return *kValues;
 }
 
 PJRT_Api MakeApi() {
@@ -36,8 +50,7 @@ PJRT_Api MakeApi() {
     constexpr size_t kSize = offsetof(PJRT_Plugin_Attributes_Args, num_attributes);
     return Serve(given, "PJRT_Plugin_Attributes", kSize, kSize,
                  [](PJRT_Plugin_Attributes_Args& args) {
-                   args.attributes = nullptr;
-                   args.num_attributes = 0;
+                   Give(PluginAttributes(), args.attributes, args.num_attributes);
                  });
   };
 
@@ -46,6 +59,7 @@ PJRT_Api MakeApi() {
   BindBuffers(api);
   BindTransferManager(api);
   BindExecutables(api);
+  BindExecute(api);
   BindSerialization(api);
   return api;
 }

@@ -10,6 +10,8 @@ PJRT_Client* CreateClient(const PJRT_Client_Create_Args& args) {
   CreateOptions options(FromPjrt({args.create_options, args.num_options}));
   const int64_t most_in_flight = options.Integer("max_inflight_computations", 32, 1, INT32_MAX);
   Backend backend = CreateBackend(options);
+  // JAX chooses its lowering rules by this name, and whether to donate.
+  backend.platform = options.Text("platform_name", backend.platform);
   options.RejectUnknown();
 
   auto client = std::make_unique<PJRT_Client>(backend.platform, backend.version);

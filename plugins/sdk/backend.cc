@@ -16,8 +16,11 @@ int64_t CreateOptions::Integer(const std::string& name, int64_t fallback, int64_
   known_.push_back(name);
   const auto found = options_.find(name);
   if (found == options_.end()) return fallback;
-  const auto* const value = std::get_if<int64_t>(&found->second);
-  if (value == nullptr || *value < least || *value > most) {
+  std::optional<int64_t> value;
+  if (const auto* const number = std::get_if<int64_t>(&found->second)) value = *number;
+  if (const auto* const text = std::get_if<std::string>(&found->second))
+    value = ParseInteger(*text);
+  if (!value || *value < least || *value > most) {
     Invalid("the option {} must be an integer from {} to {}, not {}", name, least, most,
             ToString(found->second));
   }
@@ -28,6 +31,8 @@ bool CreateOptions::Bool(const std::string& name, bool fallback) {
   known_.push_back(name);
   const auto found = options_.find(name);
   if (found == options_.end()) return fallback;
+  if (found->second == OptionValue("true") || found->second == OptionValue("false"))
+    return found->second == OptionValue("true");
   const auto* const value = std::get_if<bool>(&found->second);
   if (value == nullptr)
     Invalid("the option {} must be true or false, not {}", name, ToString(found->second));

@@ -74,7 +74,8 @@ class Device {
 };
 
 // A client's create options. Each getter throws for a value of the wrong type or range, and the SDK
-// refuses an option that no getter asked for.
+// refuses an option that no getter asked for. A number or a bool may be spelt out in a string, as
+// JAX_PJRT_CLIENT_CREATE_OPTIONS gives them.
 class CreateOptions {
  public:
   explicit CreateOptions(Options options) : options_(std::move(options)) {}

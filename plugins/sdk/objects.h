@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "assay/core/base/fail.h"
+#include "assay/plugins/sdk/spread_program.h"
 #include "assay/plugins/sdk/stream.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the header chose these names.
@@ -87,6 +88,13 @@ struct ExecutableInfo {
   std::string code;
   std::string compile_options;
   std::string saved_kernels;
+  CompileTarget target;  // It names its devices.
+  std::string outline;   // For several partitions: see Outline.
+  // On one device, in bytes.
+  int64_t argument_size = 0;
+  int64_t output_size = 0;
+  int64_t donated_size = 0;
+  int64_t peak_allocation = 0;
   Options cost;
   std::vector<PJRT_NamedValue> cost_values;  // They point into `cost`.
   std::vector<PJRT_Buffer_Type> output_types;
@@ -121,9 +129,11 @@ struct PJRT_Executable {
 };
 
 struct PJRT_LoadedExecutable {
-  PJRT_Device* device;
+  std::vector<PJRT_Device*> devices;  // Replica by replica.
   std::shared_ptr<const assay::sdk::ExecutableInfo> info;
+  // It has the first for one device, and the second for several.
   assay::sdk::Deletable<const assay::sdk::Program> program;
+  assay::sdk::Deletable<const assay::sdk::SpreadProgram> spread;
 };
 
 // NOLINTEND(readability-identifier-naming)

@@ -80,6 +80,7 @@ void BindClient(PJRT_Api& api);
 void BindBuffers(PJRT_Api& api);
 void BindTransferManager(PJRT_Api& api);
 void BindExecutables(PJRT_Api& api);
+void BindExecute(PJRT_Api& api);
 void BindSerialization(PJRT_Api& api);
 
 Assay_Warnings_Extension& WarningsExtension();
