@@ -1,5 +1,6 @@
 #include "assay/plugins/compiler/expansions.h"
 #include "assay/plugins/compiler/kernels.h"
+#include "assay/plugins/compiler/matrix_stacks.h"
 
 namespace assay::compiler {
 
@@ -34,27 +35,6 @@ ElementType ProductType(ElementType lhs, ElementType rhs, ElementType result) {
     }
   }
   return type;
-}
-
-// A stack of matrices as one array of rank 3, in a type that is fit to compute in.
-Value AsStack(Value x) {
-  const Dims dims = x.dims();
-  const int64_t batch = Product(std::span(dims).first(dims.size() - 2));
-  return Reshape(Convert(x, AccumulatorType(x.element())),
-                 {batch, dims[dims.size() - 2], dims.back()});
-}
-
-Value Flip(Value stack) { return Transpose(stack, {0, 2, 1}); }
-
-Value Counter(Value like, int64_t value) {
-  return ir::Splat(*like.builder, {ElementType::kI64, {}}, static_cast<double>(value));
-}
-
-// The elements of `x` whose coordinate along `axis` compares to `bound` as `direction` says, and
-// zeros.
-Value Where(Value x, int64_t axis, std::string_view direction, Value bound) {
-  const Value coordinates = ir::Iota(*x.builder, {ElementType::kI64, x.dims()}, axis);
-  return Select(Compare(coordinates, direction, Broadcast(bound, x.dims())), x, Like(x, 0));
 }
 
 // Forward substitution, a row at a time. Only the lower triangle of `a` is used.

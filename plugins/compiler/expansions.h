@@ -43,6 +43,22 @@ Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayTyp
 Value ExpandTriangularSolve(const ir::Op& op, Value a, Value b);
 Value ExpandCholesky(Value a, bool lower);
 
+// expand_factorizations.cc
+
+// The packed factors, and the i32 pivots, which count from 1.
+Values ExpandLu(Value a);
+// R above the reflectors, and their scales.
+Values ExpandQr(Value a);
+// The Q of those two.
+Value ExpandReflectors(Value a, Value taus);
+// For each matrix, an i32: the place, from 1, of the first zero on its diagonal, or else 0.
+Value FirstBadPivot(Value factor, bool must_be_positive);
+
+// expand_custom_calls.cc
+
+// Throws UNIMPLEMENTED for a call that it does not know.
+Values ExpandCustomCall(const ir::Op& op, const Values& operands, const ir::Types& results);
+
 // expand_fft.cc
 
 Value ExpandFft(Value x, std::string_view type, const Dims& lengths, const ArrayType& result,

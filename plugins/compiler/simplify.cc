@@ -196,10 +196,7 @@ class Simplifier {
       case OpKind::kGetTupleElement:
         return TupleElement(op, in);
       case OpKind::kCustomCall:
-        if (attributes.Text("call_target_name") == "Sharding" &&
-            function_.TypesOf(op.operands) == function_.TypesOf(op.results))
-          return in;
-        Unimplemented("the custom call @{} is not supported", attributes.Text("call_target_name"));
+        return ExpandCustomCall(op, in, Leaves(function_.TypesOf(op.results)));
       case OpKind::kPartitionId:
       case OpKind::kReplicaId:
         return {ir::Splat(builder_, ResultOf(op), 0)};

@@ -56,10 +56,16 @@ void ToHost(PJRT_Buffer_ToHostBuffer_Args& args) {
       contents, static_cast<std::byte*>(args.dst), MajorToMinor(args.host_layout, buffer.type))};
 }
 
-PJRT_Buffer* CopyTo(const PJRT_Buffer& buffer, PJRT_Device& device) {
-  if (&device == buffer.device) Invalid("the buffer is already on {}", device.description.text);
+// The header refuses a copy to the memory that a buffer is in, but JAX asks for one, and XLA makes
+// it.
+PJRT_Buffer* CopyToMemory(const PJRT_Buffer& buffer, PJRT_Device& device) {
   if (device.client != buffer.device->client) Invalid("the device belongs to another client");
   return new PJRT_Buffer(&device, device.stream->CopyFrom(buffer.contents.Require(kGoneBuffer)));
+}
+
+PJRT_Buffer* CopyToDevice(const PJRT_Buffer& buffer, PJRT_Device& device) {
+  if (&device == buffer.device) Invalid("the buffer is already on {}", device.description.text);
+  return CopyToMemory(buffer, device);
 }
 
 PJRT_Event* ReadyEvent(const PJRT_Buffer& buffer) {
@@ -129,9 +135,9 @@ void BindBuffers(PJRT_Api& api) {
   ASSAY_BIND(PJRT_Client_BufferFromHostBuffer, buffer, FromHost(args));
   ASSAY_BIND(PJRT_Buffer_ToHostBuffer, event, ToHost(args));
   ASSAY_BIND(PJRT_Buffer_CopyToDevice, dst_buffer,
-             args.dst_buffer = CopyTo(Need(args.buffer), Need(args.dst_device)));
+             args.dst_buffer = CopyToDevice(Need(args.buffer), Need(args.dst_device)));
   ASSAY_BIND(PJRT_Buffer_CopyToMemory, dst_buffer,
-             args.dst_buffer = CopyTo(Need(args.buffer), *Need(args.dst_memory).device));
+             args.dst_buffer = CopyToMemory(Need(args.buffer), *Need(args.dst_memory).device));
   ASSAY_BIND(PJRT_Buffer_ReadyEvent, event, args.event = ReadyEvent(Need(args.buffer)));
 
   ASSAY_BIND(PJRT_Buffer_Destroy, buffer, delete args.buffer);

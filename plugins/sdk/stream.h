@@ -49,7 +49,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // Copies to a host array whose axes, from major to minor, are `order`.
   std::shared_ptr<Event> Download(const ContentsPtr& source, std::byte* data, Dims order);
 
-  // `source` is on another device.
+  // `source` may be on any device.
   ContentsPtr CopyFrom(const ContentsPtr& source);
 
   struct Execution {

@@ -1,0 +1,297 @@
+"""What ci/jax runs. Each check is ordinary JAX code, run on the plugin and on JAX's own CPU."""
+
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.experimental import sparse
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+PLUGIN = "assay"
+# JAX donates only to a client whose platform has one of these names.
+DONATING_PLATFORMS = ("cpu", "cuda", "rocm", "tpu", "neuron")
+# Floats may differ by this share of their array's largest, which is about 80 ULP in f32.
+TOLERANCE = 1e-5
+
+Devices = Sequence[Any]
+
+
+def floats(*shape: int, seed: int = 0) -> Any:
+    return np.random.default_rng(seed).standard_normal(shape, np.float32)
+
+
+def require(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise AssertionError(complaint)
+
+
+def eager(devices: Devices) -> Any:
+    x = jnp.asarray(floats(6, 5))
+    return [
+        jnp.tanh(x) * 2 + 1,
+        x @ x.T,
+        x.sum(axis=0),
+        x.argmax(axis=1),
+        x[1:4, ::2].T,
+        x.at[jnp.array([0, 0, 3])].add(1.0),
+        jnp.sort(x, axis=0),
+        jnp.cumsum(jnp.arange(7) // 2),
+        x > 0,
+        x.astype(jnp.bfloat16),
+        jnp.zeros((3, 0)) + 1,
+    ]
+
+
+def jit(devices: Devices) -> Any:
+    def attend(q: Any, k: Any) -> Any:
+        return jax.nn.softmax(q @ k.T / 4) @ jax.nn.gelu(k, approximate=False)
+
+    def collatz(n: Any) -> Any:
+        def step(state: Any) -> Any:
+            value, steps = state
+            odd = value % 2 == 1
+            return lax.cond(odd, lambda: 3 * value + 1, lambda: value // 2), steps + 1
+
+        return lax.while_loop(lambda state: state[0] > 1, step, (n, 0))
+
+    return jax.jit(attend)(floats(9, 16), floats(7, 16, seed=1)), jax.jit(collatz)(27)
+
+
+def grad(devices: Devices) -> Any:
+    def energy(image: Any, kernel: Any) -> Any:
+        features = jnp.sin(lax.conv(image, kernel, (1, 1), "SAME"))
+        window = (1, 1, 2, 2)
+        pooled = lax.reduce_window(features, -np.inf, lax.max, window, window, "VALID")
+        return jnp.sum(pooled**2)
+
+    gradient = jax.jit(jax.grad(energy, argnums=(0, 1)))
+    second = jax.grad(jax.grad(lambda x: jnp.exp(x) * x))
+    return gradient(floats(2, 3, 8, 8), floats(4, 3, 3, 3, seed=1) / 4), second(0.5)
+
+
+def vmap(devices: Devices) -> Any:
+    def window(row: Any, start: Any) -> Any:
+        return lax.dynamic_slice(row, (start,), (3,)) * jnp.linalg.norm(row)
+
+    return jax.vmap(window)(floats(5, 8), np.array([0, 5, 2, 7, 1], np.int32))
+
+
+def scan(devices: Devices) -> Any:
+    def run(weights: Any, inputs: Any) -> Any:
+        def step(state: Any, x: Any) -> Any:
+            state = jnp.tanh(weights @ state + x)
+            return state, state.sum()
+
+        last, sums = lax.scan(step, jnp.zeros(4), inputs)
+        return sums.sum(), (last, sums)
+
+    return jax.grad(run, has_aux=True)(floats(4, 4) / 3, floats(20, 4, seed=1))
+
+
+def fft(devices: Devices) -> Any:
+    x = floats(6, 64)
+    spectrum = jnp.fft.rfft(x)
+    return spectrum, jnp.fft.irfft(spectrum), jnp.fft.fft(x[0, :37]), jnp.fft.ifft2(x)
+
+
+def top_k(devices: Devices) -> Any:
+    ties = np.array([3, 1, 3, 2, 3], np.int32)
+    return lax.top_k(floats(4, 1000), 7), lax.top_k(ties, 4)
+
+
+def random(devices: Devices) -> Any:
+    first, second = jax.random.split(jax.random.key(7))
+    return [
+        jax.random.key_data(second),
+        jax.random.bits(first, (33,)),
+        jax.random.uniform(first, (5, 7)),
+        jax.random.normal(second, (100,)),
+        jax.random.permutation(first, 20),
+    ]
+
+
+def sparse_products(devices: Devices) -> Any:
+    dense = floats(12, 10) * (floats(12, 10, seed=1) > 0.5)
+    count = int(np.count_nonzero(dense))
+
+    def products(dense: Any, vector: Any, matrix: Any) -> Any:
+        coo = sparse.BCOO.fromdense(dense, nse=count)
+        csr = sparse.BCSR.fromdense(dense, nse=count + 3)
+        square = (coo @ coo.T).todense()
+        return coo @ vector, coo @ matrix, csr @ vector, csr @ matrix, square
+
+    return jax.jit(products)(dense, floats(10), floats(10, 3))
+
+
+def linear_algebra(devices: Devices) -> Any:
+    def factorize(a: Any, b: Any) -> Any:
+        square = a[:, :4] + 4 * jnp.eye(4)
+        definite = square @ square.mT.conj()
+        return [
+            jnp.linalg.solve(square, b),
+            jnp.linalg.cholesky(definite),
+            jnp.linalg.cholesky(-definite),
+            jnp.linalg.slogdet(jnp.zeros((4, 4))),
+            lax.linalg.triangular_solve(square, a, conjugate_a=True, transpose_a=True),
+            lax.linalg.lu(a),
+            lax.linalg.lu(a.mT),
+            jnp.linalg.qr(a, mode="complete"),
+            jnp.linalg.qr(jnp.triu(a.mT) * 1e25),
+        ]
+
+    a, b = floats(2, 6, 4), floats(2, 4, 3, seed=1)
+    return [jax.jit(factorize)(x, b) for x in (a, a + 1j * floats(2, 6, 4, seed=2))]
+
+
+def donation(devices: Devices) -> Any:
+    kept, given = jnp.asarray(floats(1000)), jnp.asarray(floats(1000, seed=1)) * 2
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        result = jax.jit(lambda a, b: a * b + 1, donate_argnums=1)(kept, given)
+    platform = devices[0].client.platform
+    if platform in DONATING_PLATFORMS:
+        require(given.is_deleted(), "the donated array is still there")
+    else:
+        said = [str(warning.message) for warning in caught]
+        require(any("Donation is not implemented" in s for s in said), "JAX did not decline")
+        require(not given.is_deleted(), "an array that JAX did not donate is gone")
+        print(f"     JAX keeps the array, since it never donates to the platform '{platform}'")
+    return result, kept
+
+
+def training(devices: Devices) -> Any:
+    inputs = floats(64, 8)
+    labels = (inputs[:, 0] * inputs[:, 1] > 0).astype(np.int32)
+    layers = [
+        (floats(8, 32, seed=1) / 3, np.zeros(32, np.float32)),
+        (floats(32, 2, seed=2) / 6, np.zeros(2, np.float32)),
+    ]
+
+    def loss(layers: Any) -> Any:
+        (w1, b1), (w2, b2) = layers
+        logits = jax.nn.log_softmax(jnp.tanh(inputs @ w1 + b1) @ w2 + b2)
+        return -jnp.take_along_axis(logits, labels[:, None], axis=1).mean()
+
+    def descend(layers: Any) -> Any:
+        value, gradients = jax.value_and_grad(loss)(layers)
+        return jax.tree.map(lambda p, g: p - 0.3 * g, layers, gradients), value
+
+    step = jax.jit(descend)
+    losses = []
+    for _ in range(100):
+        layers, value = step(layers)
+        losses.append(value)
+    require(losses[-1] < losses[0] / 2, f"the loss went from {losses[0]} to {losses[-1]}")
+    return layers, losses
+
+
+def eight(devices: Devices) -> Devices:
+    require(len(devices) >= 8, f"this needs 8 devices, and the plugin has {len(devices)}")
+    return devices[:8]
+
+
+def pmap(devices: Devices) -> Any:
+    def layer(x: Any, weights: Any, key: Any) -> Any:
+        noise = jax.random.uniform(key, (3,))
+        return jnp.tanh(x @ weights) + noise + lax.axis_index("i"), x.sum(axis=0)
+
+    mapped = jax.pmap(layer, "i", in_axes=(0, None, 0), out_axes=(0, 1), devices=eight(devices))
+    y, sums = mapped(floats(8, 4, 5), floats(5, 3), jax.random.split(jax.random.key(1), 8))
+    require(len(y.devices()) == 8, f"the result is on {y.devices()}")
+    again = jax.pmap(jnp.square, devices=eight(devices))(y)
+    return y, sums, again, [shard.data for shard in y.addressable_shards], y[3], y + 1, y.mean()
+
+
+def shardings(devices: Devices) -> Any:
+    mesh = Mesh(np.array(eight(devices))[::-1].reshape(2, 4), ("a", "b"))
+
+    def put(x: Any, *axes: Any) -> Any:
+        return jax.device_put(x, NamedSharding(mesh, PartitionSpec(*axes)))
+
+    x, y = put(floats(8, 4), "b", "a"), put(floats(4, 8, seed=1), "a", "b")
+    rows = NamedSharding(mesh, PartitionSpec("b"))
+    tiles = PartitionSpec("b", "a")
+    centred = jax.shard_map(
+        lambda tile: tile - tile.mean() + lax.axis_index("a"),
+        mesh=mesh,
+        in_specs=tiles,
+        out_specs=tiles,
+    )
+    return [
+        jax.jit(jnp.matmul, out_shardings=rows)(x, y),
+        jax.jit(centred)(x),
+        put(floats(16), ("b", "a")) * floats(16, seed=1),
+        jax.jit(lambda x, y: centred(x + y.T).T)(x, y),
+        jax.device_put(jax.device_put(floats(5), devices[1]), devices[6]) * 2,
+    ]
+
+
+CHECKS: dict[str, Callable[[Devices], Any]] = {
+    check.__name__: check
+    for check in (
+        eager,
+        jit,
+        grad,
+        vmap,
+        scan,
+        fft,
+        top_k,
+        random,
+        sparse_products,
+        linear_algebra,
+        donation,
+        training,
+        pmap,
+        shardings,
+    )
+}
+
+
+def results_on(backend: str, check: Callable[[Devices], Any]) -> list[Any]:
+    devices = jax.devices(backend)
+    with jax.default_device(devices[0]):
+        results: list[Any] = jax.tree.leaves(check(devices))
+    for result in results:
+        require(result.devices() <= set(devices), f"a result is not on the backend '{backend}'")
+    return [np.array(result) for result in results]
+
+
+def compare(check: Callable[[Devices], Any]) -> None:
+    pairs = zip(results_on(PLUGIN, check), results_on("cpu", check), strict=True)
+    for index, (actual, expected) in enumerate(pairs):
+        where = f"in result {index}"
+        if np.issubdtype(expected.dtype, np.inexact):
+            bound = TOLERANCE * np.abs(expected[np.isfinite(expected)]).max(initial=0)
+            np.testing.assert_allclose(actual, expected, 0, bound, err_msg=where, strict=True)
+        else:
+            np.testing.assert_array_equal(actual, expected, where, strict=True)
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(CHECKS):
+        print(f"ci/jax: unknown checks {sorted(unknown)}; there are {list(CHECKS)}")
+        return 2
+    client = jax.devices(PLUGIN)[0].client
+    require(client is not jax.devices("cpu")[0].client, "the plugin is JAX's own backend")
+    print(f"JAX {jax.__version__} on {client.platform}: {client.platform_version}")
+    failures = 0
+    for name in names or CHECKS:
+        start = time.monotonic()
+        try:
+            compare(CHECKS[name])
+            print(f"pass {name} ({time.monotonic() - start:.1f} s)", flush=True)
+        except (AssertionError, RuntimeError):
+            failures += 1
+            print(f"FAIL {name}\n{traceback.format_exc(limit=-1)}", flush=True)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
