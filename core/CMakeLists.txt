@@ -9,10 +9,15 @@ target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
+  ir/bytecode/reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc ir/bytecode/vhlo_ops.cc
+  ir/bytecode/version.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
+  ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
   ir/attribute.cc ir/attribute_reader.cc ir/build_ops.cc ir/builder.cc ir/cost.cc ir/dense_reader.cc
   ir/function_reader.cc ir/inliner.cc ir/linker.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/pretty_ops.cc
   ir/printer.cc ir/reader.cc ir/reduction_rules.cc ir/scanner.cc ir/shape_rules.cc ir/sparse_op.cc
-  ir/trip_count.cc ir/type_rules.cc ir/verifier.cc)
+  ir/trip_count.cc ir/type_rules.cc ir/verifier.cc
+  ir/symbolic/assertion.cc ir/symbolic/fold.cc ir/symbolic/jax_export.cc ir/symbolic/pattern.cc
+  ir/symbolic/specialize.cc ir/symbolic/static_forms.cc)
 target_link_libraries(assay_ir PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_base>")
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
@@ -23,11 +28,12 @@ add_library(assay_core_objects OBJECT
   config/install_paths.cc config/selection.cc config/toml_file.cc config/variables.cc
   loader/api.cc loader/extensions.cc loader/library.cc loader/plugin.cc loader/process.cc
   runtime/buffer.cc runtime/custom_calls.cc runtime/device.cc runtime/executable.cc
-  runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc
+  runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc runtime/program_format.cc
   runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/support.cc runtime/upload.cc
   sparse/array.cc sparse/decompositions.cc sparse/einsum.cc sparse/ops.cc
   trace/control.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc trace/jit.cc
-  trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc)
+  trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc
+  trace/dimensions.cc trace/sizes.cc trace/symbolic_call.cc)
 target_compile_definitions(assay_core_objects PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_core_objects PRIVATE assay_base Boost::headers tomlplusplus::tomlplusplus)
 if(DLPACK_INCLUDE_DIR)
@@ -69,6 +75,7 @@ if(NOT ASSAY_BUILD_TESTS)
   return()
 endif()
 
+assay_add_tool(convert_programs SOURCES ir/bytecode/convert_tool.cc LIBRARIES assay::core)
 assay_add_tool(reader_benchmark SOURCES ir/reader_benchmark.cc LIBRARIES assay::core)
 
 # Every build compiles the fuzz target, so that it cannot rot. Only the `fuzz` preset links it.

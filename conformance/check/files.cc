@@ -8,6 +8,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/reader.h"
 
 namespace assay::check {
@@ -21,6 +22,7 @@ struct Section {
 };
 
 std::vector<Section> SplitSections(std::string_view text) {
+  if (ir::IsBytecode(text)) return {{text, 1}};
   std::vector<Section> sections;
   size_t start = 0;
   int first_line = 1;
@@ -49,14 +51,14 @@ std::vector<std::string> ListFiles(const std::string& path) {
        !error && entry != end; entry.increment(error)) {
     // Editors and file managers leave hidden copies, such as ._a.mlir and .#a.mlir.
     const bool hidden = entry->path().filename().string().starts_with('.');
-    if (std::error_code ignored; !hidden &&
-                                 Lowercase(entry->path().extension().string()) == ".mlir" &&
+    const std::string extension = Lowercase(entry->path().extension().string());
+    if (std::error_code ignored; !hidden && (extension == ".mlir" || extension == ".mlirbc") &&
                                  !entry->is_directory(ignored)) {
       files.push_back(entry->path());
     }
   }
   if (error) Fail(ErrorCode::kFailedPrecondition, "cannot list {}: {}", path, error.message());
-  if (files.empty()) Invalid("the folder {} has no .mlir file", path);
+  if (files.empty()) Invalid("the folder {} has no .mlir file, and no .mlirbc", path);
   std::ranges::sort(files);
   return files;
 }

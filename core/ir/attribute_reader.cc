@@ -11,12 +11,11 @@
 namespace assay::ir {
 namespace {
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr auto kStructs = std::to_array<std::string_view>(
+    {"stablehlo.channel_handle", "stablehlo.dot", "stablehlo.dot_algorithm", "stablehlo.gather",
+     "stablehlo.output_operand_alias", "stablehlo.result_accuracy", "stablehlo.scatter"});
 
-const ElementInfo* FindElement(std::string_view mlir_name) {
-  const auto* const found = std::ranges::find(kElementTypes, mlir_name, &ElementInfo::mlir_name);
-  return found == kElementTypes.end() ? nullptr : found;
-}
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 // Whether MLIR has such a scalar type, though Assay may not: i4, si8, f8E4M3FN, tf32, index.
 bool IsScalarTypeName(std::string_view word) {
@@ -29,6 +28,11 @@ bool IsScalarTypeName(std::string_view word) {
 }
 
 }  // namespace
+
+const ElementInfo* FindElement(std::string_view mlir_name) {
+  const auto* const found = std::ranges::find(kElementTypes, mlir_name, &ElementInfo::mlir_name);
+  return found == kElementTypes.end() ? nullptr : found;
+}
 
 const AttributeReader::Alias* AttributeReader::UseAlias(std::string_view name) {
   const auto found = aliases_.find(name);
@@ -173,6 +177,10 @@ Attributes AttributeReader::ReadFields(std::string_view open, std::string_view c
   return fields;
 }
 
+Attribute AttributeReader::ReadStruct(std::string tag) {
+  return Attribute::Struct(std::move(tag), ReadFields("<", ">"));
+}
+
 void AttributeReader::ReadOptionalDictionary(Attributes& attributes) {
   if (in_.Peek() != '{') return;
   const Attributes fields = ReadFields("{", "}");
@@ -265,9 +273,7 @@ Attribute AttributeReader::ReadDialectAttribute(size_t start) {
       in_.Reject(where, fmt::format("the alias #{} is not defined", name));
     return Attribute::Raw("#" + name);
   }
-  if (name == "stablehlo.gather" || name == "stablehlo.scatter" || name == "stablehlo.dot") {
-    return Attribute::Struct(name, ReadFields("<", ">"));
-  }
+  if (std::ranges::count(kStructs, name) > 0) return ReadStruct(name);
   if (name != "stablehlo" && name != "stablehlo.conv") {
     in_.Bracketed();
     return Attribute::Raw(std::string(in_.TextSince(start)));

@@ -29,7 +29,8 @@ class AttributeReader {
   Signature ReadSignature();  // (T, T) -> T
 
   Attribute ReadAttribute();
-  Dims ReadIntegers();  // [1, 2]
+  Dims ReadIntegers();                    // [1, 2]
+  Attribute ReadStruct(std::string tag);  // <a = 1, b = [2]>
   // Adds the entries of a {dictionary}, if one is next.
   void ReadOptionalDictionary(Attributes& attributes);
   // [b, 0, f]x[0, i, o]->[b, 0, f]
@@ -59,6 +60,9 @@ class AttributeReader {
   size_t alias_cost_ = 0;
   int alias_depth_ = 0;
 };
+
+// Null unless Assay has the type that MLIR calls this.
+const ElementInfo* FindElement(std::string_view mlir_name);
 
 // Reads the <...> of a dense attribute whose type is known.
 Attribute ReadDenseElements(Scanner& in, const ArrayType& type);

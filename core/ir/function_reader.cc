@@ -21,6 +21,27 @@ bool IsReturn(std::string_view op_name) {
          op_name == "sdy.return";
 }
 
+void ApplyFunctionAttributes(Function& function) {
+  Attributes& attributes = function.attributes;
+  const auto text = [&](std::string_view name) {
+    return attributes.Take(name).value_or(Attribute()).text;
+  };
+  function.name = text("sym_name");
+  if (function.name.empty()) Invalid("this function has no sym_name");
+  const std::string visibility = text("sym_visibility");
+  function.is_public = visibility.empty() || visibility == "public";
+  function.parameter_attributes = TakeDictionaries(attributes, "arg_attrs");
+  function.result_attributes = TakeDictionaries(attributes, "res_attrs");
+  const Signature actual{function.TypesOf(function.body.parameters),
+                         function.TypesOf(function.body.results)};
+  if (text("function_type") != actual.ToString())
+    Invalid("the function_type of @{} must be {}, as its body is", function.name,
+            actual.ToString());
+  if (function.parameter_attributes.size() > actual.operands.size() ||
+      function.result_attributes.size() > actual.results.size())
+    Invalid("@{} has attributes for more parameters or results than it has", function.name);
+}
+
 Function FunctionReader::ReadPretty(Location where) {
   function_.location = where;
   function_.is_public = !in_.AcceptWord("private") && !in_.AcceptWord("nested");
@@ -60,18 +81,10 @@ Function FunctionReader::ReadGeneric(Location where) {
   in_.Expect(":");
   attributes_.ReadSignature();
 
-  function_.name = attributes.Take("sym_name").value_or(Attribute()).text;
-  if (function_.name.empty()) in_.Reject(where, "this function has no sym_name");
-  function_.is_public =
-      attributes.Take("sym_visibility").value_or(Attribute::String("public")).text == "public";
-  function_.parameter_attributes = TakeDictionaries(attributes, "arg_attrs");
-  function_.result_attributes = TakeDictionaries(attributes, "res_attrs");
-  const std::string actual = Signature{function_.TypesOf(function_.body.parameters),
-                                       function_.TypesOf(function_.body.results)}
-                                 .ToString();
-  if (attributes.Take("function_type").value_or(Attribute()).text != actual) {
-    in_.Reject(where, fmt::format("the function_type of @{} must be {}, as its body is",
-                                  function_.name, actual));
+  try {
+    ApplyFunctionAttributes(function_);
+  } catch (const Error& error) {
+    in_.Reject(where, error.what());
   }
   return std::move(function_);
 }

@@ -10,6 +10,10 @@
 
 namespace assay::ir {
 
+// For a function that was read as a generic op, and has its body: takes its name, its visibility
+// and the attributes of its values out of its own attributes, and checks its stated type.
+void ApplyFunctionAttributes(Function& function);
+
 class FunctionReader {
  public:
   FunctionReader(Scanner& scanner, AttributeReader& attributes)

@@ -142,8 +142,7 @@ bool FunctionReader::ReadDotKeyword(Op& op, std::string_view keyword) {
     });
     op.attributes.Set("precision_config", Attribute::List(std::move(items)));
   } else if (keyword == "algorithm") {
-    op.attributes.Set("algorithm",
-                      Attribute::Raw("#stablehlo.dot_algorithm" + std::string(in_.Bracketed())));
+    op.attributes.Set("algorithm", attributes_.ReadStruct("stablehlo.dot_algorithm"));
   } else if (keyword == "batching_dims" || keyword == "contracting_dims") {
     DotAxes axes =
         op.attributes.Find("dot_dimension_numbers") != nullptr ? DotAxes::Of(op) : DotAxes();

@@ -111,6 +111,8 @@ std::string StructText(const Attribute& attribute) {
   const std::string fields = Commas(attribute.fields.entries(), [](const NamedAttribute& field) {
     const Attribute& value = field.value;
     if (value.kind == Kind::kInteger) return fmt::format("{} = {}", field.name, value.integer);
+    if (value.kind == Kind::kFloat)
+      return BareOrQuoted(field.name) + " = " + WithPoint(fmt::format("{}", value.real));
     if (value.kind != Kind::kIntegers && value.kind != Kind::kList)
       return BareOrQuoted(field.name) + " = " + Print(value);
     return field.name + " = " + assay::ToString(Attributes{field}.Integers(field.name));

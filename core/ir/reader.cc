@@ -1,6 +1,7 @@
 #include "assay/core/ir/reader.h"
 
-#include "assay/core/base/fail.h"
+#include "assay/core/ir/bytecode/reader.h"
+#include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/function_reader.h"
 #include "assay/core/ir/verifier.h"
 
@@ -79,11 +80,8 @@ class ModuleReader {
 }  // namespace
 
 Module Read(std::string_view text, const std::string& source, int first_line) {
-  if (text.starts_with("ML\xefR")) {
-    Unimplemented("{}MLIR bytecode is not supported; give the program as text",
-                  Module{.source = source}.Prefix({}));
-  }
-  Module module = ModuleReader(text, source, first_line).Read();
+  Module module =
+      IsBytecode(text) ? ReadBytecode(text, source) : ModuleReader(text, source, first_line).Read();
   Verify(module);
   return module;
 }

@@ -7,9 +7,10 @@
 
 namespace assay::ir {
 
-// Reads StableHLO text, in the pretty or the generic syntax, and verifies it. Unknown ops and
-// types are kept, not refused. Errors start with "source:line:column: ", where the text's first
-// line counts as `first_line`. They are UNIMPLEMENTED for syntax that is valid but unsupported.
+// Reads StableHLO text, in the pretty or the generic syntax, or a portable artifact, and verifies
+// it. Unknown ops and types are kept, not refused. Errors start with "source:line:column: ", where
+// the text's first line counts as `first_line`. They are UNIMPLEMENTED for syntax that is valid but
+// unsupported.
 Module Read(std::string_view text, const std::string& source = "", int first_line = 1);
 
 }  // namespace assay::ir

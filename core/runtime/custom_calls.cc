@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "assay/core/base/text.h"
+#include "assay/core/ir/bytecode/version.h"
 
 namespace assay::internal {
 namespace {
@@ -47,7 +48,7 @@ constexpr std::array kFamilies = std::to_array<Family>({
 // Whether a custom call's target starts at `at`. Bytecode has a table of strings that end in zero.
 bool StartsTarget(std::string_view code, size_t at) {
   std::string_view before = code.substr(0, at);
-  if (code.starts_with("ML\xefR")) return before.ends_with('\0');
+  if (ir::IsBytecode(code)) return before.ends_with('\0');
   before = before.substr(0, before.find_last_not_of("@\"= \t\r\n") + 1);
   return before.ends_with("custom_call") || before.ends_with("call_target_name");
 }

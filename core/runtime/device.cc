@@ -5,9 +5,54 @@
 #include "assay/core/runtime/custom_calls.h"
 #include "assay/core/runtime/executable_cache.h"
 #include "assay/core/runtime/handles.h"
+#include "assay/core/runtime/program_format.h"
 #include "assay/core/runtime/support.h"
 
 namespace assay {
+namespace {
+
+PJRT_LoadedExecutable* Send(const Device& device, const std::string& code) {
+  const auto& handle = internal::Access::Handle(device);
+  const Api& api = handle->api();
+  const std::string format = "mlir";
+  const Padded<PJRT_Program> source{
+      {.struct_size = api.StructSize<PJRT_Program>(PJRT_Program_STRUCT_SIZE),
+       .code = const_cast<char*>(code.data()),  // Compile only reads it.
+       .code_size = code.size(),
+       .format = format.data(),
+       .format_size = format.size()}};
+  const std::string options =
+      EncodeCompileOptions(handle->is_default ? std::nullopt : std::optional(device.id()),
+                           device.config().compile_options);
+  return api
+      .Call(ASSAY_SLOT(PJRT_Client_Compile), {.client = handle->client->client,
+                                              .program = &source.value,
+                                              .compile_options = options.data(),
+                                              .compile_options_size = options.size()})
+      .executable;
+}
+
+// A plugin need not read text. So where the config names no format, what it refuses is sent again
+// as the bytecode that it announces.
+PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& program) {
+  if (!device.config().program_format.empty())
+    return Send(device, internal::InFormat(device, program));
+  try {
+    return Send(device, program.code());
+  } catch (const Error& first) {
+    if (!internal::SharedBytecodeVersion(device)) throw;
+    const std::string bytecode = internal::InFormat(device, program, "bytecode");
+    if (bytecode == program.code()) throw;
+    try {
+      return Send(device, bytecode);
+    } catch (const Error& second) {
+      if (second.ToString() == first.ToString()) throw;
+      Fail(second.code(), "{}; and as bytecode: {}", first.what(), second.what());
+    }
+  }
+}
+
+}  // namespace
 
 const Config& Device::config() const { return handle_->client->config; }
 const std::string& Device::platform() const { return handle_->client->platform; }
@@ -29,24 +74,9 @@ Executable internal::Compile(const Device& device, const Program& program,
                              std::shared_ptr<const Signature> signature) {
   const auto& handle = Access::Handle(device);
   RequireDeclared(device.config(), program);
-  const Api& api = handle->api();
-  const std::string format = "mlir";
-  const Padded<PJRT_Program> source{
-      {.struct_size = api.StructSize<PJRT_Program>(PJRT_Program_STRUCT_SIZE),
-       .code = const_cast<char*>(program.code().data()),  // Compile only reads it.
-       .code_size = program.code().size(),
-       .format = format.data(),
-       .format_size = format.size()}};
-  const std::string options =
-      EncodeCompileOptions(handle->is_default ? std::nullopt : std::optional(device.id()),
-                           device.config().compile_options);
   PJRT_LoadedExecutable* loaded = nullptr;
   try {
-    loaded = api.Call(ASSAY_SLOT(PJRT_Client_Compile), {.client = handle->client->client,
-                                                        .program = &source.value,
-                                                        .compile_options = options.data(),
-                                                        .compile_options_size = options.size()})
-                 .executable;
+    loaded = SendInSomeFormat(device, program);
   } catch (const Error& error) {
     Fail(CodeOf(device.config(), error), "{}{}{}",
          program.path().empty() ? "" : program.path() + ": ",

@@ -49,6 +49,7 @@ std::string KeyOf(const Device& device, const Program& program) {
   if (device.type() == "cpu") add(ProcessorFeatures());  // Machines may share a home folder.
   add_options(client.config.options);
   add_options(client.config.compile_options);
+  add(client.config.program_format);
   for (const auto& names : {Keys(client.config.env), SplitList(kKeyVariables.Get())}) {
     for (const std::string& name : names) {
       if (const char* const value = std::getenv(name.c_str())) add(name + "=" + value);

@@ -1,12 +1,17 @@
 // Whether a plugin is sent text or bytecode.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "assay/core/ir/bytecode/version.h"
 #include "assay/core/runtime/device.h"
 
 namespace assay::internal {
+
+// The newest version that the plugin says it reads and that Assay can write, if there is one.
+std::optional<ir::BytecodeVersion> SharedBytecodeVersion(const Device& device);
 
 // "text" or "bytecode", from the config and the plugin's versions of StableHLO. Empty if programs
 // are sent as they are.

@@ -20,6 +20,9 @@ inline constexpr std::string_view kBytecodeMagic = "ML\xefR";
 
 constexpr bool IsBytecode(std::string_view code) { return code.starts_with(kBytecodeMagic); }
 
+// From "1.10.0".
+std::optional<BytecodeVersion> ParseBytecodeVersion(std::string_view text);
+
 // Nothing unless `code` starts as a portable artifact does.
 std::optional<BytecodeVersion> VersionOfBytecode(std::string_view code);
 

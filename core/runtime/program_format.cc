@@ -1,0 +1,78 @@
+#include "assay/core/runtime/program_format.h"
+
+#include <algorithm>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/bytecode/writer.h"
+#include "assay/core/ir/printer.h"
+#include "assay/core/ir/reader.h"
+#include "assay/core/runtime/handles.h"
+
+namespace assay::internal {
+namespace {
+
+// A plugin whose attributes are missing or malformed announces nothing.
+std::optional<ir::BytecodeVersion> Announced(const Device& device, std::string_view name) {
+  std::span<const PJRT_NamedValue> values;
+  try {
+    const auto out = Access::Handle(device)->api().Call(ASSAY_SLOT(PJRT_Plugin_Attributes), {});
+    if (out.attributes != nullptr) values = {out.attributes, out.num_attributes};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  for (const PJRT_NamedValue& value : values) {
+    if (value.name != nullptr && std::string_view(value.name, value.name_size) == name &&
+        value.type == PJRT_NamedValue_kInt64List && value.value_size == 3 &&
+        value.int64_array_value != nullptr) {
+      return {{value.int64_array_value[0], value.int64_array_value[1], value.int64_array_value[2]}};
+    }
+  }
+  return std::nullopt;
+}
+
+constexpr std::string_view kNewest = "stablehlo_current_version";
+constexpr std::string_view kOldest = "stablehlo_minimum_version";
+
+bool IsTooNew(const Device& device, std::string_view bytecode) {
+  const std::optional<ir::BytecodeVersion> newest = Announced(device, kNewest);
+  return newest && ir::VersionOfBytecode(bytecode) > newest;
+}
+
+}  // namespace
+
+std::optional<ir::BytecodeVersion> SharedBytecodeVersion(const Device& device) {
+  const std::optional<ir::BytecodeVersion> newest = Announced(device, kNewest);
+  if (!newest) return std::nullopt;
+  const ir::BytecodeVersion version = std::min(*newest, ir::kBytecodeVersion);
+  if (version < ir::kOldestBytecodeVersion || version < Announced(device, kOldest))
+    return std::nullopt;
+  return version;
+}
+
+std::string_view ChosenFormat(const Device& device) {
+  const std::string& format = device.config().program_format;
+  if (format == "announced") return SharedBytecodeVersion(device) ? "bytecode" : "text";
+  if (!format.empty() && format != "text" && format != "bytecode")
+    Invalid("program_format must be text, bytecode or announced, not \"{}\"", format);
+  return format;
+}
+
+std::string InFormat(const Device& device, const Program& program) {
+  return InFormat(device, program, ChosenFormat(device));
+}
+
+std::string InFormat(const Device& device, const Program& program, std::string_view format) {
+  const std::string& code = program.code();
+  const bool is_bytecode = ir::IsBytecode(code);
+  try {
+    if (format == "text" && is_bytecode) return ir::Print(ir::Read(code));
+    if (format == "bytecode" && (!is_bytecode || IsTooNew(device, code))) {
+      return ir::WriteBytecode(ir::Read(code),
+                               SharedBytecodeVersion(device).value_or(ir::kBytecodeVersion));
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the plugin may have what Assay lacks.
+  }
+  return code;
+}
+
+}  // namespace assay::internal
