@@ -22,7 +22,8 @@ add_library(assay_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/profile.cc suites/raw_calls.cc
   suites/requirements.cc suites/workloads.cc
   suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
-  suites/abi/misuse.cc suites/abi/process.cc suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
+  suites/abi/jax.cc suites/abi/jax_calls.cc suites/abi/misuse.cc suites/abi/process.cc
+  suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
   suites/async/callbacks.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
   suites/async/gate.cc suites/async/lifetimes.cc suites/async/threads.cc suites/async/transfers.cc
   suites/numerics/functions.cc suites/numerics/inputs.cc suites/numerics/operands.cc
@@ -57,7 +58,7 @@ endforeach()
 add_library(assay_report STATIC
   report/bench_formats.cc report/causes.cc report/certificate.cc report/console.cc report/diff.cc
   report/journal.cc report/json.cc report/junit.cc report/log.cc report/markdown.cc report/merge.cc
-  report/page/html.cc report/report.cc report/sha256.cc report/timing.cc)
+  report/page/html.cc report/report.cc report/same_run.cc report/sha256.cc report/timing.cc)
 target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
 target_compile_options(assay_report PRIVATE ${unoptimized})
@@ -94,14 +95,14 @@ if(TARGET assay_cpu)
   set_source_files_properties(cli/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   assay_add_test(conformance_test
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
-            suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/numerics_test.cc
-            suites/suites_test.cc
+            suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
+            suites/numerics/numerics_test.cc suites/suites_test.cc
     LIBRARIES assay_check assay_suites assay_testing
     NEEDS assay_cpu)
   assay_add_test(command_test END_TO_END
     SOURCES cli/application_test.cc cli/bench_test.cc cli/certificate_test.cc cli/commands_test.cc
-            cli/merge_test.cc cli/numerics_commands_test.cc cli/waivers_test.cc faults/defects_test.cc
-            runner/long_runs_test.cc runner/supervisor_test.cc
+            cli/merge_test.cc cli/numerics_commands_test.cc cli/programs_test.cc cli/waivers_test.cc
+            faults/defects_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_defects assay_suites
     NEEDS application assay assay_cpu stub_dependency)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)

@@ -31,9 +31,9 @@ add_library(assay_core_objects OBJECT
   runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc runtime/program_format.cc
   runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/support.cc runtime/upload.cc
   sparse/array.cc sparse/decompositions.cc sparse/einsum.cc sparse/ops.cc
-  trace/control.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc trace/jit.cc
-  trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc
-  trace/dimensions.cc trace/sizes.cc trace/symbolic_call.cc)
+  trace/control.cc trace/dimensions.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc
+  trace/jit.cc trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc trace/sizes.cc
+  trace/symbolic_call.cc)
 target_compile_definitions(assay_core_objects PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_core_objects PRIVATE assay_base Boost::headers tomlplusplus::tomlplusplus)
 if(DLPACK_INCLUDE_DIR)
@@ -77,6 +77,7 @@ endif()
 
 assay_add_tool(convert_programs SOURCES ir/bytecode/convert_tool.cc LIBRARIES assay::core)
 assay_add_tool(reader_benchmark SOURCES ir/reader_benchmark.cc LIBRARIES assay::core)
+assay_add_tool(specialize_benchmark SOURCES ir/symbolic/specialize_benchmark.cc LIBRARIES assay::core)
 
 # Every build compiles the fuzz target, so that it cannot rot. Only the `fuzz` preset links it.
 add_library(reader_fuzz_target OBJECT ir/fuzz/reader_fuzzer.cc)
@@ -104,6 +105,7 @@ target_link_libraries(stub_needs_dependency PRIVATE stub_dependency)
 
 assay_add_test(core_test
   SOURCES base/base_test.cc base/disk_cache_test.cc base/flags_test.cc base/warning_test.cc
-          config/catalogue_test.cc config/selection_test.cc ir/cost_test.cc ir/reader_test.cc loader/loader_test.cc
+          config/catalogue_test.cc config/selection_test.cc ir/bytecode/bytecode_test.cc ir/cost_test.cc
+          ir/reader_test.cc ir/symbolic/specialize_test.cc loader/loader_test.cc
   LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
   NEEDS ${stubs})

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "assay/conformance/cli/id_pattern.h"
 #include "assay/conformance/cli/repro_file.h"
 #include "assay/conformance/cli/targets.h"
 #include "assay/conformance/cli/topology.h"
@@ -56,12 +57,6 @@ void AddRepro(const std::string& out, const report::Report& report, const Target
       result.message.empty() ? result.advisory : result.message, result.repeat, whole_case);
   WriteRepro(out, result,
              std::string(kReproHeading) + report::Indent(notes, "// ").substr(3) + program);
-}
-
-// Empty for one that has been deleted.
-std::string HashOfLibrary(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) ? report::Sha256OfFile(path) : "";
 }
 
 report::Report Plan(const CommandLine& line, const Batch& batch,
@@ -136,21 +131,27 @@ class ConfigRun {
     return true;
   }
 
+  // Empty for one that has been deleted. A plugin can be a gigabyte, so each is read once.
+  const std::string& HashOfLibrary(const std::string& path) {
+    const auto [entry, is_new] = hashes_.try_emplace(path);
+    if (std::error_code ignored; is_new && fs::is_regular_file(path, ignored))
+      entry->second = report::Sha256OfFile(path);
+    return entry->second;
+  }
+
   void Started(const report::Startup& startup) {
     const bool ready = startup.state == report::Startup::State::kReady;
-    const report::Facts identity =
-        line_.out.empty() ? report::Facts() : IdentityOf(target_.choice.config, startup.plugin);
     if (!ended_.empty() && !ready && config_.startup && config_.startup->state != startup.state)
       Invalid("cannot resume: config {} no longer starts: {}", config_.name, startup.cause);
-    for (const auto& [what, digest] : config_.identity) {
-      if (!ended_.empty() && identity.at(what) != digest)
-        Invalid("cannot resume: the {} of config {} has changed", what, config_.name);
-    }
     for (const auto& [path, hash] : config_.libraries) {
-      if (const std::string now = HashOfLibrary(path); !now.empty() && now != hash)
-        Invalid("cannot resume: {}, which config {} loads, has changed", path, config_.name);
+      if (const std::string& now = HashOfLibrary(path); !now.empty() && now != hash)
+        Invalid("cannot resume: {}, which config {} loads{}, has changed", path, config_.name,
+                path == startup.plugin ? " as its plugin" : "");
     }
-    journal_.Started(index_, startup, identity);
+    journal_.Started(index_, startup,
+                     line_.out.empty() ? report::Facts()
+                                       : IdentityOf(target_.choice.config, target_.profile,
+                                                    HashOfLibrary(startup.plugin)));
     console_.Started(config_);
     if (!ready) return;
     NoteLibraries({startup.plugin});
@@ -188,12 +189,15 @@ class ConfigRun {
   }
 
   // The flags without which a time-out, or a kill for memory, would not recur.
-  std::vector<std::string> Limits() const {
+  std::vector<std::string> Limits(std::string_view command) const {
+    const runner::Settings& settings = line_.settings;
     std::vector<std::string> words;
-    for (const char* const name : {"--timeout", "--memory-limit"}) {
-      if (const auto flag = std::ranges::find(line_.words, name); line_.words.end() - flag >= 2)
-        words.insert(words.end(), flag, flag + 2);
-    }
+    if (settings.timeout_seconds != DefaultTimeout(command))
+      words = {"--timeout", fmt::format("{}", settings.timeout_seconds)};
+    if (settings.memory_bytes != 0 && command != "devices")
+      words.insert(words.end(),
+                   {"--memory-limit",
+                    fmt::format("{:g}", static_cast<double>(settings.memory_bytes) / 0x1p30)});
     return words;
   }
 
@@ -203,19 +207,12 @@ class ConfigRun {
     // A fault at exit, a broken device or a flake may need any of the cases before it.
     if (id == report::kExitCase || id == report::kHealthCase ||
         (flaky && (ending.after.empty() || line_.command != "certify"))) {
-      std::vector<std::string> words = line_.words;
-      std::erase(words, "--resume");
-      // It must not write over the report that it is copied from.
-      for (const char* const name : {"--out", "--write-waivers"}) {
-        if (const auto flag = std::ranges::find(words, name); words.end() - flag >= 2)
-          words.erase(flag, flag + 2);
-      }
-      return Printable("assay " + ShellCommand(words));
+      return Printable("assay " + ShellCommand(WordsToRepeat(line_)));
     }
     std::vector<std::string> words =
         id == report::kStartCase ? std::vector<std::string>{"devices"} : batch_.repeat(id);
     if (flaky) words.insert(words.end(), {"--filter", ending.after});
-    std::ranges::copy(Limits(), std::back_inserter(words));
+    std::ranges::copy(Limits(words[0]), std::back_inserter(words));
     return CommandFor(std::move(words), target_);
   }
 
@@ -233,14 +230,15 @@ class ConfigRun {
       result.repeat = RepeatCommand(ending);
       result.blocked_by = BlockerOf(result.id);
     }
-    if (!ending.repro.empty()) AddRepro(line_.out, report, target_, Limits(), ending.repro, result);
+    if (!ending.repro.empty())
+      AddRepro(line_.out, report, target_, Limits("check"), ending.repro, result);
     if (IsSharded() && batch_.share.positions.contains(result.id)) {
       result.position = batch_.share.positions.at(result.id);
       result.partial = batch_.share.divided.contains(result.id);
     }
     waivers_.Apply(report, config_.name, result);
     Note(result);
-    journal_.Add(index_, std::move(result));
+    journal_.Add(index_, result);
     console_.Added(config_);
   }
 
@@ -254,13 +252,10 @@ class ConfigRun {
   const report::ConfigReport& config_;
   std::set<std::string> ended_;
   std::vector<std::string> failed_smoke_;
+  report::Facts hashes_;
 };
 
 }  // namespace
-
-bool Matches(const std::string& filter, const std::string& id) {
-  return MatchesGlob(filter, id) || MatchesGlob(filter + (filter.ends_with('/') ? "*" : "/*"), id);
-}
 
 suite::Level LevelOf(const CommandLine& line) {
   const std::vector<std::string> levels = {"quick", "standard", "full"};
@@ -298,9 +293,9 @@ Exit RunBatch(const CommandLine& line, const Batch& batch) {
   report::Report plan = Plan(line, batch, targets);
   const Waivers waivers(line.waivers, plan.date);
   plan.idle_waivers = waivers.Idle(plan, batch.share.all_ids);
+  const std::string waivers_digest = waivers.Digest();
   for (report::ConfigReport& config : plan.configs) {
-    if (const std::string digest = waivers.Digest(); !digest.empty())
-      config.setup["waivers"]["the digest"] = digest;
+    if (!waivers_digest.empty()) config.setup["waivers"]["the digest"] = waivers_digest;
     if (!batch.own_files.empty()) config.setup["cases"] = batch.own_files;
   }
   if (plan.shard.count > 1)

@@ -32,9 +32,6 @@ void SealAndSay(const report::Report& report, const std::string& out);
 
 suite::Level LevelOf(const CommandLine& line);
 
-// Whether the id matches the filter, or lies under something that does.
-bool Matches(const std::string& filter, const std::string& id);
-
 // Keeps the cases that some pattern matches. A pattern that matches none is an error, in whose
 // message `scope` follows the number of cases.
 void KeepMatching(suite::Cases& cases, const std::vector<std::string>& patterns,

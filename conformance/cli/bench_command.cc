@@ -7,6 +7,7 @@
 
 #include "assay/conformance/cli/batch.h"
 #include "assay/conformance/cli/commands.h"
+#include "assay/conformance/cli/id_pattern.h"
 #include "assay/conformance/cli/targets.h"
 #include "assay/conformance/cli/topology.h"
 #include "assay/conformance/report/bench_formats.h"
@@ -159,12 +160,12 @@ class Contest {
   void Add(size_t target, CaseResult result) {
     if (journal_.report().Fails(result.status)) {
       result.repeat = result.timing || !result.id.starts_with("performance/")
-                          ? Printable("assay " + ShellCommand(line_.words))
+                          ? Printable("assay " + ShellCommand(WordsToRepeat(line_)))
                           : CommandFor({"bench", "--level", line_.level, "--seed",
                                         std::to_string(line_.settings.seed), "--filter", result.id},
                                        targets_[target]);
     }
-    journal_.Add(target, std::move(result));
+    journal_.Add(target, result);
     console_.Added(Config(target));
   }
 

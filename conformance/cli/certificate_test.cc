@@ -158,6 +158,14 @@ TEST_F(Bundles, WithADroppedCaseOrAMissingFileAreRejected) {
   EXPECT_TRUE(Exits(Shell("assay verify nowhere"), 2));
 }
 
+TEST_F(Bundles, NameTheFilesThatTheyDoNotVouchFor) {
+  Write("out", Standard());
+  const Outcome outcome = VerifyAfter("mkdir more; touch more/report.html SHA256SUMS.sig");
+  EXPECT_TRUE(Exits(outcome, 0));
+  EXPECT_TRUE(outcome.out.ends_with("not checked:\n  more/report.html\n")) << outcome.out;
+  EXPECT_EQ(Shell("assay verify out/").out.find("not checked"), std::string::npos);
+}
+
 TEST_F(Bundles, OfShardsEarnACertificateOnceMerged) {
   const Report whole = Standard();
   for (const int index : {0, 1}) {
@@ -231,6 +239,25 @@ TEST_F(Diff, FailsOnRegressionsAndLostSupport) {
     EXPECT_TRUE(Exits(outcome, status)) << heading;
     EXPECT_TRUE(Says(outcome.out, {heading}));
   }
+}
+
+TEST_F(Diff, CountsAConfigThatIsDroppedOrIsNewAndFails) {
+  Report report = Passing({kTanh});
+  Write("one", report);
+  report.configs.push_back(report.configs[0]);
+  report.configs[1].name = "other";
+  Write("two", report);
+  report.configs[1].cases[0].status = Status::kFail;
+  Write("failing", report);
+  report.configs[1].cases.clear();
+  report.configs[1].startup = {report::Startup::State::kAbsent};
+  Write("absent", report);
+  const Outcome dropped = Shell("assay diff two one");
+  EXPECT_TRUE(Exits(dropped, 1));
+  EXPECT_TRUE(Says(dropped.out, {"other: only in the first", "it ran 1 case"}));
+  EXPECT_TRUE(Exits(Shell("assay diff absent one"), 0));
+  EXPECT_TRUE(Exits(Shell("assay diff one two"), 0));
+  EXPECT_TRUE(Exits(Shell("assay diff one failing"), 1));
 }
 
 TEST_F(Diff, ShowsChangesInAccuracy) {

@@ -42,6 +42,9 @@ TEST_F(Commands, NothingPassesBySilence) {
       {"certify --enable-backends ''", "selection is empty"},
       {"certify --filter abi --filter nothing", "'nothing' matches none"},
       {"certify --shard 2/2", "--shard needs"},
+      {"certify --program-format bitecode", "did you mean 'bytecode'"},
+      {"certify --jobs 257", "from 1 to 256"},
+      {"bench --shard 0/2", "unknown flag '--shard'"},
       {"certify --timeout 0", "--timeout needs"},
       {"devices --plugin ./gone.so", "gone.so"},
       {"devices --config cpu --option device_cuont=2", "did you mean 'device_count'"},
@@ -164,6 +167,36 @@ TEST_F(Commands, CheckShowsTheElementAndItsRepeatCommandWorks) {
   }
   EXPECT_TRUE(Exits(Shell("xmllint --noout out/junit.xml"), 0));
   EXPECT_TRUE(Exits(Shell(Case("cpu", "t/it's <bad>.mlir").repeat), 1));
+}
+
+TEST_F(Commands, TheProgramFormatIsTheFlagsThenTheCataloguesThenThePlugins) {
+  folder_.Write("bad.mlir", SelfChecking("stablehlo.multiply", "[4, 8]"));
+  folder_.Write("c.toml",
+                "include = 'default'\n[configs.old]\nbackend = 'cpu'\nprogram_format = 'text'");
+  const std::string check =
+      "assay check bad.mlir --config-file c.toml --config cpu --config old --out out";
+  const auto formats = [&] {
+    return Config("cpu").fields["program_format"] + " " + Config("old").fields["program_format"];
+  };
+  EXPECT_TRUE(Says(Shell(check).out, {"sending bytecode", "sending text"}));
+  EXPECT_EQ(formats(), "bytecode text");
+  EXPECT_TRUE(Exits(Shell("mv out before; " + check + " --program-format bytecode"), 1));
+  EXPECT_EQ(formats(), "bytecode bytecode");
+  EXPECT_TRUE(Says(Shell("assay diff before out").out, {"sent as text, and then as bytecode"}));
+  // Unlike --option, it is also for a config that stands beside a --plugin.
+  Shell(check + " --plugin libassay_cpu.so --program-format text");
+  EXPECT_EQ(formats(), "text text");
+  EXPECT_TRUE(Says(Shell(Case("cpu", "bad.mlir").repeat).out, {"sending text", "expected 8"}));
+  EXPECT_EQ(Shell("assay configs --config-file c.toml --json | jq -c '[.configs[] | "
+                  "select(.backend == \"cpu\").program_format]'")
+                .out,
+            "[null,null,\"text\"]\n");
+}
+
+TEST_F(Commands, EveryCommandThatCompilesTakesAProgramFormat) {
+  for (const std::string command :
+       {"bench", "certify", "check", "cost", "debug", "run", "selftest", "ulp"})
+    EXPECT_TRUE(Says(Shell("assay " + command + " --help").out, {"--program-format"})) << command;
 }
 
 TEST_F(Commands, CheckFailsWhatIsUnsupportedUnlessAllowed) {

@@ -65,7 +65,7 @@ Exit Merge(const CommandLine& line) {
       }
       if (!result.requirement.empty() && whole.version == ASSAY_VERSION)
         result.rule = suite::FindRequirement(result.requirement).text;
-      journal.Add(i, std::move(result));
+      journal.Add(i, result);
       console.Added(journal.report().configs[i]);
     }
     journal.Finished(i);

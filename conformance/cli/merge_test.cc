@@ -93,6 +93,9 @@ TEST_F(Shards, AreRefusedIfMissingRepeatedOrMismatched) {
       {"--config cpu --shard 1/2 --level quick", "the level"},
       {"--config cpu --shard 1/2 --filter 'abi/dev*'", "different cases"},
       {"--config cpu --shard 1/2 --option thread_count=1", "options"},
+      {"--config cpu --shard 1/2 --program-format text", "program format"},
+      {"--config cpu --shard 1/2 --env MY_PATH=/a", "env digest"},
+      {"--config cpu --shard 1/2 --profile strict", "profile"},
       {"--config cpu --shard 1/2 --profile relaxed", "profile"}};
   for (const auto& [flags, message] : others) {
     ASSERT_TRUE(Exits(run("b", flags), 0));
@@ -117,6 +120,19 @@ TEST_F(Shards, AreRefusedIfMissingRepeatedOrMismatched) {
   ASSERT_TRUE(Exits(run("x", "--config cpu_x8"), 0));
   EXPECT_TRUE(Exits(Shell("assay merge a b x --out out"), 0));
   EXPECT_EQ(Cases("cpu").size(), Cases("cpu_x8").size());
+}
+
+TEST_F(Shards, MayInheritOtherDevicesAndSearchPathsButNotOtherSettings) {
+  const auto merged_with = [&](const std::string& variables) {
+    return Shell(
+        "run() { assay certify --filter abi/table --config cpu --shard $1/2 --out s$1; }\n"
+        "run 0; " +
+        variables + " run 1; assay merge s0 s1 --out out");
+  };
+  EXPECT_TRUE(Exits(merged_with("CUDA_VISIBLE_DEVICES=1 ASSAY_PLUGIN_PATH=$PWD"), 0));
+  const Outcome outcome = merged_with("XLA_FLAGS=--fast");
+  EXPECT_TRUE(Exits(outcome, 2));
+  EXPECT_TRUE(Says(outcome.err, {"XLA_FLAGS", "'--fast'"}));
 }
 
 }  // namespace

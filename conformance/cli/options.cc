@@ -5,6 +5,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/program_formats.h"
 
 namespace assay::cli {
 namespace {
@@ -42,11 +43,38 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
-// Some of selftest's defects hang, and each of those costs a time-out.
-constexpr double kSelftestTimeout = 15;
+CLI::App& AddDeviceCommand(CLI::App& app, const std::string& name, const std::string& help,
+                           SelectionFlags& flags) {
+  CLI::App& command = AddCommand(app, name, help, flags);
+  const std::vector<std::string> formats = ProgramFormatNames();
+  command
+      .add_option("--program-format",
+                  "How programs are sent [announced: bytecode if the plugin's versions allow it]")
+      ->type_name(Join(formats, "|"))
+      ->each([&flags, formats](const std::string& text) {
+        if (std::ranges::count(formats, text) == 0)
+          Invalid("--program-format: {}", UnknownName("program format", text, formats));
+        flags.program_format = text;
+      });
+  return command;
+}
 
-void AddTimeout(CLI::App& command, runner::Settings& settings,
-                double usual = runner::Settings().timeout_seconds) {
+// A flag whose value is from 1 to `most`.
+template <typename Number>
+void AddCount(CLI::App& command, const std::string& name, Number& value, int64_t most,
+              const std::string& help) {
+  command.add_option(name, help)
+      ->type_name("N")
+      ->each([name, &value, most](const std::string& text) {
+        const int64_t count = ParseInteger(text).value_or(0);
+        if (count < 1 || count > most)
+          Invalid("{} needs a whole number from 1 to {}, not '{}'", name, most, text);
+        value = count;
+      });
+}
+
+void AddTimeout(CLI::App& command, runner::Settings& settings) {
+  const double usual = DefaultTimeout(command.get_name());
   command.preparse_callback(
       [&settings, usual](size_t /*words*/) { settings.timeout_seconds = usual; });
   const std::string help =
@@ -83,14 +111,12 @@ void AddShard(CLI::App& command, CommandLine& line) {
       ->type_name("I/N");
 }
 
-void AddCaseFlags(CLI::App& command, CommandLine& line,
-                  double timeout = runner::Settings().timeout_seconds) {
+void AddCaseFlags(CLI::App& command, CommandLine& line) {
   AddOut(command, line);
   AddRepeated(command, "--filter", "GLOB", line.filters,
               "Only the cases whose ids match, or lie under, this; repeatable");
-  if (command.get_name() != "bench") AddShard(command, line);
   command.add_flag("--list", line.list, "Print the cases' ids, and run nothing");
-  AddTimeout(command, line.settings, timeout);
+  AddTimeout(command, line.settings);
 }
 
 void AddRunFlags(CLI::App& command, CommandLine& line) {
@@ -102,13 +128,7 @@ void AddRunFlags(CLI::App& command, CommandLine& line) {
       ->type_name("FILE");
   command.add_flag("--resume", line.resume,
                    "Go on with the run in --out, after a kill or a power cut");
-  command.add_option("--jobs", "How many workers may run at once [1]")
-      ->type_name("N")
-      ->each([&line](const std::string& text) {
-        line.settings.jobs = ParseInteger(text).value_or(0);
-        if (line.settings.jobs < 1 || line.settings.jobs > 256)
-          Invalid("--jobs needs a whole number from 1 to 256, not '{}'", text);
-      });
+  AddCount(command, "--jobs", line.settings.jobs, 256, "How many workers may run at once [1]");
   command
       .add_option("--memory-limit",
                   "The most host memory for one worker [its share of what is free]")
@@ -127,11 +147,13 @@ void AddCommands(CLI::App& app, CommandLine& line) {
   configs.add_flag("--explain", line.explain, "Say why each config is in or out");
   configs.add_flag("--json", line.json, "Print every config, selected or not, as JSON");
 
-  AddTimeout(
-      AddCommand(app, "devices", "List devices, and why a config is unavailable", line.selection),
-      line.settings);
+  // It is what repeats a failed start, with the flags of the run.
+  AddTimeout(AddDeviceCommand(app, "devices", "List devices, and why a config is unavailable",
+                              line.selection),
+             line.settings);
 
-  CLI::App& run = AddCommand(app, "run", "Run a StableHLO program on .npy inputs", line.selection);
+  CLI::App& run =
+      AddDeviceCommand(app, "run", "Run a StableHLO program on .npy inputs", line.selection);
   run.add_option("program", line.program, "The .mlir file")->type_name("FILE")->required();
   run.add_option("--input", line.inputs, "The arguments, in order")->type_name("X.npy");
   run.add_option("--out", line.out, "Where to write 0.npy, 1.npy, ...")
@@ -139,21 +161,25 @@ void AddCommands(CLI::App& app, CommandLine& line) {
       ->required();
   AddTimeout(run, line.settings);
 
-  CLI::App& cost =
-      AddCommand(app, "cost", "Print a backend's estimate of a program's cost", line.selection);
+  CLI::App& cost = AddDeviceCommand(app, "cost", "Print a backend's estimate of a program's cost",
+                                    line.selection);
   cost.add_option("program", line.program, "The .mlir file")->type_name("FILE")->required();
+  cost.add_option("--input", line.inputs, "Arguments, whose shapes fix any symbolic ones")
+      ->type_name("X.npy");
   AddTimeout(cost, line.settings);
 
-  CLI::App& check = AddCommand(app, "check", "Run self-checking StableHLO files", line.selection);
+  CLI::App& check =
+      AddDeviceCommand(app, "check", "Run self-checking StableHLO files", line.selection);
   check.add_option("paths", line.paths, "Files, or folders of .mlir files")
       ->type_name("PATH")
       ->required();
   check.add_flag("--allow-unsupported", line.allow_unsupported,
                  "Do not fail a test that the backend does not support");
   AddCaseFlags(check, line);
+  AddShard(check, line);
   AddRunFlags(check, line);
 
-  CLI::App& certify = AddCommand(app, "certify", "Run the conformance suite", line.selection);
+  CLI::App& certify = AddDeviceCommand(app, "certify", "Run the conformance suite", line.selection);
   certify.add_option("--level", line.level, "How much to run [standard]")
       ->type_name("quick|standard|full");
   AddRepeated(certify, "--suite", "A,B", line.suites,
@@ -162,55 +188,47 @@ void AddCommands(CLI::App& app, CommandLine& line) {
   AddRepeated(certify, "--cases", "PATH", line.paths,
               "Your own self-checking .mlir files, as the suite 'vendor'; repeatable");
   AddCaseFlags(certify, line);
+  AddShard(certify, line);
   AddRunFlags(certify, line);
 
-  CLI::App& debug =
-      AddCommand(app, "debug", "Run a case in this process, as under a debugger", line.selection);
+  CLI::App& debug = AddDeviceCommand(
+      app, "debug", "Run a case in this process, as under a debugger", line.selection);
   debug.add_option("case", line.program, "Its id, or a self-checking .mlir file")
       ->type_name("ID|FILE")
       ->required();
   AddSeed(debug, line.settings);
 
-  CLI::App& bench =
-      AddCommand(app, "bench", "Time the workloads, with the configs taking turns", line.selection);
+  CLI::App& bench = AddDeviceCommand(
+      app, "bench", "Time the workloads, with the configs taking turns", line.selection);
   bench.add_option("--level", line.level, "How large the workloads are [standard]")
       ->type_name("quick|standard|full");
   bench
       .add_option("--baseline", line.baseline,
                   "Fail what is slower than this selected config, or this earlier --out folder")
       ->type_name("NAME|DIR");
-  bench.add_option("--rounds", "How many turns each config has at each workload [5]")
-      ->type_name("N")
-      ->each([&line](const std::string& text) {
-        line.rounds = ParseInteger(text).value_or(0);
-        if (line.rounds < 1 || line.rounds > 1000)
-          Invalid("--rounds needs a whole number from 1 to 1000, not '{}'", text);
-      });
+  AddCount(bench, "--rounds", line.rounds, 1000,
+           "How many turns each config has at each workload [5]");
   AddSeed(bench, line.settings);
   AddCaseFlags(bench, line);
 
-  CLI::App& ulp = AddCommand(app, "ulp", "Measure one op's error", line.selection);
+  CLI::App& ulp = AddDeviceCommand(app, "ulp", "Measure one op's error", line.selection);
   ulp.add_option("op", line.op, "An elementwise op, such as tanh")->type_name("OP")->required();
   ulp.add_option("--type", line.type, "The operands' type [f32]")->type_name("f16|bf16|f32|f64");
   ulp.add_flag("--exhaustive", line.exhaustive, "Try every input; for one operand, up to f32");
-  ulp.add_option("--samples", "Otherwise, this many random inputs beside the hard ones [262144]")
-      ->type_name("N")
-      ->each([&line](const std::string& text) {
-        line.samples = ParseInteger(text).value_or(0);
-        if (line.samples < 1 || line.samples > int64_t{1} << 48)
-          Invalid("--samples needs a whole number from 1 to 2^48, not '{}'", text);
-      });
+  AddCount(ulp, "--samples", line.samples, int64_t{1} << 48,
+           "Otherwise, this many random inputs beside the hard ones [262144]");
   AddSeed(ulp, line.settings);
   AddOut(ulp, line);
   AddShard(ulp, line);
   AddTimeout(ulp, line.settings);
 
-  CLI::App& selftest = AddCommand(
+  CLI::App& selftest = AddDeviceCommand(
       app, "selftest", "Plant known defects, and show that the suite catches each", line.selection);
   selftest.add_option("--level", line.level, "Whose cases must catch them [quick]")
       ->type_name("quick|standard|full");
   AddSeed(selftest, line.settings);
-  AddCaseFlags(selftest, line, kSelftestTimeout);
+  AddCaseFlags(selftest, line);
+  AddShard(selftest, line);
 
   CLI::App& merge = *app.add_subcommand("merge", "Join the reports of a run's shards");
   merge.add_option("folders", line.paths, "The shards' --out folders")
@@ -255,6 +273,24 @@ void RejectUnknownWords(CLI::App& app, const std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+double DefaultTimeout(std::string_view command) {
+  // Some of selftest's defects hang, and each of those costs a time-out.
+  return command == "selftest" ? 15 : runner::Settings().timeout_seconds;
+}
+
+std::vector<std::string> WordsToRepeat(const CommandLine& line) {
+  std::vector<std::string> words;
+  for (size_t i = 0; i < line.words.size(); ++i) {
+    const std::string& word = line.words[i];
+    if (word == "--out" || word == "--write-waivers") {
+      ++i;
+    } else if (word != "--resume") {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
 
 std::optional<CommandLine> ParseCommandLine(int argc, char** argv) {
   CommandLine line;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "assay/conformance/runner/supervisor.h"
@@ -23,6 +24,7 @@ struct SelectionFlags {
   std::vector<std::string> options;
   std::vector<std::string> env;
   std::string profile;
+  std::string program_format;
 };
 
 struct CommandLine {
@@ -60,6 +62,12 @@ struct CommandLine {
   bool exhaustive = false;
   std::optional<int64_t> samples;
 };
+
+// What --timeout is when it is not given.
+double DefaultTimeout(std::string_view command);
+
+// The words of the same run, but for those that would make it write over what it has written.
+std::vector<std::string> WordsToRepeat(const CommandLine& line);
 
 // Gives nothing if it has dealt with --help or --version. Throws for bad usage.
 std::optional<CommandLine> ParseCommandLine(int argc, char** argv);

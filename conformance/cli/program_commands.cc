@@ -9,6 +9,8 @@
 #include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/reader.h"
+#include "assay/core/ir/symbolic/pattern.h"
+#include "assay/core/ir/symbolic/specialize.h"
 
 namespace assay::cli {
 namespace {
@@ -19,39 +21,66 @@ void PrintFailure(const report::ConfigReport& config, const report::CaseResult& 
 
 // Of a program that our reader finds invalid, the error is shown only if the plugin refuses it too.
 struct Reading {
-  std::optional<ir::Types> parameters;
   std::optional<Error> error;
+  bool specialize = false;  // It has symbolic shapes, and they work out for the inputs.
 };
 
-Reading ReadProgram(const std::string& path) {
-  RequireRereadable(path);
-  const std::string text = ReadTextFile(path);
-  try {
-    const ir::Module module = ir::Read(text, path);
-    return {module.Entry().TypesOf(module.Entry().body.parameters)};
-  } catch (const Error& error) {
-    return {.error =
-                error.code() == ErrorCode::kUnimplemented ? std::nullopt : std::optional(error)};
-  }
+bool TakesSymbolicShapes(const ir::Function& entry) {
+  return std::ranges::any_of(entry.body.parameters,
+                             [&](ir::ValueId value) { return ir::IsSymbolic(entry.types[value]); });
 }
 
-void CheckInputs(const CommandLine& line, const std::optional<ir::Types>& parameters) {
-  std::ranges::for_each(line.inputs, RequireRereadable);
-  std::vector<ArrayType> given;
-  given.reserve(line.inputs.size());
-  for (const std::string& input : line.inputs) given.push_back(ReadNpy(input).type());
-  if (!parameters) return;
-  const ir::Types& wanted = *parameters;
+void CheckInputs(const CommandLine& line, const ir::Function& entry,
+                 const std::vector<ArrayType>& given) {
+  const ir::Types wanted = entry.TypesOf(entry.body.parameters);
   if (given.size() != wanted.size()) {
-    Invalid("{} takes {} {}, but --input gives {}", line.program,
-            Count(std::ssize(wanted), "argument"), ToString(wanted), given.size());
+    Invalid("{} takes {} {}, but --input gives {}{}", line.program,
+            Count(std::ssize(wanted), "argument"), ToString(wanted), given.size(),
+            ir::ExplainPlatformIndex(entry));
   }
   for (size_t i = 0; i < given.size(); ++i) {
-    if (wanted[i].is_array() && wanted[i].array != given[i]) {
+    if (ir::Pattern::Of(wanted[i]) && !ir::Admits(wanted[i], given[i])) {
       Invalid("{} holds a {}, but argument {} of {} is a {}", line.inputs[i], given[i].ToString(),
               i, line.program, wanted[i].ToString());
     }
   }
+}
+
+// With no `needs_inputs`, a program of fixed types may come without them.
+Reading ReadProgram(const CommandLine& line, bool needs_inputs) {
+  RequireRereadable(line.program);
+  const Program program = Program::FromFile(line.program);
+  std::ranges::for_each(line.inputs, RequireRereadable);
+  std::vector<ArrayType> given;
+  given.reserve(line.inputs.size());
+  for (const std::string& input : line.inputs) given.push_back(ReadNpy(input).type());
+
+  ir::Module module;
+  try {
+    module = ir::Read(program.code(), line.program);
+    module.Entry();
+  } catch (const Error& error) {
+    return {error.code() == ErrorCode::kUnimplemented ? std::nullopt : std::optional(error)};
+  }
+  const ir::Function& entry = module.Entry();
+  const bool is_open = TakesSymbolicShapes(entry);
+  if (!needs_inputs && given.empty()) {
+    if (is_open) {
+      Invalid("{} takes {}, so it needs --input to fix their shapes", line.program,
+              ToString(entry.TypesOf(entry.body.parameters)));
+    }
+    if (!ir::IsSymbolic(module)) return {};
+  }
+  CheckInputs(line, entry, given);
+  if (!ir::IsSymbolic(module)) return {};
+  try {
+    ir::Specialize(module, given);
+  } catch (const Error& error) {
+    // A shape that depends on data may be no trouble to the plugin.
+    if (is_open || error.code() != ErrorCode::kUnimplemented) throw;
+    return {error};
+  }
+  return {.specialize = true};
 }
 
 // Of configs that were not all named, the one to run on: one that was named, or else of the
@@ -122,12 +151,11 @@ Exit UseProgram(const CommandLine& line, std::vector<Target> targets, const Read
 
 Exit Run(const CommandLine& line) {
   std::vector<Target> targets = SelectTargets(line.selection);
-  const Reading reading = ReadProgram(line.program);
-  CheckInputs(line, reading.parameters);
+  const Reading reading = ReadProgram(line, /*needs_inputs=*/true);
   const auto make = [&](const std::string& config, bool several) {
     const std::string out = several ? line.out + "/" + config : line.out;
     MakeFolder(out);
-    return RunCase(line.program, line.inputs, out);
+    return RunCase(line.program, line.inputs, reading.specialize, out);
   };
   const auto show = [](const std::string& config, bool /*several*/, const std::string& note) {
     fmt::print("ran on {}\n{}", config, note);
@@ -137,16 +165,17 @@ Exit Run(const CommandLine& line) {
 
 Exit Cost(const CommandLine& line) {
   std::vector<Target> targets = SelectTargets(line.selection);
+  const Reading reading = ReadProgram(line, /*needs_inputs=*/false);
   const bool chosen = targets.size() > 1;
   const auto make = [&](const std::string& /*config*/, bool /*several*/) {
-    return CostCase(line.program);
+    return CostCase(line.program, line.inputs, reading.specialize);
   };
   // Each line of stdout is a name and a value.
   const auto show = [&](const std::string& config, bool several, const std::string& note) {
     if (chosen) fmt::print(several ? stdout : stderr, "config {}\n", config);
     fmt::print("{}", note);
   };
-  return UseProgram(line, std::move(targets), ReadProgram(line.program), {make, show});
+  return UseProgram(line, std::move(targets), reading, {make, show});
 }
 
 }  // namespace assay::cli

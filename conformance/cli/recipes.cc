@@ -8,11 +8,33 @@
 #include "assay/conformance/suites/performance/workload.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/npy.h"
+#include "assay/core/ir/printer.h"
 #include "assay/core/ir/reader.h"
+#include "assay/core/ir/symbolic/specialize.h"
 #include "assay/core/runtime/handles.h"
 
 namespace assay::cli {
 namespace {
+
+// The recipe of `run` or `cost` is the command, the program, one of these, the folder for results,
+// and then the inputs.
+constexpr const char* kSpecialize = "specialize";
+constexpr const char* kAsItIs = "as it is";
+
+suite::Case ProgramCase(const std::string& command, const std::string& program,
+                        const std::vector<std::string>& inputs, bool specialize,
+                        const std::string& out) {
+  suite::Case made{.id = program,
+                   .recipe = {command, program, specialize ? kSpecialize : kAsItIs, out}};
+  made.recipe.insert(made.recipe.end(), inputs.begin(), inputs.end());
+  return made;
+}
+
+Program MadeStatic(const Program& program, const std::vector<HostArray>& arguments) {
+  std::vector<ArrayType> types(arguments.size());
+  std::ranges::transform(arguments, types.begin(), &HostArray::type);
+  return Program(ir::Print(ir::Specialize(ir::Read(program.code(), program.path()), types)));
+}
 
 class RecipeTest final : public suite::CaseTest {
  public:
@@ -31,8 +53,15 @@ class RecipeTest final : public suite::CaseTest {
       const WarningHandler before = SetWarningHandler(nullptr);
       const std::shared_ptr<void> restore(nullptr,
                                           [&](void* /*none*/) { SetWarningHandler(before); });
-      recipe_[0] == "cost" ? ShowCost(recipe_[1])
-                           : RunFile(recipe_[1], recipe_[2], std::span(recipe_).subspan(3));
+      std::vector<HostArray> arguments;
+      for (const std::string& input : std::span(recipe_).subspan(4))
+        arguments.push_back(ReadNpy(input));
+      const Program program = Program::FromFile(recipe_[1]);
+      const Executable executable = recipe_[2] == kSpecialize
+                                        ? device().Compile(MadeStatic(program, arguments))
+                                        : device().Compile(program);
+      recipe_[0] == "cost" ? ShowCost(executable)
+                           : WriteResults(Run(executable, arguments), recipe_[3]);
     }
   }
 
@@ -42,9 +71,8 @@ class RecipeTest final : public suite::CaseTest {
     Run(suite::AddOne({ElementType::kF32, {8}}), {test::Ramp<float>(8)});
   }
 
-  void ShowCost(const std::string& program) const {
-    for (const auto& [property, value] :
-         internal::CostOf(device().Compile(Program::FromFile(program)))) {
+  void ShowCost(const Executable& executable) const {
+    for (const auto& [property, value] : internal::CostOf(executable)) {
       std::string name = property;
       std::ranges::replace_if(name, [](unsigned char c) { return std::isspace(c) != 0; }, '_');
       const auto* const real = std::get_if<double>(&value);
@@ -62,12 +90,7 @@ class RecipeTest final : public suite::CaseTest {
     }
   }
 
-  void RunFile(const std::string& program, const std::string& out,
-               std::span<const std::string> inputs) const {
-    std::vector<HostArray> arguments;
-    for (const std::string& input : inputs) arguments.push_back(ReadNpy(input));
-    const std::vector<HostArray> results =
-        Run(device().Compile(Program::FromFile(program)), arguments);
+  void WriteResults(const std::vector<HostArray>& results, const std::string& out) const {
     for (size_t i = 0; i < results.size(); ++i) {
       const std::string path = std::filesystem::path(out) / fmt::format("{}.npy", i);
       try {
@@ -90,14 +113,13 @@ suite::Case CheckCase(const check::FileTest& test) {
 }
 
 suite::Case RunCase(const std::string& program, const std::vector<std::string>& inputs,
-                    const std::string& out) {
-  suite::Case run{.id = program, .recipe = {"run", program, out}};
-  run.recipe.insert(run.recipe.end(), inputs.begin(), inputs.end());
-  return run;
+                    bool specialize, const std::string& out) {
+  return ProgramCase("run", program, inputs, specialize, out);
 }
 
-suite::Case CostCase(const std::string& program) {
-  return {.id = program, .recipe = {"cost", program}};
+suite::Case CostCase(const std::string& program, const std::vector<std::string>& inputs,
+                     bool specialize) {
+  return ProgramCase("cost", program, inputs, specialize, "");
 }
 
 suite::Case UlpCase(const suite::Sweep& sweep) {

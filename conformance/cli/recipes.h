@@ -11,9 +11,11 @@
 namespace assay::cli {
 
 suite::Case CheckCase(const check::FileTest& test);
+// With `specialize`, the program is first made static for the inputs' types.
 suite::Case RunCase(const std::string& program, const std::vector<std::string>& inputs,
-                    const std::string& out);
-suite::Case CostCase(const std::string& program);
+                    bool specialize, const std::string& out);
+suite::Case CostCase(const std::string& program, const std::vector<std::string>& inputs,
+                     bool specialize);
 suite::Case UlpCase(const suite::Sweep& sweep);
 
 suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe);

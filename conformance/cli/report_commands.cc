@@ -27,6 +27,9 @@ Exit Verify(const CommandLine& line) {
   fmt::print("The bundle is intact.\n");
   for (const std::string& headline : found.headlines) fmt::print("Certified: {}\n", headline);
   for (const std::string& refusal : found.refusals) fmt::print("{}\n", refusal);
+  if (!found.unlisted.empty())
+    fmt::print("Not part of the bundle, and not checked:\n  {}\n",
+               Printable(Join(found.unlisted, "\n  ")));
   return found.headlines.empty() ? Exit::kBackendFailed : Exit::kPassed;
 }
 

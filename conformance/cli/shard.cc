@@ -3,11 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "assay/conformance/report/sha256.h"
+#include "assay/conformance/report/same_run.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
-#include "assay/core/config/catalogue.h"
 
 namespace assay::cli {
 namespace {
@@ -64,9 +62,22 @@ Share ChooseShard(const std::string& flag) {
 
 std::string Digest(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
 
-std::string Digest(const Options& options) {
-  std::string text;
-  for (const auto& [key, value] : options) text += key + '\0' + ToString(value) + '\0';
+// Of all that it asks, whichever files that came from.
+std::string Digest(const suite::Profile& profile) {
+  using suite::Bound;
+  std::string text =
+      fmt::format("{} {} {} {}", profile.may_flush_subnormals(), profile.Factor(Bound::kSum),
+                  profile.Factor(Bound::kFft), profile.Factor(Bound::kNormwise));
+  for (int i = 0; i <= static_cast<int>(suite::Feature::kInt64); ++i)
+    text += profile.IsOptional(static_cast<suite::Feature>(i)) ? '?' : '!';
+  for (const suite::Requirement& requirement : suite::Requirements())
+    text += fmt::format(" {}={}", requirement.id, Name(profile.ObligationOf(requirement)));
+  for (const ElementInfo& type : kElementTypes) {
+    for (const ir::OpInfo& op : ir::KnownOps()) {
+      if (IsInexact(type.type) && ir::IsElementwise(op.kind))
+        text += fmt::format(" {}", profile.UlpBound(op.kind, type.type));
+    }
+  }
   return Digest(text);
 }
 
@@ -101,19 +112,14 @@ Share KeepShard(suite::Cases& cases, const std::string& flag) {
   return share;
 }
 
-std::map<std::string, std::string> IdentityOf(const Config& config,
-                                              const std::string& plugin_file) {
-  Options env;
+report::Facts IdentityOf(const Config& config, const suite::Profile& profile,
+                         const std::string& plugin_sha256) {
+  // Inherited search paths may differ from shard to shard, but not those that the config sets.
+  std::string env;
   for (const auto& [name, value] : config.env) {
-    // Shards may well use different devices of one kind.
-    if (!name.ends_with("_VISIBLE_DEVICES") && name != "ZE_AFFINITY_MASK") env[name] = value;
+    if (!report::ChoosesDevice(name)) env += name + '\0' + ToString(OptionValue(value)) + '\0';
   }
-  const bool profile_is_file = IsProfileFile(config.profile);
-  return {{"options", Digest(config.options)},
-          {"compile_options", Digest(config.compile_options)},
-          {"env", Digest(env)},
-          {"profile", Digest(profile_is_file ? ReadFile(config.profile) : config.profile)},
-          {"plugin", plugin_file.empty() ? "" : report::Sha256OfFile(plugin_file)}};
+  return {{"env", Digest(env)}, {"plugin", plugin_sha256}, {"resolved_profile", Digest(profile)}};
 }
 
 }  // namespace assay::cli

@@ -22,7 +22,9 @@ struct Share {
 // Slurm array's give the shard, and failing those all cases stay.
 Share KeepShard(suite::Cases& cases, const std::string& flag);
 
-// Digests of what must be the same for all of a config's shards, by what each is of.
-std::map<std::string, std::string> IdentityOf(const Config& config, const std::string& plugin_file);
+// Digests of what must be the same for all of a config's shards, and that a report's `setup` does
+// not show, by what each is of.
+report::Facts IdentityOf(const Config& config, const suite::Profile& profile,
+                         const std::string& plugin_sha256);
 
 }  // namespace assay::cli

@@ -146,6 +146,7 @@ std::vector<std::string> FlagsFor(const Choice& choice, const SelectionFlags& fl
   for (const auto& [name, value] : InheritedVariables(choice.config))
     add("--env", fmt::format("{}={}", name, value));
   add("--profile", flags.profile);
+  add("--program-format", flags.program_format);
   return words;
 }
 
@@ -175,6 +176,7 @@ Choices Choose(const SelectionFlags& flags) {
   // With a --plugin, its flags are its own, and a config beside it stays as the catalogue has it.
   for (Choice& choice : choices) {
     if (flags.plugins.empty() || choice.reason == kPluginReason) Override(choice.config, flags);
+    if (!flags.program_format.empty()) choice.config.program_format = flags.program_format;
   }
   std::ranges::sort(choices, {}, [](const Choice& choice) { return choice.config.name; });
   return {std::move(catalogue), std::move(choices)};
@@ -185,11 +187,15 @@ std::vector<Target> SelectTargets(const SelectionFlags& flags) {
   std::set<std::string> required;  // A config that is named exactly is required anyway.
   if (flags.configs.empty() && flags.plugins.empty()) required = RequiredConfigs(choices.catalogue);
   std::vector<Target> targets;
-  for (const Choice& choice : choices.configs) {
+  const SelectionFlags for_all{.config_file = flags.config_file,
+                               .program_format = flags.program_format};
+  for (Choice choice : choices.configs) {
     if (!choice.selected) continue;
+    // A plugin is judged on what JAX would send it.
+    if (choice.config.program_format.empty()) choice.config.program_format = "announced";
     const bool overridden = flags.plugins.empty() || choice.reason == kPluginReason;
     targets.push_back({choice, suite::Profile::Load(choice.config.profile),
-                       FlagsFor(choice, overridden ? flags : SelectionFlags{flags.config_file}),
+                       FlagsFor(choice, overridden ? flags : for_all),
                        required.contains(choice.config.name), choice.reason == kPluginReason});
   }
   if (targets.empty())

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "assay/conformance/cli/batch.h"
+#include "assay/conformance/cli/id_pattern.h"
 #include "assay/conformance/report/causes.h"
 #include "assay/conformance/report/sha256.h"
+#include "assay/conformance/suites/case.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/toml_file.h"

@@ -1,7 +1,14 @@
+# The header has no list of the table's calls that code could use.
+file(READ "${ASSAY_PJRT_HEADER_DIR}/pjrt_c_api.h" header)
+string(REGEX MATCHALL "_PJRT_API_STRUCT_FIELD\\([ \n]*PJRT_[A-Za-z0-9_]+\\)" calls "${header}")
+list(TRANSFORM calls REPLACE "_PJRT_API_STRUCT_FIELD" "ASSAY_CALL")
+list(JOIN calls "\n" calls)
+file(CONFIGURE OUTPUT pjrt_calls.inc CONTENT "${calls}\n")
+
 add_library(assay_defects STATIC
   abi_defects.cc async_defects.cc numerics_defects.cc performance_defects.cc planting.cc
-  process_defects.cc warning_defects.cc)
-target_include_directories(assay_defects PUBLIC "${PROJECT_BINARY_DIR}/include")
+  process_defects.cc removed_calls.cc warning_defects.cc)
+target_include_directories(assay_defects PUBLIC "${PROJECT_BINARY_DIR}/include" PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(assay_defects PUBLIC assay_pjrt fmt::fmt Threads::Threads)
 target_compile_options(assay_defects PRIVATE ${unoptimized})
 

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "assay/conformance/faults/planting.h"
+#include "assay/conformance/faults/removed_calls.h"
+#include "assay/core/ir/bytecode/version.h"
 
 namespace assay::faults {
 namespace {
@@ -74,7 +76,7 @@ void LoadTheLatestProgram(PJRT_Api& api) {
   static std::string text;
   static std::string options;
   PlantEach(api, {
-    ASSAY_BEFORE(PJRT_Client_Compile, text = TextOf(*args);
+    ASSAY_BEFORE(PJRT_Client_Compile, text = CodeOf(*args);
                  options.assign(args->compile_options, args->compile_options_size))
   });
   api.PJRT_Executable_DeserializeAndLoad = [](PJRT_Executable_DeserializeAndLoad_Args* args) {
@@ -195,6 +197,19 @@ constexpr std::array kDefects = std::to_array<Defect>({
     {"abi", "memory_error_is_internal", "ABI-28",
      ASSAY_AFTER(PJRT_Error_GetCode, if (args->code == PJRT_Error_Code_RESOURCE_EXHAUSTED)
                                          args->code = PJRT_Error_Code_INTERNAL)},
+    {"jax", "memories_unlisted", "ABI-34",
+     ASSAY_AFTER(PJRT_Client_AddressableMemories, args->num_addressable_memories = 0)},
+    {"jax", "null_slot_that_jax_tries", "ABI-34",
+     [](PJRT_Api& api) { api.PJRT_Client_TopologyDescription = nullptr; }},
+    {"jax", "buffer_has_no_memory", "ABI-35",
+     [](PJRT_Api& api) { RemoveCall(api, "unimplemented:PJRT_Buffer_Memory"); }},
+    {"jax", "bytecode_refused", "ABI-36",
+     ASSAY_BEFORE(PJRT_Client_Compile, if (ir::IsBytecode(CodeOf(*args))) return AnyError())},
+    {"jax", "long_compile_options_refused", "ABI-36",
+     ASSAY_BEFORE(PJRT_Client_Compile, if (args->compile_options_size > 32) return AnyError())},
+    // This is no defect: a plugin need not read text.
+    {"", "text_refused", "",
+     ASSAY_BEFORE(PJRT_Client_Compile, if (!ir::IsBytecode(CodeOf(*args))) return AnyError())},
 });
 
 }  // namespace

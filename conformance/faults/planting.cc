@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "assay/core/base/pjrt_types.h"
+#include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/printer.h"
 #include "assay/core/ir/reader.h"
 
@@ -80,12 +81,21 @@ void PlantEach(PJRT_Api& api, std::initializer_list<void (*)(PJRT_Api&)> parts) 
   for (const auto plant : parts) plant(api);
 }
 
-std::string_view TextOf(const PJRT_Client_Compile_Args& args) {
+std::string_view CodeOf(const PJRT_Client_Compile_Args& args) {
   return {args.program->code, args.program->code_size};
 }
 
+std::string TextOf(const PJRT_Client_Compile_Args& args) {
+  const std::string_view code = CodeOf(args);
+  try {
+    return ir::IsBytecode(code) ? ir::Print(ir::Read(code)) : std::string(code);
+  } catch (const std::exception&) {
+    return std::string(code);
+  }
+}
+
 bool Mentions(const PJRT_Client_Compile_Args& args, std::string_view text) {
-  return TextOf(args).find(text) != std::string_view::npos;
+  return TextOf(args).find(text) != std::string::npos;
 }
 
 PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text) {
@@ -100,7 +110,8 @@ PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text) {
 
 PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from,
                            std::string_view to) {
-  std::string text(TextOf(args));
+  std::string text = TextOf(args);
+  if (text.find(from) == std::string::npos) return Inner().PJRT_Client_Compile(&args);
   for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
     text.replace(at, from.size(), to);
   return CompileText(args, std::move(text));
@@ -109,7 +120,7 @@ PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from
 PJRT_Error* CompileAround(PJRT_Client_Compile_Args& args, ir::OpKind kind, bool before,
                           Change change) {
   try {
-    ir::Module module = ir::Read(TextOf(args));
+    ir::Module module = ir::Read(CodeOf(args));
     Wrapper wrapper(module.functions.at(0), kind, before, change);
     wrapper.Wrap(module.functions[0].body);
     if (!wrapper.added.empty()) {

@@ -49,7 +49,9 @@ namespace assay::faults {
 // Plants them all.
 void PlantEach(PJRT_Api& api, std::initializer_list<void (*)(PJRT_Api&)> parts);
 
-std::string_view TextOf(const PJRT_Client_Compile_Args& args);
+std::string_view CodeOf(const PJRT_Client_Compile_Args& args);
+// Bytecode is printed, so that a defect strikes in either format.
+std::string TextOf(const PJRT_Client_Compile_Args& args);
 bool Mentions(const PJRT_Client_Compile_Args& args, std::string_view text);
 PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text);
 PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from,

@@ -1,9 +1,9 @@
 // A plugin that wraps another and plants one defect. Its settings are in the environment, because
 // some defects strike before there are any create options:
 //
-//   ASSAY_FAULT         the defect's name, or several with commas between; unset, or empty, plants
-//   none ASSAY_FAULT_PLUGIN  the path of the plugin to wrap; by default, libassay_cpu.so beside
-//   this one
+// - ASSAY_FAULT is the defect's name, or several with commas between. "null:CALL" and
+//   "unimplemented:CALL" take away any one call. Unset, or empty, plants nothing.
+// - ASSAY_FAULT_PLUGIN is the path of the plugin to wrap; by default, libassay_cpu.so beside this.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include <string>
 
 #include "assay/conformance/faults/defects.h"
+#include "assay/conformance/faults/removed_calls.h"
 #include "assay/core/base/text.h"
 
 namespace assay::faults {
@@ -42,6 +43,7 @@ const PJRT_Api* Wrap() {
   const char* const names = std::getenv("ASSAY_FAULT");
   const std::vector<Defect> defects = AllDefects();
   for (const std::string& name : SplitList(names != nullptr ? names : "")) {
+    if (RemoveCall(api, name)) continue;
     const auto found = std::ranges::find(defects, name, &Defect::name);
     if (found == defects.end()) {
       std::fprintf(stderr, "the faults plugin has no defect called '%s'\n", name.c_str());

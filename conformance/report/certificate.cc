@@ -119,6 +119,25 @@ std::set<std::string> CheckSums(const std::string& folder, std::vector<std::stri
   return listed;
 }
 
+// A signature has to be added after the sums, and is named after them.
+std::vector<std::string> UnlistedFiles(const std::string& folder,
+                                       const std::set<std::string>& listed) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::skip_permission_denied, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().lexically_relative(folder);
+    std::error_code ignored;
+    if (!fs::is_directory(entry->symlink_status(ignored)) && !listed.contains(name) &&
+        name != kSums && name != fmt::format("{}.sig", kSums))
+      names.push_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 std::set<std::string> FilesOf(const Report& report) {
   std::set<std::string> files(kReports.begin(), kReports.end());
   for (const ConfigReport& config : report.configs) {
@@ -236,7 +255,9 @@ void Unseal(const std::string& folder) {
 Verification Verify(const std::string& folder) {
   Verification found;
   try {
-    CheckContents(folder, CheckSums(folder, found.problems), found);
+    const std::set<std::string> listed = CheckSums(folder, found.problems);
+    CheckContents(folder, listed, found);
+    found.unlisted = UnlistedFiles(folder, listed);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kUnimplemented) throw;
     found.problems.emplace_back(error.what());

@@ -31,6 +31,7 @@ struct Verification {
   std::vector<std::string> problems;  // With any, nothing else can be trusted.
   std::vector<std::string> headlines;
   std::vector<std::string> refusals;  // For each config that has no certificate, why.
+  std::vector<std::string> unlisted;  // Files in the folder that the sums do not vouch for.
 };
 Verification Verify(const std::string& folder);
 

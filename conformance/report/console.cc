@@ -111,8 +111,9 @@ std::string Console::Coloured(std::string_view text, bool good) const {
 void Console::Started(const ConfigReport& config) {
   if (!config.startup || config.startup->state != Startup::State::kReady) return;
   const Startup& startup = *config.startup;
-  Print(fmt::format("{}: running {} on {}{}\n", Printable(config.name),
+  Print(fmt::format("{}: running {} on {}{}{}\n", Printable(config.name),
                     Count(report_.planned_cases, "case"), startup.plugin,
+                    startup.program_format.empty() ? "" : ", sending " + startup.program_format,
                     config.emulated ? ", with an emulated driver" : ""));
   for (const std::string& warning : startup.warnings)
     Print(fmt::format("{}: warning: {}\n", Printable(config.name), warning));

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "assay/conformance/report/same_run.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -106,6 +107,25 @@ int64_t CompareConfig(const ConfigReport& before, const ConfigReport& after, Lin
   return common;
 }
 
+void AddLines(const Lines& lines, Difference& difference) {
+  for (size_t kind = 0; kind < lines.size(); ++kind) {
+    if (lines[kind].empty()) continue;
+    difference.has_regression |= kind < kFix;
+    const size_t shown =
+        kind < kNotRun ? lines[kind].size() : std::min<size_t>(lines[kind].size(), 10);
+    difference.text += fmt::format("  {} ({}):\n    {}\n{}", kHeadings[kind], lines[kind].size(),
+                                   Join(std::span(lines[kind]).first(shown), "\n    "),
+                                   shown < lines[kind].size() ? "    ...\n" : "");
+  }
+}
+
+// Empty if the config did not start.
+std::string FormatOf(const ConfigReport& config) {
+  return config.startup && config.startup->state == Startup::State::kReady
+             ? ProgramFormatOf(*config.startup)
+             : "";
+}
+
 }  // namespace
 
 Difference Diff(const Report& before, const Report& after) {
@@ -119,29 +139,31 @@ Difference Diff(const Report& before, const Report& after) {
       Invalid("the second report is incomplete: its run of {} did not end", now.name);
     const auto then = by_name ? std::ranges::find(before.configs, now.name, &ConfigReport::name)
                               : before.configs.begin();
+    Lines lines;
     if (then == before.configs.end()) {
       text += now.name + ": only in the second report\n";
+      CompareConfig({}, now, lines);
+      AddLines(lines, difference);
       continue;
     }
-    Lines lines;
     common += CompareConfig(*then, now, lines);
     text += fmt::format(
         "{}{}: {} -> {}{}\n", then->name == now.name ? "" : then->name + " against ", now.name,
         Name(before.VerdictOf(*then)), Name(after.VerdictOf(now)),
         std::ranges::all_of(lines, &std::vector<std::string>::empty) ? ", with no change" : "");
-    for (size_t kind = 0; kind < lines.size(); ++kind) {
-      if (lines[kind].empty()) continue;
-      difference.has_regression |= kind < kFix;
-      const size_t shown =
-          kind < kNotRun ? lines[kind].size() : std::min<size_t>(lines[kind].size(), 10);
-      text += fmt::format("  {} ({}):\n    {}\n{}", kHeadings[kind], lines[kind].size(),
-                          Join(std::span(lines[kind]).first(shown), "\n    "),
-                          shown < lines[kind].size() ? "    ...\n" : "");
-    }
+    if (!FormatOf(*then).empty() && !FormatOf(now).empty() && FormatOf(*then) != FormatOf(now))
+      text += fmt::format("  programs were sent as {}, and then as {}\n", FormatOf(*then),
+                          FormatOf(now));
+    AddLines(lines, difference);
   }
   for (const ConfigReport& then : before.configs) {
-    if (by_name && std::ranges::count(after.configs, then.name, &ConfigReport::name) == 0)
-      text += then.name + ": only in the first report\n";
+    if (!by_name || std::ranges::count(after.configs, then.name, &ConfigReport::name) > 0) continue;
+    text += then.name + ": only in the first report\n";
+    Lines lines;
+    if (!then.cases.empty())
+      lines[kRegression].push_back(
+          fmt::format("it ran {}, and is no longer run", Count(std::ssize(then.cases), "case")));
+    AddLines(lines, difference);
   }
   if (common == 0) Invalid("the two reports have no case of one config in common");
   return difference;

@@ -12,9 +12,9 @@
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/json.h"
 #include "assay/conformance/report/page/html.h"
+#include "assay/conformance/report/same_run.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
-#include "assay/core/base/text.h"
 
 namespace assay::report {
 namespace {
@@ -66,25 +66,10 @@ Report ReadJournal(const std::string& path, size_t& sound_bytes, Journal::FirstR
   }
 }
 
-// What two runs must agree in for one to continue the other.
-Facts SettingsOf(const Report& report) {
-  Facts facts = {{"Assay's version", report.version},
-                 {"the command", report.command},
-                 {"the level", report.level},
-                 {"the seed", std::to_string(report.seed)},
-                 {"the shard", fmt::format("{}/{}", report.shard.index, report.shard.count)},
-                 {"the digest of the cases", report.shard.cases_digest},
-                 {"whether unsupported fails", report.unsupported_fails ? "yes" : "no"}};
-  for (const ConfigReport& config : report.configs) {
-    facts["the configs"] += config.name + " ";
-    facts[config.name + "'s profile"] = config.profile;
-    facts["what " + config.name + "'s profile loosens"] = Join(config.loosened, "; ");
-    for (const auto& [kind, values] : config.setup) {
-      for (const auto& [name, value] : values)
-        facts[fmt::format("{} in {}'s {}", name, config.name, kind)] = value;
-    }
-  }
-  return facts;
+void RefuseToResume(const std::string& folder, const std::optional<Change>& change) {
+  if (!change) return;
+  Invalid("cannot resume the run in {}: {} was '{}', and is now '{}'{}", folder, change->what,
+          change->first, change->second, change->hint);
 }
 
 }  // namespace
@@ -129,15 +114,9 @@ Journal Journal::Resume(Report plan, const std::string& folder) {
   const bool has_results = std::ranges::any_of(
       earlier.configs, [](const ConfigReport& config) { return !config.cases.empty(); });
   if (!has_results && first_runs.empty()) return {std::move(plan), folder};
-  Facts then = SettingsOf(earlier);
-  Facts now = SettingsOf(plan);
-  for (const Facts& each : {then, now}) {
-    for (const auto& [name, value] : each) {
-      if (then[name] != now[name])
-        Invalid("cannot resume the run in {}: {} was '{}', and is now '{}'", folder, name,
-                then[name], now[name]);
-    }
-  }
+  RefuseToResume(folder, FindChange(earlier, plan, Joining::kResume));
+  for (size_t i = 0; i < plan.configs.size(); ++i)
+    RefuseToResume(folder, FindChange(earlier.configs.at(i), plan.configs[i], Joining::kResume));
   std::filesystem::resize_file(PathIn(folder), sound_bytes);
   Journal journal(std::move(earlier), folder, /*resumed=*/true);
   journal.first_runs_ = std::move(first_runs);
@@ -152,19 +131,28 @@ void Journal::Append(const std::string& line) {
   fdatasync(fileno(file_.get()));
 }
 
-void Journal::Started(size_t config, Startup startup, Facts identity) {
-  if (resumed_) Unseal(folder_);
-  ConfigReport& entry = report_.configs[config];
-  Append(Dump({{"config", entry.name}, {"started", Encode(startup)}, {"identity", identity}}));
-  entry.identity = std::move(identity);
-  entry.startup = std::move(startup);
-  entry.emulated = entry.IsEmulated();
-  entry.finished = false;
+// A change is made from its line, so the report is always the one that the journal would give.
+template <typename Line>
+void Journal::Record(const Line& line) {
+  Append(Dump(line));
+  Apply(line, report_);
 }
 
-void Journal::Add(size_t config, CaseResult result) {
-  Append(Dump({{"config", report_.configs[config].name}, {"case", Encode(result)}}));
-  report_.configs[config].cases.push_back(std::move(result));
+void Journal::Started(size_t config, const Startup& startup, const Facts& identity) {
+  const ConfigReport& entry = report_.configs[config];
+  if (resumed_ && !entry.cases.empty()) {
+    ConfigReport now = entry;
+    now.startup = startup;
+    now.identity = identity;
+    RefuseToResume(folder_, FindChange(entry, now, Joining::kResume));
+  }
+  if (resumed_) Unseal(folder_);
+  Record(Json{{"config", entry.name}, {"started", Encode(startup)}, {"identity", identity}});
+}
+
+void Journal::Add(size_t config, const CaseResult& result) {
+  Record(Json{{"config", report_.configs[config].name}, {"case", Encode(result)}});
+  report_.configs[config].cases.back().rule = result.rule;  // The files have only its id.
 }
 
 void Journal::Rerunning(size_t config, const CaseResult& first) {
@@ -180,19 +168,16 @@ std::string Journal::FirstRunOf(size_t config, const std::string& id) const {
 
 void Journal::Loaded(size_t config, const Facts& libraries) {
   if (libraries.empty()) return;
-  Append(Dump({{"config", report_.configs[config].name}, {"libraries", libraries}}));
-  report_.configs[config].libraries.insert(libraries.begin(), libraries.end());
+  Record(Json{{"config", report_.configs[config].name}, {"libraries", libraries}});
 }
 
 void Journal::Measured(size_t config, Peak peak) {
-  Append(Dump({{"config", report_.configs[config].name}, {"peak", Encode(peak)}}));
-  report_.configs[config].peak = peak;
+  Record(Json{{"config", report_.configs[config].name}, {"peak", Encode(peak)}});
 }
 
 void Journal::Finished(size_t config, const std::vector<std::string>& ids) {
   ConfigReport& entry = report_.configs[config];
-  Append(Dump({{"config", entry.name}, {"finished", true}}));
-  entry.finished = true;
+  Record(Json{{"config", entry.name}, {"finished", true}});
   std::map<std::string_view, size_t> places;
   for (const std::string& id : ids) places.emplace(id, places.size());
   std::multimap<size_t, CaseResult> sorted;

@@ -31,8 +31,9 @@ class Journal {
 
   const Report& report() const { return report_; }
 
-  void Started(size_t config, Startup startup, Facts identity);
-  void Add(size_t config, CaseResult result);
+  // Throws if the config has results from before it was resumed, and has changed since.
+  void Started(size_t config, const Startup& startup, const Facts& identity);
+  void Add(size_t config, const CaseResult& result);
   // Keeps a failure that is about to be run again, which a kill would otherwise lose.
   void Rerunning(size_t config, const CaseResult& first);
   // The status and message that were so kept before the run was resumed, or empty.
@@ -52,6 +53,8 @@ class Journal {
 
   Journal(Report report, std::string folder, bool resumed);
   void Append(const std::string& line);
+  template <typename Line>  // It is Json, whose header is too heavy for all who include this one.
+  void Record(const Line& line);
 
   Report report_;
   FirstRuns first_runs_;

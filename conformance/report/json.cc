@@ -172,6 +172,7 @@ Json Encode(const Startup& startup) {
   SetIfAny(json, "pjrt_version", startup.pjrt_version);
   SetIfAny(json, "platform", startup.platform);
   SetIfAny(json, "platform_version", startup.platform_version);
+  SetIfAny(json, "program_format", startup.program_format);
   if (!startup.warnings.empty()) json["warnings"] = startup.warnings;
   json["devices"] = Json::array();
   for (const DeviceFacts& device : startup.devices) {
@@ -248,7 +249,8 @@ Startup DecodeStartup(const Json& json) {
                   .pjrt_version = TextOf(json, "pjrt_version"),
                   .platform = TextOf(json, "platform"),
                   .platform_version = TextOf(json, "platform_version"),
-                  .warnings = TextsOf(json, "warnings")};
+                  .warnings = TextsOf(json, "warnings"),
+                  .program_format = TextOf(json, "program_format")};
   for (const Json& device : json.at("devices")) {
     startup.devices.push_back({TextOf(device, "name"), TextOf(device, "type"),
                                TextOf(device, "kind"), TextOf(device, "pci_address")});

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "assay/conformance/report/same_run.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -19,46 +20,20 @@ struct Piece {
   const Shard& shard() const { return source->report.shard; }
 };
 
-// A fact that one side lacks, as a shard that crashed at its start does, is not compared.
-void RequireSame(const std::string& what, const std::string& folder_a, const Facts& a,
-                 const std::string& folder_b, const Facts& b) {
-  for (const auto& [name, value] : a) {
-    if (!b.contains(name) || b.at(name) == value) continue;
-    Invalid("{} and {} are not shards of one run: {}{} is '{}' in the first and '{}' in the second",
-            folder_a, folder_b, what, name, value, b.at(name));
-  }
+void RefuseToMerge(const FolderReport& a, const FolderReport& b,
+                   const std::optional<Change>& change) {
+  if (!change) return;
+  Invalid("{} and {} are not shards of one run: {} is '{}' in the first and '{}' in the second{}",
+          a.folder, b.folder, change->what, change->first, change->second, change->hint);
 }
 
-Facts FactsOf(const Report& report) {
-  return {{"Assay's version", report.version},
-          {"the command", report.command},
-          {"the level", report.level},
-          {"the seed", std::to_string(report.seed)},
-          {"whether unsupported fails", report.unsupported_fails ? "yes" : "no"}};
-}
-
-Facts FactsOf(const Piece& piece) {
-  const ConfigReport& config = *piece.config;
-  Facts facts = {{"backend", config.backend},
-                 {"emulation", config.emulated ? "on" : "off"},
-                 {"number of shards", std::to_string(piece.shard().count)}};
-  // The whole report states these once, so they must be true of every shard.
-  facts["loosened profile"] = Join(config.loosened, "; ");
-  for (const char* const kind : {"cases", "supports", "waivers"}) {
-    std::vector<std::string> entries;
-    if (const auto found = config.setup.find(kind); found != config.setup.end()) {
-      for (const auto& [name, value] : found->second) entries.push_back(name + ": " + value);
-    }
-    facts[kind] = Join(entries, "; ");
+void RequireSame(const Piece& a, const Piece& b) {
+  if (a.shard().count != b.shard().count) {
+    RefuseToMerge(*a.source, *b.source,
+                  Change{"config " + a.config->name + "'s number of shards",
+                         std::to_string(a.shard().count), std::to_string(b.shard().count)});
   }
-  const Startup startup = config.startup.value_or(Startup());
-  if (startup.state == Startup::State::kCrashed) return facts;
-  facts["state"] = Name(startup.state);
-  if (startup.state != Startup::State::kReady) return facts;
-  facts["platform version"] = startup.platform_version;
-  if (!startup.devices.empty()) facts["kind of device"] = startup.devices[0].kind;
-  for (const auto& [name, digest] : config.identity) facts[name + " digest"] = digest;
-  return facts;
+  RefuseToMerge(*a.source, *b.source, FindChange(*a.config, *b.config, Joining::kMerge));
 }
 
 void RequireEachOnce(const std::string& name, const std::vector<Piece>& pieces) {
@@ -68,10 +43,7 @@ void RequireEachOnce(const std::string& name, const std::vector<Piece>& pieces) 
     const std::string& folder = piece.source->folder;
     if (!piece.config->finished)
       Invalid("{} is incomplete: its run of config {} did not end", folder, name);
-    for (const Piece& other : pieces) {
-      RequireSame("config " + name + "'s ", folder, FactsOf(piece), other.source->folder,
-                  FactsOf(other));
-    }
+    for (const Piece& other : pieces) RequireSame(piece, other);
     if (const auto [seen, is_new] = folders.emplace(piece.shard().index, folder); !is_new) {
       Invalid("shard {}/{} of config {} is repeated: {} and {} both have it", seen->first, count,
               name, seen->second, folder);
@@ -195,13 +167,7 @@ Report Merge(const std::vector<FolderReport>& shards) {
   const FolderReport& first = shards.at(0);
   std::map<std::string, std::vector<Piece>> configs;
   for (const FolderReport& each : shards) {
-    RequireSame("", first.folder, FactsOf(first.report), each.folder, FactsOf(each.report));
-    if (each.report.shard.cases_digest != first.report.shard.cases_digest) {
-      Invalid(
-          "{} and {} are not shards of one run: their paths, suites or filters chose different "
-          "cases",
-          first.folder, each.folder);
-    }
+    RefuseToMerge(first, each, FindChange(first.report, each.report, Joining::kMerge));
     for (const ConfigReport& config : each.report.configs)
       configs[config.name].push_back({&each, &config});
   }

@@ -86,6 +86,7 @@ struct Startup {
   std::string platform_version;
   std::vector<DeviceFacts> devices;
   std::vector<std::string> warnings;  // Each ends with its category, in brackets.
+  std::string program_format;         // "text" or "bytecode". A report with none sent text.
 };
 
 std::string_view Name(Startup::State state);

@@ -107,6 +107,7 @@ TEST_F(LongRuns, ResumingNoticesChangesInWhatTheRunRefersTo) {
       Exits(Shell("cp '" ASSAY_TEST_DIR "/libstub_dependency.so' libdriver.so; " + certify), 0));
   for (const auto& [file, addition, named] :
        {std::tuple("base.toml", "bounds.sum = 1e9", "loosens"),
+        std::tuple("base.toml", "bounds.sum = 0.5", "profile digest"),
         std::tuple("own/a.mlir", "", "a.mlir"), std::tuple("libdriver.so", "", "libdriver.so")}) {
     const std::string before = ReadFile(folder_ / file);
     folder_.Write(file, before + addition + "\n");
@@ -122,7 +123,7 @@ TEST_F(LongRuns, OnlyTheSameRunIsResumed) {
   EXPECT_TRUE(
       Exits(Shell("cp \"${FAULTS%/*}/libassay_cpu.so\" libacme.so; " + certify + " --out out"), 0));
   for (const std::string change : {"--seed 1", "--filter numerics/xor", "--profile relaxed",
-                                   "--option device_count=2", "--env A=b"})
+                                   "--option device_count=2", "--env A=b", "--program-format text"})
     EXPECT_TRUE(Says(Shell(certify + " --out out " + change).err, {"cannot resume"})) << change;
   EXPECT_TRUE(
       Says(Shell("echo >>libacme.so; " + certify + " --out out").err, {"cannot resume", "plugin"}));
@@ -130,6 +131,17 @@ TEST_F(LongRuns, OnlyTheSameRunIsResumed) {
   EXPECT_TRUE(Says(Shell("assay verify out").out, {"is intact"}));
   EXPECT_TRUE(Says(Shell("sed -i '2s/^/x/' out/journal.jsonl; " + certify + " --out out").err,
                    {"journal.jsonl:2", "damaged"}));
+}
+
+TEST_F(LongRuns, AJournalThatNamesNoProgramFormatWasOfText) {
+  const std::string certify = "assay certify --config cpu --filter abi/smoke --resume --out out";
+  ASSERT_TRUE(Exits(Shell(certify + R"( --program-format text &&
+      jq -c 'del(.started.program_format, .identity.resolved_profile) |
+             if .identity then .identity += {options: "1", profile: "2"} else . end' out/journal.jsonl |
+        head -3 >old && mv old out/journal.jsonl)"),
+                    0));
+  EXPECT_TRUE(Says(Shell(certify).err, {"program format was 'text', and is now 'bytecode'"}));
+  EXPECT_TRUE(Exits(Shell(certify + " --program-format text"), 0));
 }
 
 TEST_F(LongRuns, SeveralWorkersGiveWhatOneDoes) {
@@ -142,6 +154,13 @@ TEST_F(LongRuns, SeveralWorkersGiveWhatOneDoes) {
   EXPECT_TRUE(Exits(Shell(Certify("abort_at_load") + " --jobs 3"), 1));
   EXPECT_EQ(Case(kConfig, "abi/start").status, "crash");
   EXPECT_EQ(Cases(kConfig).size(), 6);
+}
+
+TEST_F(LongRuns, ACrashAtTheStartIsRepeatedWithFlagsThatDevicesTakes) {
+  Shell(Certify("abort_at_load") + " --memory-limit 2 --timeout 20 --program-format text");
+  const std::string repeat = Case(kConfig, "abi/start").repeat;
+  EXPECT_TRUE(Says(repeat, {"assay devices --timeout 20"}));
+  EXPECT_TRUE(Exits(Shell(repeat), 1));
 }
 
 TEST_F(LongRuns, DebugRunsACaseInItsOwnProcess) {

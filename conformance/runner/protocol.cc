@@ -18,12 +18,12 @@ namespace {
     auto& [__VA_ARGS__] = value;                               \
     io(__VA_ARGS__);                                           \
   }
-ASSAY_FIELDS(Config, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u)
+ASSAY_FIELDS(Config, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v)
 ASSAY_FIELDS(suite::Part, a, b)
 ASSAY_FIELDS(Job::Entry, a, b, c, d)
 ASSAY_FIELDS(Job, a, b, c, d, e, f, g)
 ASSAY_FIELDS(report::DeviceFacts, a, b, c, d)
-ASSAY_FIELDS(report::Startup, a, b, c, d, e, f, g, h)
+ASSAY_FIELDS(report::Startup, a, b, c, d, e, f, g, h, i)
 ASSAY_FIELDS(report::WorstError, a, b, c)
 ASSAY_FIELDS(report::RangeError, a, b, c)
 ASSAY_FIELDS(report::Accuracy, a, b, c)

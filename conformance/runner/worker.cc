@@ -15,6 +15,7 @@
 #include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
+#include "assay/core/runtime/program_format.h"
 #include "assay/core/runtime/start.h"
 
 namespace assay::runner {
@@ -33,7 +34,8 @@ Startup Describe(const ConfigStatus& status) {
   Startup startup{.plugin = Printable(client.plugin.path),
                   .pjrt_version = fmt::format("{}.{}", api.table().pjrt_api_version.major_version,
                                               api.minor_version()),
-                  .platform = client.platform};
+                  .platform = client.platform,
+                  .program_format = std::string(internal::ChosenFormat(status.devices[0]))};
   try {
     const auto out = api.Call(ASSAY_SLOT(PJRT_Client_PlatformVersion), {.client = client.client});
     if (out.platform_version != nullptr)

@@ -70,6 +70,11 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "a buffer on the CPU gives the address of its data, which an external reference keeps"},
     {"ABI-33", kMust, kHeader,
      "four floats can be put on a device and read back, and a program that adds them runs"},
+    {"ABI-34", kMust, kProfile,
+     "the calls with which JAX starts and exits are there, and agree on the devices and memories"},
+    {"ABI-35", kMust, kProfile, "an array goes to a device and comes back by JAX's calls"},
+    {"ABI-36", kMust, kProfile,
+     "a program compiles from bytecode with options like JAX's, and runs by JAX's calls"},
 
     {"NUM-1", kMust, kHeader,
      "an array comes back from a device as it went, in every type and shape"},
@@ -103,7 +108,8 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"NUM-17", kMust, kSpecification,
      "a program of many ops gives what its ops give one at a time"},
     {"NUM-18", kShould, kProfile,
-     "CHLO's elementary functions are there, and are as accurate as the profile asks"},
+     "CHLO's elementary functions, or the formulas that stand for them, are as accurate as the "
+     "profile asks"},
     {"NUM-19", kShould, kProfile,
      "CHLO's gamma, zeta, Bessel and inverse error functions are likewise"},
     {"NUM-20", kMust, kProfile,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/symbolic_dim.h"
 
 namespace assay {
 
@@ -41,7 +42,7 @@ void ArrayType::Validate() const {
 
 std::string ArrayType::ToString() const {
   std::string text = "tensor<";
-  for (const int64_t dim : dims) text += std::to_string(dim) + "x";
+  for (const int64_t dim : dims) text += IsSymbolicDim(dim) ? "?x" : std::to_string(dim) + "x";
   return text.append(Info(element).mlir_name) + ">";
 }
 

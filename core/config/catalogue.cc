@@ -9,6 +9,7 @@
 #include "assay/core/base/text.h"
 #include "assay/core/config/device_filter.h"
 #include "assay/core/config/install_paths.h"
+#include "assay/core/config/program_formats.h"
 #include "assay/core/config/toml_file.h"
 #include "assay/core/config/variables.h"
 #include "assay/core/ir/ops.h"
@@ -136,7 +137,7 @@ void ReadSupport(const TomlValue& table, Config& config) {
 Config ReadConfig(const std::string& name, const TomlValue& table, const fs::path& folder) {
   table.AllowOnly({"backend", "options", "device", "requires", "env", "compile_options", "profile",
                    "max_workers", "tags", "opt_in", "emulated", "resource", "exec_properties",
-                   "supports"});
+                   "supports", "program_format"});
   Config config{.name = name,
                 .backend = Required(table, "backend", "config " + name).String(),
                 .options = ReadOptions(table.Find("options")),
@@ -164,6 +165,11 @@ Config ReadConfig(const std::string& name, const TomlValue& table, const fs::pat
   if (const auto profile = table.Find("profile")) {
     config.profile = profile->String();
     if (IsProfileFile(config.profile)) config.profile = ResolvedPath(*profile, folder);
+  }
+  if (const auto format = table.Find("program_format")) {
+    config.program_format = format->String();
+    if (std::ranges::count(ProgramFormatNames(), config.program_format) == 0)
+      format->Reject(UnknownName("program format", config.program_format, ProgramFormatNames()));
   }
   if (const auto workers = table.Find("max_workers")) config.max_workers = workers->Integer(1);
   if (const auto tags = table.Find("tags")) {

@@ -39,7 +39,8 @@ TEST_F(CatalogueFile, ReadsEveryKeyWithABomAndCrlf) {
           "{ A = '${HOME}', B = 1 }\r\n"
           "device = 'gpu:1'\r\nrequires = { device_kind = 'H100', device_count = 2 }\r\nprofile = "
           "'p.toml'\r\n"
-          "max_workers = 3\r\ntags = ['t']\r\nopt_in = true\r\nemulated = true\r\n")
+          "max_workers = 3\r\ntags = ['t']\r\nopt_in = true\r\nemulated = true\r\n"
+          "program_format = 'text'\r\n")
           .configs.at("c");
   EXPECT_EQ(config.plugin, "sub/é.so");
   EXPECT_EQ(config.folder, folder_.path());
@@ -49,6 +50,7 @@ TEST_F(CatalogueFile, ReadsEveryKeyWithABomAndCrlf) {
   EXPECT_TRUE((config.compile_options == Options{{"fast", true}}));
   EXPECT_EQ(config.env.at("A") + config.env.at("B") + config.device + config.required_device_kind,
             "${HOME}1gpu:1H100");
+  EXPECT_EQ(config.program_format, "text");
   EXPECT_EQ(config.profile, folder_ / "p.toml");
   EXPECT_TRUE(config.required_device_count == 2 && config.max_workers == 3 &&
               config.tags.size() == 1 && config.opt_in && config.emulated);
@@ -73,6 +75,8 @@ TEST_F(CatalogueFile, ErrorsGiveThePlaceAndTheNearestName) {
                    {"'cpu_x8' is a config"}));
   EXPECT_TRUE(Says(Refusal("[configs.a]\nbackend = 'b'\ndevice = 'gpuu:0'"),
                    {"c.toml:3:10", "did you mean 'gpu'"}));
+  EXPECT_TRUE(Says(Refusal("[configs.a]\nbackend = 'b'\nprogram_format = 'bitecode'"),
+                   {"c.toml:3:18", "did you mean 'bytecode'"}));
   EXPECT_TRUE(Says(Refusal("[backend.a]"), {"c.toml:1:2", "did you mean 'backends'"}));
   EXPECT_TRUE(Says(Refusal("[backends.a]"), {"c.toml:1", "needs the key 'plugin'"}));
   EXPECT_TRUE(Says(Refusal("[backends.a]\nplugin = 3"), {"c.toml:2:10", "must be a string"}));

@@ -44,6 +44,10 @@ struct Config {
   // Patterns. An error that has one in its message counts as UNIMPLEMENTED, whatever its code.
   std::vector<std::string> unsupported_messages;
 
+  // How programs are sent: "text", "bytecode", or "announced", which is bytecode where the
+  // plugin's versions of StableHLO allow it. Empty sends each as it is.
+  std::string program_format;
+
   // A config for a plugin that is in no catalogue, named after its file: libacme.so gives "acme".
   static Config ForPlugin(const std::string& path);
 };

@@ -87,18 +87,20 @@ std::string Describe(const Choice& choice) {
   Fields properties;
   for (const auto& [key, value] : config.exec_properties)
     properties.emplace_back(key, Quoted(value));
-  return Object({{"name", Quoted(config.name)},
-                 {"backend", Quoted(config.backend)},
-                 {"selected", fmt::format("{}", choice.selected)},
-                 {"reason", Quoted(Printable(choice.reason))},
-                 {"opt_in", fmt::format("{}", config.opt_in)},
-                 {"emulated", fmt::format("{}", config.emulated)},
-                 {"tags", List(config.tags)},
-                 {"resource", Quoted(ResourceOf(config))},
-                 {"max_workers", std::to_string(config.max_workers)},
-                 {"libraries", List(LibrariesOf(config))},
-                 {"exec_properties", Object(properties)},
-                 {"variables", List(VariablesOf(config))}});
+  return Object(
+      {{"name", Quoted(config.name)},
+       {"backend", Quoted(config.backend)},
+       {"selected", fmt::format("{}", choice.selected)},
+       {"reason", Quoted(Printable(choice.reason))},
+       {"opt_in", fmt::format("{}", config.opt_in)},
+       {"emulated", fmt::format("{}", config.emulated)},
+       {"tags", List(config.tags)},
+       {"resource", Quoted(ResourceOf(config))},
+       {"max_workers", std::to_string(config.max_workers)},
+       {"program_format", config.program_format.empty() ? "null" : Quoted(config.program_format)},
+       {"libraries", List(LibrariesOf(config))},
+       {"exec_properties", Object(properties)},
+       {"variables", List(VariablesOf(config))}});
 }
 
 }  // namespace

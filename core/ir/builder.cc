@@ -1,9 +1,39 @@
 #include "assay/core/ir/builder.h"
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/symbolic_dim.h"
 #include "assay/core/ir/type_rules.h"
 
 namespace assay::ir {
+namespace {
+
+void Validate(const Type& type) {
+  if (!IsSymbolic(type.array.dims)) type.array.Validate();
+}
+
+// Whether the op's rule only copies and compares dimensions, and so holds for symbolic ones.
+bool OnlyCopiesDims(OpKind kind) {
+  using enum OpKind;
+  constexpr std::array kOthers = {
+      kBitcastConvert, kCall,    kDotGeneral,       kDynamicBroadcastInDim,
+      kDynamicIota,    kFft,     kGetDimensionSize, kIf,
+      kReduce,         kReverse, kScatter,          kSort,
+      kTranspose,      kWhile};
+  return IsElementwise(kind) || std::ranges::find(kOthers, kind) != kOthers.end();
+}
+
+// Any other op on symbolic dimensions is taken at its word, until the program is made static.
+Types ResultTypes(const Op& op, const Function& function, const Types& declared) {
+  const auto is_symbolic = [](const Type& type) { return IsSymbolic(type.array.dims); };
+  const bool symbolic =
+      std::ranges::any_of(declared, is_symbolic) ||
+      std::ranges::any_of(op.operands, [&](ValueId id) { return is_symbolic(function.types[id]); });
+  if (!symbolic || OnlyCopiesDims(op.kind)) return InferResultTypes(op, function, declared);
+  Require(!declared.empty(), "its result does not follow from symbolic dimensions");
+  return declared;
+}
+
+}  // namespace
 
 ArrayType Value::type() const { return builder->TypeOf(id).array; }
 
@@ -20,7 +50,7 @@ std::vector<ValueId> Builder::Ids(const Values& values) const {
 }
 
 Value Builder::Parameter(Type type, Attributes attributes) {
-  type.array.Validate();
+  Validate(type);
   function_.parameter_attributes.push_back(std::move(attributes));
   return {this, open_[0].parameters.emplace_back(function_.NewValue(std::move(type)))};
 }
@@ -34,8 +64,8 @@ Values Builder::Emit(OpKind kind, const Values& operands, Attributes attributes,
         .location = location_};
   Values results;
   try {
-    for (const Type& type : declared) type.array.Validate();
-    for (Type& type : InferResultTypes(op, function_, declared))
+    std::ranges::for_each(declared, Validate);
+    for (Type& type : ResultTypes(op, function_, declared))
       results.push_back({this, function_.NewValue(std::move(type))});
   } catch (const Error& error) {
     Fail(error.code(), "{}: {}", op.name(), error.what());
@@ -63,7 +93,7 @@ Region Builder::MakeRegion(const Types& parameters, const RegionBody& body) {
 }
 
 Value Builder::RegionParameter(Type type) {
-  type.array.Validate();
+  Validate(type);
   return {this, open_.back().parameters.emplace_back(function_.NewValue(std::move(type)))};
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "assay/core/base/symbolic_dim.h"
 #include "assay/core/base/text.h"
 
 namespace assay::ir {
@@ -75,7 +76,9 @@ Types InferResultTypes(const Op& op, const Function& function, const Types& decl
     Invalid("it does not take {}", in.Operand(0).ToString());
   }
   Types results = kRules[static_cast<size_t>(op.kind)](in);
-  for (const Type& type : results) type.array.Validate();
+  for (const Type& type : results) {
+    if (!IsSymbolic(type.array.dims)) type.array.Validate();
+  }
   return results;
 }
 

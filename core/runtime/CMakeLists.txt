@@ -3,6 +3,7 @@ find_package(benchmark REQUIRED)
 
 assay_add_test(runtime_test
   SOURCES runtime_test.cc transfer_test.cc ../sparse/sparse_test.cc ../trace/jit_test.cc ../trace/ops_test.cc
+          ../trace/symbolic_test.cc
   LIBRARIES assay_testing NEEDS assay_cpu)
 
 # OpenXLA's plugin is not built with the sanitizers, so it is left out of their runs.

@@ -1,8 +1,9 @@
 #include "assay/core/trace/control.h"
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
 #include "assay/core/trace/ops.h"
-#include "assay/core/trace/recording.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay::internal {
 namespace {
@@ -11,13 +12,19 @@ using TensorList = std::vector<Tensor>;
 
 ir::Types TypesOf(const TensorList& tensors) {
   ir::Types types;
-  for (const Tensor& tensor : tensors) types.emplace_back(tensor.type());
+  for (const Tensor& tensor : tensors) types.emplace_back(TypeOf(tensor));
   return types;
+}
+
+std::string SpellAll(const TensorList& tensors) {
+  std::vector<std::string> texts;
+  for (const Tensor& tensor : tensors) texts.push_back(Spell(tensor));
+  return "(" + Join(texts, ", ") + ")";
 }
 
 void RequireAlike(const Tensors& a, const Tensors& b, std::string_view what) {
   if (TypesOf(a.leaves) != TypesOf(b.leaves))
-    Invalid("{}: {} and {}", what, ToString(TypesOf(a.leaves)), ToString(TypesOf(b.leaves)));
+    Invalid("{}: {} and {}", what, SpellAll(a.leaves), SpellAll(b.leaves));
   if (a.words != b.words)
     Invalid("{} in a length or a plain number, which only a Tensor may", what);
 }
@@ -30,14 +37,12 @@ ir::Region Record(const ir::Types& parameters, const std::function<TensorList(Te
   });
 }
 
-int64_t LengthOf(const TensorList& inputs) {
+Size LengthOf(const TensorList& inputs) {
   const bool fit = !inputs.empty() && std::ranges::all_of(inputs, [&](const Tensor& input) {
-    return input.rank() > 0 && input.dim(0) == inputs[0].dim(0);
+    return input.rank() > 0 && TypeOf(input).dims[0] == TypeOf(inputs[0]).dims[0];
   });
-  if (!fit)
-    Invalid("Scan needs inputs whose first axes have one length, not {}",
-            ToString(TypesOf(inputs)));
-  return inputs[0].dim(0);
+  if (!fit) Invalid("Scan needs inputs whose first axes have one length, not {}", SpellAll(inputs));
+  return inputs[0].size(0);
 }
 
 std::vector<Operand> RowStart(const Tensor& row, int64_t rank) {
@@ -47,25 +52,52 @@ std::vector<Operand> RowStart(const Tensor& row, int64_t rank) {
 }
 
 Tensor RowOf(const Tensor& x, const Tensor& row) {
-  const Dims rest(x.dims().begin() + 1, x.dims().end());
-  if (x.dim(0) == 0) return Zeros({x.element(), rest});
-  return Reshape(DynamicSlice(x, RowStart(row, x.rank()), ir::Concat({1}, rest)), rest);
+  const Sizes sizes = x.sizes();
+  const Sizes rest(sizes.begin() + 1, sizes.end());
+  if (TypeOf(x).dims[0] == 0) return BroadcastTo(Zeros({x.element(), {}}), rest);
+  if (assay::IsSymbolic(DimsOf(rest))) return Take(x, row);
+  return Reshape(DynamicSlice(x, RowStart(row, x.rank()), ir::Concat({1}, DimsOf(rest))), rest);
 }
 
 Tensor WithRow(const Tensor& x, const Tensor& row, const Tensor& value) {
-  if (x.dim(0) == 0) return x;
-  const Tensor update = Reshape(value, ir::Concat({1}, value.dims()));
+  if (TypeOf(x).dims[0] == 0) return x;
+  Sizes sizes = value.sizes();
+  sizes.insert(sizes.begin(), 1);
+  const Tensor update = Reshape(value, sizes);
   return DynamicUpdateSlice(x, update, RowStart(row, x.rank()));
+}
+
+// The outputs are made before the loop, so each symbolic size must be found among what is there.
+Tensor EmptyOutput(const ArrayType& type, const TensorList& outside) {
+  Sizes sizes;
+  for (const int64_t dim : type.dims) {
+    const auto has = [&](const Tensor& x) { return ir::Contains(TypeOf(x).dims, dim); };
+    if (!IsSymbolicDim(dim)) {
+      sizes.emplace_back(dim);
+    } else if (const auto source = std::ranges::find_if(outside, has); source != outside.end()) {
+      const Dims& dims = TypeOf(*source).dims;
+      sizes.push_back(source->size(std::ranges::find(dims, dim) - dims.begin()));
+    } else {
+      Unimplemented(
+          "Scan would give a {}, and each symbolic size of that must be one of its state's or "
+          "inputs'",
+          Spell(type));
+    }
+  }
+  return BroadcastTo(Zeros({type.element, {}}), sizes);
 }
 
 }  // namespace
 
 ScanResult Scan(const Tensors& initial, const Tensors& inputs,
                 const std::function<ScanResult(Tensors, Tensors)>& step) {
-  const int64_t length = LengthOf(inputs.leaves);
+  const Size size = LengthOf(inputs.leaves);
+  const int64_t length = SizeAccess::Dim(size);
+  const bool fixed = SizeAccess::IsFixed(size);
   // The loop carries the row, the state, and then the outputs, which show only as the step is
   // traced.
-  TensorList carried = {Zeros({length <= INT32_MAX ? ElementType::kI32 : ElementType::kI64, {}})};
+  TensorList carried = {
+      Zeros({fixed && length <= INT32_MAX ? ElementType::kI32 : ElementType::kI64, {}})};
   carried.insert(carried.end(), initial.leaves.begin(), initial.leaves.end());
   std::vector<ArrayType> stacked_types;
   Dims output_words;
@@ -76,16 +108,19 @@ ScanResult Scan(const Tensors& initial, const Tensors& inputs,
     RequireAlike(initial, next, "Scan's state differs before and after a step");
     next.leaves.insert(next.leaves.begin(), now[0] + 1);
     for (const Tensor& output : outputs.leaves) {
-      stacked_types.push_back({output.element(), ir::Concat({length}, output.dims())});
+      stacked_types.push_back({output.element(), ir::Concat({length}, TypeOf(output).dims)});
       next.Add(
           WithRow(Wrap(CurrentBuilder().RegionParameter(stacked_types.back())), now[0], output));
     }
     output_words = outputs.words;
     return next.leaves;
   });
-  for (const ArrayType& type : stacked_types) carried.push_back(Zeros(type));
+  TensorList outside = inputs.leaves;
+  outside.insert(outside.end(), initial.leaves.begin(), initial.leaves.end());
+  for (const ArrayType& type : stacked_types) carried.push_back(EmptyOutput(type, outside));
+  const Operand steps = fixed ? Operand(length) : Operand(SizeAccess::Value(size));
   ir::Region condition =
-      Record(TypesOf(carried), [&](const TensorList& now) { return TensorList{now[0] < length}; });
+      Record(TypesOf(carried), [&](const TensorList& now) { return TensorList{now[0] < steps}; });
   const TensorList last = Wrap(CurrentBuilder().Emit(ir::OpKind::kWhile, Unwrap(carried), {}, {},
                                                      {std::move(condition), std::move(body)}));
   const auto outputs = last.end() - std::ssize(stacked_types);

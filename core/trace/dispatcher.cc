@@ -152,7 +152,7 @@ Flat<Buffer> Dispatcher::Run(const Flat<const Buffer*>& arguments) {
 Tensors Dispatcher::Call(const Tensors& arguments) {
   ir::Builder& builder = CurrentBuilder();
   Flat<ArrayType> types{.words = arguments.words};
-  for (const Tensor& tensor : arguments.leaves) types.Add(tensor.type());
+  for (const Tensor& tensor : arguments.leaves) types.Add(TypeOf(tensor));
   const TracedPtr traced = Trace(types);
   return {Wrap(builder.Call(traced->ForLinking(), Unwrap(arguments.leaves))),
           traced->result_words()};

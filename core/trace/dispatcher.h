@@ -74,5 +74,7 @@ class Dispatcher {
 };
 
 Exported MakeExported(TracedPtr traced, std::string name);
+// `module` is what the program reads as.
+Exported MakeExported(ir::Module module, Program program, std::string name);
 
 }  // namespace assay::internal

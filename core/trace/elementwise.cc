@@ -1,6 +1,6 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/trace/ops.h"
-#include "assay/core/trace/recording.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay {
 namespace {
@@ -74,9 +74,9 @@ Tensor Clamp(const Tensor& x, const Operand& least, const Operand& most) {
 
 Tensor Where(const Tensor& condition, const Operand& on_true, const Operand& on_false) {
   const ir::Values pair = internal::Broadcast("Where", {on_true, on_false});
-  const Dims dims = internal::CommonDims("Where", condition.dims(), pair[0].dims());
-  return Wrap(ir::Select(internal::Stretch(Unwrap(condition), dims),
-                         internal::Stretch(pair[0], dims), internal::Stretch(pair[1], dims)));
+  const Sizes sizes = internal::CommonSizes("Where", condition.sizes(), Wrap(pair[0]).sizes());
+  return Wrap(ir::Select(internal::Stretch(Unwrap(condition), sizes),
+                         internal::Stretch(pair[0], sizes), internal::Stretch(pair[1], sizes)));
 }
 
 Tensor Convert(const Tensor& x, ElementType element) {

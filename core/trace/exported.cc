@@ -4,13 +4,33 @@
 
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/bytecode/version.h"
+#include "assay/core/ir/printer.h"
 #include "assay/core/ir/reader.h"
+#include "assay/core/ir/symbolic/pattern.h"
+#include "assay/core/ir/symbolic/specialize.h"
 #include "assay/core/trace/dispatcher.h"
+#include "assay/core/trace/sizes.h"
+#include "assay/core/trace/symbolic_call.h"
 
 namespace assay {
 
 struct internal::ExportedHandle {
+  const Traced& Static() const {
+    if (symbolic) {
+      const ir::Function& entry = symbolic->Entry();
+      Fail(ErrorCode::kFailedPrecondition,
+           "{} takes {}, so its types depend on the call; Specialize it first", name,
+           ir::ToString(entry.TypesOf(entry.body.parameters)));
+    }
+    return *traced;
+  }
+
+  std::string name;
+  std::shared_ptr<const Program> program;
+  // It has one of these two.
   TracedPtr traced;
+  std::shared_ptr<const ir::Module> symbolic;
   std::unique_ptr<Dispatcher> dispatcher;
 };
 
@@ -32,7 +52,9 @@ std::string Checksum(std::string_view text) { return fmt::format("{:016x}", Stab
 
 std::string_view CheckedText(std::string_view file) {
   if (!file.starts_with(kMagic) && !kMagic.starts_with(file))
-    Invalid("it is not an exported function; for plain StableHLO, use Exported::FromProgram");
+    Invalid(
+        "it is not an exported function; for StableHLO or a file that JAX saved, use "
+        "Exported::FromProgram");
   const size_t end = file.find('\n');
   if (end == std::string_view::npos)
     Fail(ErrorCode::kDataLoss, "it is cut short, within its heading");
@@ -62,9 +84,13 @@ Exported Unpack(std::string_view bytes, const std::string& path) {
   } catch (const Error& error) {
     Fail(error.code(), "cannot load {}: {}", name, error.what());
   }
-  return internal::MakeExported(
-      std::make_shared<const internal::Traced>(ir::Read(text, path, 2), Program(std::string(text))),
-      name);
+  return internal::MakeExported(ir::Read(text, path, 2), Program(std::string(text)), name);
+}
+
+internal::TracedPtr MakeStatic(const ir::Module& module, const std::vector<ArrayType>& types) {
+  ir::Module made = ir::Specialize(module, types);
+  Program program(ir::Print(made));
+  return std::make_shared<const internal::Traced>(std::move(made), std::move(program));
 }
 
 std::vector<ArrayType> TypesOf(const std::vector<internal::Shape>& shapes) {
@@ -87,14 +113,38 @@ Exported internal::MakeExported(TracedPtr traced, std::string name) {
               have->ToString());
     return traced;
   };
+  const std::shared_ptr<const Program> program(traced, &traced->program());
+  auto dispatcher = std::make_unique<Dispatcher>(check, name);
   return Access::Wrap<Exported>(std::make_shared<ExportedHandle>(
-      std::move(traced), std::make_unique<Dispatcher>(check, std::move(name))));
+      std::move(name), program, std::move(traced), nullptr, std::move(dispatcher)));
+}
+
+Exported internal::MakeExported(ir::Module module, Program program, std::string name) {
+  if (!ir::IsSymbolic(module))
+    return MakeExported(std::make_shared<const Traced>(std::move(module), std::move(program)),
+                        std::move(name));
+  std::vector<ArrayType> fixed;
+  const ir::Types parameters = module.Entry().TypesOf(module.Entry().body.parameters);
+  for (const ir::Type& type : parameters) {
+    if (type.is_array()) fixed.push_back(type.array);
+  }
+  // A function of fixed types may still call a symbolic one.
+  if (fixed.size() == parameters.size())
+    return MakeExported(MakeStatic(module, fixed), std::move(name));
+
+  module.source.clear();  // The dispatcher puts the name before each error.
+  const auto symbolic = std::make_shared<const ir::Module>(std::move(module));
+  auto dispatcher = std::make_unique<Dispatcher>(
+      [symbolic](const Flat<ArrayType>& given) { return MakeStatic(*symbolic, given.leaves); },
+      name);
+  return Access::Wrap<Exported>(std::make_shared<ExportedHandle>(
+      std::move(name), std::make_shared<const Program>(std::move(program)), nullptr, symbolic,
+      std::move(dispatcher)));
 }
 
 Exported Exported::FromProgram(const Program& program) {
-  return internal::MakeExported(
-      std::make_shared<const internal::Traced>(ir::Read(program.code(), program.path()), program),
-      program.path().empty() ? "the program" : program.path());
+  return internal::MakeExported(ir::Read(program.code(), program.path()), program,
+                                program.path().empty() ? "the program" : program.path());
 }
 
 Exported Exported::Load(const std::string& path) { return Unpack(ReadFile(path), path); }
@@ -103,17 +153,25 @@ Exported Exported::Deserialize(std::string_view bytes) { return Unpack(bytes, ""
 void Exported::Save(const std::string& path) const { WriteFile(path, Serialize()); }
 
 std::string Exported::Serialize() const {
-  const std::string text = Normalised(program().code());
+  const std::string& code = program().code();
+  const std::string text = ir::IsBytecode(code) ? ir::Print(ir::Read(code)) : Normalised(code);
   return fmt::format("{}{} {} {}\n{}", kMagic, kFormat, text.size(), Checksum(text), text);
 }
 
 std::vector<ArrayType> Exported::parameter_types() const {
-  return TypesOf(handle_->traced->signature()->parameters);
+  return TypesOf(handle_->Static().signature()->parameters);
 }
 std::vector<ArrayType> Exported::result_types() const {
-  return TypesOf(handle_->traced->signature()->results);
+  return TypesOf(handle_->Static().signature()->results);
 }
-const Program& Exported::program() const { return handle_->traced->program(); }
+const Program& Exported::program() const { return *handle_->program; }
+
+bool Exported::is_symbolic() const { return handle_->symbolic != nullptr; }
+
+Exported Exported::Specialize(const std::vector<ArrayType>& types) const {
+  internal::TracedPtr traced = handle_->dispatcher->Trace({types});
+  return is_symbolic() ? internal::MakeExported(std::move(traced), handle_->name) : *this;
+}
 
 Executable Exported::Compile(const Device& device) const {
   return handle_->dispatcher->Compile(device, {parameter_types()});
@@ -130,6 +188,8 @@ std::vector<Buffer> Exported::operator()(const std::vector<Buffer>& arguments) c
 }
 
 std::vector<Tensor> Exported::operator()(const std::vector<Tensor>& arguments) const {
+  if (is_symbolic() && std::ranges::any_of(arguments, internal::IsSymbolic))
+    return internal::CallSymbolic(*handle_->symbolic, arguments, handle_->name);
   return handle_->dispatcher->Call({arguments}).leaves;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,11 +16,33 @@ namespace internal {
 struct ExportedHandle;
 }
 
-// Its parameters and results are flat lists, of fixed types. Copies share it, and any thread may
-// use them. Like a Jit, it compiles once for each device, through the disk cache.
+// A number, or a name for any number from 1 up. Dimensions with one name must be equal.
+struct SymbolicDim {
+  template <std::integral Number>
+  explicit(false) SymbolicDim(Number size) : size(static_cast<int64_t>(size)) {}
+  explicit(false) SymbolicDim(const char* name) : name(name) {}
+  explicit(false) SymbolicDim(std::string name) : name(std::move(name)) {}
+
+  int64_t size = 0;
+  std::optional<std::string> name;
+};
+
+// {ElementType::kF32, {"batch", 784}}
+struct SymbolicType {
+  SymbolicType(ElementType element, std::vector<SymbolicDim> dims)
+      : element(element), dims(std::move(dims)) {}
+  explicit(false) SymbolicType(const ArrayType& type)
+      : element(type.element), dims(type.dims.begin(), type.dims.end()) {}
+
+  ElementType element;
+  std::vector<SymbolicDim> dims;
+};
+
+// Its parameters and results are flat lists. Copies share it, and any thread may use them. Like a
+// Jit, it compiles once for each device and signature, through the disk cache.
 class Exported {
  public:
-  // From StableHLO text, such as JAX's, whose parameters and results are arrays.
+  // From StableHLO text or bytecode, such as JAX's, whose parameters and results are arrays.
   static Exported FromProgram(const Program& program);
 
   // Each throws DATA_LOSS for a file that is damaged or cut short, and UNIMPLEMENTED for one in a
@@ -30,10 +53,16 @@ class Exported {
   void Save(const std::string& path) const;
   std::string Serialize() const;
 
-  std::vector<ArrayType> parameter_types() const;
-  std::vector<ArrayType> result_types() const;
   const Program& program() const;
 
+  // Whether a parameter has a symbolic dimension. Each call then makes it static for its arguments.
+  bool is_symbolic() const;
+  // The function at these types. Throws INVALID_ARGUMENT if they break one of its constraints.
+  Exported Specialize(const std::vector<ArrayType>& types) const;
+
+  // For a symbolic one, these three throw FAILED_PRECONDITION: Specialize it first.
+  std::vector<ArrayType> parameter_types() const;
+  std::vector<ArrayType> result_types() const;
   Executable Compile(const Device& device) const;
 
   // Runs it on the arguments' device, and does not wait.

@@ -1,9 +1,12 @@
 #include "assay/core/trace/jit.h"
 
+#include <map>
+
 #include "assay/core/ir/inliner.h"
 #include "assay/core/ir/printer.h"
+#include "assay/core/ir/reader.h"
 #include "assay/core/trace/dispatcher.h"
-#include "assay/core/trace/recording.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay::internal {
 namespace {
@@ -19,6 +22,45 @@ TracedPtr TraceBody(const std::function<Tensors(Tensors)>& body, const Flat<Arra
   Program program(ir::Print(module));
   return std::make_shared<const Traced>(std::move(module), std::move(program),
                                         std::move(results.words));
+}
+
+ArrayType WithCodes(const SymbolicType& type) {
+  ArrayType least{type.element, {}};
+  Dims dims;
+  for (const auto& [size, name] : type.dims) {
+    const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (name && (name->empty() || name->find_first_of("0123456789") == 0 ||
+                 !std::ranges::all_of(*name, in_name)))
+      Invalid("'{}' cannot name a dimension: use letters, digits and '_', and no digit first",
+              *name);
+    least.dims.push_back(name ? 1 : size);
+    dims.push_back(name ? NamedDim(*name) : size);
+  }
+  least.Validate();
+  return {type.element, dims};
+}
+
+// The trace took dimensions with one name to be equal, and none of them to be empty.
+void RequireNamesHold(const std::vector<SymbolicType>& types,
+                      const std::vector<Tensor>& arguments) {
+  std::map<std::string, std::pair<Size, std::string>> first_uses;
+  for (size_t i = 0; i < types.size(); ++i) {
+    for (int64_t axis = 0; axis < arguments[i].rank(); ++axis) {
+      const std::optional<std::string>& name = types[i].dims[axis].name;
+      if (!name) continue;
+      const std::string place = fmt::format("dimension {} of argument {}", axis, i);
+      const Size size = arguments[i].size(axis);
+      const auto [first, is_new] = first_uses.try_emplace(*name, size, place);
+      if (is_new) {
+        AssertSizes(1, "LE", size,
+                    fmt::format("'{}' must be at least 1, and {} is {{1}}", *name, place));
+      } else {
+        AssertSizes(first->second.first, "EQ", size,
+                    fmt::format("'{}' is {{0}} in {}, but {{1}} in {}", *name, first->second.second,
+                                place));
+      }
+    }
+  }
 }
 
 std::string NameOf(const JitOptions& options, const std::source_location& place) {
@@ -96,6 +138,17 @@ Executable FlatJit::Compile(const Device& device, const Flat<ArrayType>& types) 
 
 Exported FlatJit::Export(const Flat<ArrayType>& types) const {
   return MakeExported(dispatcher_->Trace(types), "the exported function");
+}
+
+Exported FlatJit::ExportSymbolic(const Flat<SymbolicType>& types) const {
+  Flat<ArrayType> coded{.words = types.words};
+  for (const SymbolicType& type : types.leaves) coded.Add(WithCodes(type));
+  const auto checked = [&](const Tensors& arguments) {
+    RequireNamesHold(types.leaves, arguments.leaves);
+    return Call(arguments);
+  };
+  const Program program = TraceBody(checked, coded)->program();
+  return MakeExported(ir::Read(program.code()), program, "the exported function");
 }
 
 JitCounters FlatJit::counters() const { return dispatcher_->counters(); }

@@ -43,6 +43,7 @@ class FlatJit {
   Tensors Call(const Tensors& arguments) const;
   Executable Compile(const Device& device, const Flat<ArrayType>& types) const;
   Exported Export(const Flat<ArrayType>& types) const;
+  Exported ExportSymbolic(const Flat<SymbolicType>& types) const;
   JitCounters counters() const;
   void Clear() const;
 
@@ -116,6 +117,11 @@ class Jit<Result(Parameters...)> {
   }
   Exported Export(const With<Parameters, ArrayType>&... types) const {
     return flat_.Export(Flatten<ArrayType>(types...));
+  }
+  // As Export, but a dimension may be a name, and then takes any size. docs/symbolic-shapes.md is
+  // the guide.
+  Exported ExportSymbolic(const With<Parameters, SymbolicType>&... types) const {
+    return flat_.ExportSymbolic(Flatten<SymbolicType>(types...));
   }
 
   JitCounters counters() const { return flat_.counters(); }

@@ -1,15 +1,25 @@
 // The ops that make and move elements.
 #include "assay/core/base/fail.h"
 #include "assay/core/trace/ops.h"
-#include "assay/core/trace/recording.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay {
 namespace {
 
 using internal::Axis;
 using internal::CurrentBuilder;
+using internal::DimsOf;
+using internal::EmitAs;
+using internal::IsSymbolic;
+using internal::ShapeOperand;
+using internal::SizeAccess;
+using internal::Spell;
+using internal::TypeOf;
+using internal::TypeWith;
 using internal::Unwrap;
 using internal::Wrap;
+using ir::Attribute;
+using ir::OpKind;
 
 ir::Values Starts(const std::vector<Operand>& starts) {
   ir::Values values;
@@ -34,6 +44,55 @@ ir::IndexingAxes SlicesAlong(int64_t axis, const Tensor& x, const Tensor& indice
       .window = window, .collapsed = {axis}, .index_map = {axis}, .index_vector = indices.rank()};
 }
 
+Size FromStart(const Size& index, const Size& length) {
+  return SizeAccess::IsFixed(index) && SizeAccess::Dim(index) < 0 ? index + length : index;
+}
+
+// The indices do not count from the end.
+Tensor SymbolicSlice(const Tensor& x, int64_t axis, const Size& start, const Size& limit,
+                     int64_t stride) {
+  Sizes sizes = x.sizes();
+  const std::string where = fmt::format("a slice of axis {} of a {}", axis, Spell(x));
+  internal::RequireSizes(1, "LE", stride, where + " has the stride {1}");
+  internal::RequireSizes(0, "LE", start, where + " starts at {1}");
+  internal::RequireSizes(start, "LE", limit, where + " starts at {0}, after its end at {1}");
+  internal::RequireSizes(limit, "LE", sizes[axis], where + " ends at {0}, and the axis at {1}");
+  const Sizes none(x.rank(), 0);
+  Sizes low = none;
+  Sizes high = none;
+  low[axis] = 0 - start;
+  high[axis] = limit - sizes[axis];
+  sizes[axis] = limit - start;
+  // The specification has no slice with symbolic bounds, but a pad may take elements away.
+  Tensor range = EmitAs(TypeWith(x.element(), sizes), OpKind::kDynamicPad,
+                        {Unwrap(x), Unwrap(0, x.element()), ShapeOperand(low), ShapeOperand(high),
+                         ShapeOperand(none)});
+  if (stride == 1) return range;
+  return Take(range, Iota(ElementType::kI64, (sizes[axis] + (stride - 1)) / stride) * stride, axis);
+}
+
+Tensor SymbolicConcatenate(const std::vector<Tensor>& pieces, int64_t axis) {
+  ArrayType result = TypeOf(pieces[0]);
+  for (const Tensor& piece : std::span(pieces).subspan(1)) {
+    const ArrayType& next = TypeOf(piece);
+    ArrayType expected = result;
+    if (next.rank() == result.rank()) expected.dims[axis] = next.dims[axis];
+    if (next != expected)
+      Invalid("a {} and a {} cannot be joined along axis {}", Spell(pieces[0]), Spell(next), axis);
+    result.dims[axis] = internal::AddDims(result.dims[axis], next.dims[axis]);
+  }
+  return EmitAs(result, OpKind::kConcatenate, Unwrap(pieces),
+                {{"dimension", Attribute::Integer(axis)}});
+}
+
+void RequireOneForEachAxis(std::string_view op, const Tensor& x,
+                           std::initializer_list<size_t> counts) {
+  for (const size_t count : counts) {
+    if (std::cmp_not_equal(count, x.rank()))
+      Invalid("{}: a {} needs one value for each axis, not {}", op, Spell(x), count);
+  }
+}
+
 }  // namespace
 
 Tensor Constant(const HostArray& array) { return Wrap(ir::Constant(CurrentBuilder(), array)); }
@@ -43,20 +102,43 @@ Tensor Full(const ArrayType& type, const Operand& value) {
 }
 
 Tensor Iota(const ArrayType& type, int64_t axis) {
+  type.Validate();
   return Wrap(ir::Iota(CurrentBuilder(), type, Axis(axis, type.rank())));
 }
 
-Tensor Reshape(const Tensor& x, Dims dims) {
-  if (const auto open = std::ranges::find(dims, -1); open != dims.end()) {
-    const Dims asked = dims;
-    *open = 1;
-    ArrayType{x.element(), dims}.Validate();
-    const int64_t rest = Product(dims);
-    if (rest == 0 || x.type().size() % rest != 0)
-      Invalid("Reshape: a {} cannot take the shape {}", x.type().ToString(), ToString(asked));
-    *open = x.type().size() / rest;
+Tensor Iota(ElementType element, const Size& count) {
+  const ArrayType type = TypeWith(element, {count});
+  if (SizeAccess::IsFixed(count)) return Iota(type);
+  return EmitAs(type, OpKind::kDynamicIota, {ShapeOperand({count})},
+                {{"iota_dimension", Attribute::Integer(0)}});
+}
+
+Tensor internal::ReshapeToSizes(const Tensor& x, Sizes sizes) {
+  const Dims asked = DimsOf(sizes);
+  const auto open = sizes.begin() + (std::ranges::find(asked, -1) - asked.begin());
+  if (open != sizes.end()) *open = 1;
+  TypeWith(x.element(), sizes);
+  const Size elements = ProductOf(x.sizes());
+  const Size rest = ProductOf(sizes);
+  const bool fixed = SizeAccess::IsFixed(elements) && SizeAccess::IsFixed(rest);
+  if (open != sizes.end()) {
+    const int64_t divisor = SizeAccess::Dim(rest);
+    if (divisor == 0 || (fixed && SizeAccess::Dim(elements) % divisor != 0))
+      Invalid("Reshape: a {} cannot take the shape {}", Spell(x), Spell(asked));
+    *open = elements / rest;
   }
-  return Wrap(ir::Reshape(Unwrap(x), dims));
+  const ArrayType result = TypeWith(x.element(), sizes);
+  if (result == TypeOf(x) || (!IsSymbolic(x) && !assay::IsSymbolic(result.dims)))
+    return Wrap(ir::Reshape(Unwrap(x), result.dims));
+  RequireSizes(elements, "EQ", ProductOf(sizes),
+               fmt::format("Reshape: a {} has {{0}} elements, and the shape {} has {{1}}", Spell(x),
+                           Spell(result.dims)));
+  return EmitAs(result, OpKind::kDynamicReshape, {Unwrap(x), ShapeOperand(sizes)});
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is public.
+Tensor Reshape(const Tensor& x, Dims dims) {
+  return internal::ReshapeToSizes(x, internal::ToSizes(dims));
 }
 
 Tensor Transpose(const Tensor& x, Dims permutation) {
@@ -68,77 +150,120 @@ Tensor Transpose(const Tensor& x, Dims permutation) {
   return Wrap(ir::Transpose(Unwrap(x), permutation));
 }
 
+Tensor internal::BroadcastToSizes(const Tensor& x, const Sizes& sizes) {
+  if (DimsOf(CommonSizes("BroadcastTo", x.sizes(), sizes)) != DimsOf(sizes))
+    Invalid("BroadcastTo: a {} is larger than {}", Spell(x), Spell(DimsOf(sizes)));
+  return Wrap(Stretch(Unwrap(x), sizes));
+}
+
 Tensor BroadcastTo(const Tensor& x, const Dims& dims) {
-  if (internal::CommonDims("BroadcastTo", x.dims(), dims) != dims)
-    Invalid("BroadcastTo: a {} is larger than {}", x.type().ToString(), ToString(dims));
-  return Wrap(internal::Stretch(Unwrap(x), dims));
+  return internal::BroadcastToSizes(x, internal::ToSizes(dims));
 }
 
 Tensor Reverse(const Tensor& x, int64_t axis) {
   return Wrap(ir::Reverse(Unwrap(x), {Axis(axis, x.rank())}));
 }
 
-Tensor Slice(const Tensor& x, int64_t axis, int64_t start, int64_t limit, int64_t stride) {
+Tensor Slice(const Tensor& x, int64_t axis, const Size& start, const Size& limit, int64_t stride) {
   axis = Axis(axis, x.rank());
+  const Size first = FromStart(start, x.size(axis));
+  const Size end = FromStart(limit, x.size(axis));
+  if (IsSymbolic(x) || !SizeAccess::IsFixed(first) || !SizeAccess::IsFixed(end))
+    return SymbolicSlice(x, axis, first, end, stride);
   Dims starts(x.rank(), 0);
   Dims limits = x.dims();
   Dims strides(x.rank(), 1);
-  starts[axis] = start < 0 ? start + x.dim(axis) : start;
-  limits[axis] = limit < 0 ? limit + x.dim(axis) : limit;
+  starts[axis] = SizeAccess::Dim(first);
+  limits[axis] = SizeAccess::Dim(end);
   strides[axis] = stride;
   return Wrap(ir::Slice(Unwrap(x), starts, limits, strides));
 }
 
+Tensor Slice(const Tensor& x, int64_t axis, int64_t start, int64_t limit, int64_t stride) {
+  return Slice(x, axis, Size(start), Size(limit), stride);
+}
+
 Tensor At(const Tensor& x, int64_t index, int64_t axis) {
   axis = Axis(axis, x.rank());
-  if (index < -x.dim(axis) || index >= x.dim(axis))
-    Invalid("At: axis {} of a {} has no index {}", axis, x.type().ToString(), index);
-  if (index < 0) index += x.dim(axis);
-  return Reshape(Slice(x, axis, index, index + 1),
-                 ir::Pick(x.dims(), ir::OtherAxes(x.rank(), {axis})));
+  Sizes sizes = x.sizes();
+  if (SizeAccess::IsFixed(sizes[axis]) && (index < -x.dim(axis) || index >= x.dim(axis)))
+    Invalid("At: axis {} of a {} has no index {}", axis, Spell(x), index);
+  const Size start = FromStart(index, sizes[axis]);
+  sizes.erase(sizes.begin() + axis);
+  return Reshape(Slice(x, axis, start, start + 1), sizes);
 }
 
 Tensor Concatenate(const std::vector<Tensor>& pieces, int64_t axis) {
   if (pieces.empty()) Invalid("there are no tensors to join");
-  return Wrap(ir::Concatenate(Unwrap(pieces), Axis(axis, pieces[0].rank())));
+  axis = Axis(axis, pieces[0].rank());
+  if (std::ranges::any_of(pieces, internal::IsSymbolic)) return SymbolicConcatenate(pieces, axis);
+  return Wrap(ir::Concatenate(Unwrap(pieces), axis));
 }
 
 Tensor Stack(const std::vector<Tensor>& pieces, int64_t axis) {
   std::vector<Tensor> widened;
   for (const Tensor& piece : pieces) {
-    Dims dims = piece.dims();
-    dims.insert(dims.begin() + Axis(axis, piece.rank() + 1), 1);
-    widened.push_back(Reshape(piece, dims));
+    Sizes sizes = piece.sizes();
+    sizes.insert(sizes.begin() + Axis(axis, piece.rank() + 1), 1);
+    widened.push_back(Reshape(piece, sizes));
   }
   return Concatenate(widened, axis);
 }
 
 Tensor Pad(const Tensor& x, const Dims& low, const Dims& high, const Operand& value) {
-  return Wrap(ir::Pad(Unwrap(x), Unwrap(value, x.element()), low, high, Dims(x.rank(), 0)));
+  const ir::Value padding = Unwrap(value, x.element());
+  const Dims none(x.rank(), 0);
+  if (!IsSymbolic(x)) return Wrap(ir::Pad(Unwrap(x), padding, low, high, none));
+  RequireOneForEachAxis("Pad", x, {low.size(), high.size()});
+  Sizes sizes = x.sizes();
+  for (size_t axis = 0; axis < sizes.size(); ++axis)
+    sizes[axis] = sizes[axis] + low[axis] + high[axis];
+  return EmitAs(TypeWith(x.element(), sizes), OpKind::kPad, {Unwrap(x), padding},
+                {{"edge_padding_low", Attribute::Integers(low)},
+                 {"edge_padding_high", Attribute::Integers(high)},
+                 {"interior_padding", Attribute::Integers(none)}});
 }
 
 Tensor DynamicSlice(const Tensor& x, const std::vector<Operand>& starts, const Dims& sizes) {
-  return Wrap(ir::DynamicSlice(Unwrap(x), Starts(starts), sizes));
+  ir::Values operands = Starts(starts);
+  if (!IsSymbolic(x)) return Wrap(ir::DynamicSlice(Unwrap(x), operands, sizes));
+  RequireOneForEachAxis("DynamicSlice", x, {starts.size(), sizes.size()});
+  operands.insert(operands.begin(), Unwrap(x));
+  return EmitAs(TypeWith(x.element(), internal::ToSizes(sizes)), OpKind::kDynamicSlice, operands,
+                {{"slice_sizes", Attribute::Integers(sizes)}});
 }
 
 Tensor DynamicUpdateSlice(const Tensor& x, const Tensor& update,
                           const std::vector<Operand>& starts) {
-  return Wrap(ir::DynamicUpdateSlice(Unwrap(x), Unwrap(update), Starts(starts)));
+  ir::Values operands = Starts(starts);
+  if (IsSymbolic(x))
+    RequireOneForEachAxis("DynamicUpdateSlice", x, {starts.size(), TypeOf(update).dims.size()});
+  operands.insert(operands.begin(), {Unwrap(x), Unwrap(update)});
+  return EmitAs(TypeOf(x), OpKind::kDynamicUpdateSlice, operands);
 }
 
 Tensor Take(const Tensor& x, const Tensor& indices, int64_t axis) {
   axis = Axis(axis, x.rank());
-  Dims sizes = x.dims();
+  const ir::IndexingAxes axes = SlicesAlong(axis, x, indices);
+  Sizes sizes = x.sizes();
   sizes[axis] = 1;
-  return Wrap(ir::Gather(Unwrap(x), Unwrap(indices), SlicesAlong(axis, x, indices), sizes));
+  if (!IsSymbolic(x) && !IsSymbolic(indices))
+    return Wrap(ir::Gather(Unwrap(x), Unwrap(indices), axes, DimsOf(sizes)));
+  if (!IsInteger(indices.element())) Invalid("Take: the indices cannot be a {}", Spell(indices));
+  ArrayType result = TypeOf(x);
+  const Dims& places = TypeOf(indices).dims;
+  result.dims.insert(result.dims.erase(result.dims.begin() + axis), places.begin(), places.end());
+  return EmitAs(result, OpKind::kDynamicGather, {Unwrap(x), Unwrap(indices), ShapeOperand(sizes)},
+                {{"dimension_numbers", axes.ToAttribute(OpKind::kGather)}});
 }
 
 Tensor AddAt(const Tensor& x, const Tensor& indices, const Tensor& updates) {
   const ir::IndexingAxes axes = SlicesAlong(Axis(0, x.rank()), x, indices);
-  const Tensor whole =
-      BroadcastTo(updates, ir::Concat(indices.dims(), {x.dims().begin() + 1, x.dims().end()}));
+  Sizes sizes = indices.sizes();
+  for (int64_t axis = 1; axis < x.rank(); ++axis) sizes.push_back(x.size(axis));
+  const Tensor whole = BroadcastTo(updates, sizes);
   return Wrap(
-      ir::Scatter(Unwrap(x), Unwrap(indices), Unwrap(whole), axes, ir::Combiner(ir::OpKind::kAdd)));
+      ir::Scatter(Unwrap(x), Unwrap(indices), Unwrap(whole), axes, ir::Combiner(OpKind::kAdd)));
 }
 
 }  // namespace assay

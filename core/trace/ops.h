@@ -10,6 +10,11 @@
 
 namespace assay {
 
+namespace internal {
+Tensor ReshapeToSizes(const Tensor& x, Sizes sizes);
+Tensor BroadcastToSizes(const Tensor& x, const Sizes& sizes);
+}  // namespace internal
+
 // Making tensors.
 
 Tensor Constant(const HostArray& array);
@@ -17,6 +22,9 @@ Tensor Full(const ArrayType& type, const Operand& value);
 inline Tensor Zeros(const ArrayType& type) { return Full(type, 0); }
 // Each element is its index along the axis.
 Tensor Iota(const ArrayType& type, int64_t axis = 0);
+Tensor Iota(ElementType element, const Size& count);
+// A scalar.
+Tensor Convert(const Size& size, ElementType element);
 
 // Elementwise.
 
@@ -58,9 +66,21 @@ Tensor Reshape(const Tensor& x, Dims dims);
 // With no permutation, it swaps the last two axes.
 Tensor Transpose(const Tensor& x, Dims permutation = {});
 Tensor BroadcastTo(const Tensor& x, const Dims& dims);
+// The same two with Sizes. They are templates only so that a list of plain numbers picks those
+// above.
+template <typename = void>
+Tensor Reshape(const Tensor& x, Sizes sizes) {
+  return internal::ReshapeToSizes(x, std::move(sizes));
+}
+template <typename = void>
+Tensor BroadcastTo(const Tensor& x, const Sizes& sizes) {
+  return internal::BroadcastToSizes(x, sizes);
+}
 Tensor Reverse(const Tensor& x, int64_t axis);
 // From `start` up to `limit`. Either may count from the end.
 Tensor Slice(const Tensor& x, int64_t axis, int64_t start, int64_t limit, int64_t stride = 1);
+Tensor Slice(const Tensor& x, int64_t axis, const Size& start, const Size& limit,
+             int64_t stride = 1);
 // The slice at one index, without that axis.
 Tensor At(const Tensor& x, int64_t index, int64_t axis = 0);
 Tensor Concatenate(const std::vector<Tensor>& pieces, int64_t axis = 0);

@@ -6,7 +6,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/trace/ops.h"
-#include "assay/core/trace/recording.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay {
 namespace {
@@ -40,11 +40,12 @@ Words Threefry(const Tensor& key, const Words& counter) {
 }
 
 // Each element's place in row-major order, as a high and a low word.
-Words Places(const Dims& dims) {
-  ArrayType{kU32, dims}.Validate();
-  const int64_t size = Product(dims);
-  if (size <= UINT32_MAX) return {Zeros({kU32, dims}), Reshape(Iota({kU32, {size}}), dims)};
-  const Tensor places = Reshape(Iota({kU64, {size}}), dims);
+Words Places(const Sizes& sizes) {
+  const ArrayType type = internal::TypeWith(kU32, sizes);
+  const Size count = internal::ProductOf(sizes);
+  if (!IsSymbolic(type.dims) && type.size() <= UINT32_MAX)
+    return {Zeros(type), Reshape(Iota(kU32, count), sizes)};
+  const Tensor places = Reshape(Iota(kU64, count), sizes);
   return {Convert(places >> 32, kU32), Convert(places, kU32)};
 }
 
@@ -59,7 +60,7 @@ Tensor InverseErf(const Tensor& x) {
                                  -0.00367342844,  0.00573950773,  -0.0076224613,
                                  0.00943887047,   1.00167406,     2.83297682};
   const auto polynomial = [](const auto& coefficients, const Tensor& t) {
-    Tensor sum = Full(t.type(), coefficients[0]);
+    Tensor sum = BroadcastTo(Full({t.element(), {}}, coefficients[0]), t.sizes());
     for (size_t i = 1; i < coefficients.size(); ++i) sum = sum * t + coefficients[i];
     return sum;
   };
@@ -91,31 +92,43 @@ Tensor FoldIn(const Tensor& key, const Operand& number) {
   return Stack({a, b});
 }
 
-Tensor RandomBits(const Tensor& key, const ArrayType& type) {
-  if (!IsUnsigned(type.element)) Invalid("RandomBits: a {} is not unsigned", type.ToString());
-  const auto [a, b] = Threefry(key, Places(type.dims));
-  if (type.element != kU64) return Convert(a ^ b, type.element);
+Tensor RandomBits(const Tensor& key, ElementType element, const Sizes& sizes) {
+  if (!IsUnsigned(element))
+    Invalid("RandomBits: a {} is not unsigned",
+            internal::Spell(internal::TypeWith(element, sizes)));
+  const auto [a, b] = Threefry(key, Places(sizes));
+  if (element != kU64) return Convert(a ^ b, element);
   const Tensor high = Convert(a, kU64) << 32;
   return high | Convert(b, kU64);
 }
 
-Tensor RandomUniform(const Tensor& key, const ArrayType& type) {
-  if (!IsFloat(type.element)) Invalid("random numbers cannot be a {}", type.ToString());
+Tensor RandomUniform(const Tensor& key, ElementType element, const Sizes& sizes) {
+  if (!IsFloat(element))
+    Invalid("random numbers cannot be a {}", internal::Spell(internal::TypeWith(element, sizes)));
   // Random bits, as the fraction of a number from 1 to 2.
-  const ElementInfo& info = Info(type.element);
-  const ElementType drawn = info.fraction_bits < 8 ? kU8 : BitsType(type.element);
-  const Tensor fraction =
-      RandomBits(key, {drawn, type.dims}) >> (BitWidth(drawn) - info.fraction_bits);
+  const ElementInfo& info = Info(element);
+  const ElementType drawn = info.fraction_bits < 8 ? kU8 : BitsType(element);
+  const Tensor fraction = RandomBits(key, drawn, sizes) >> (BitWidth(drawn) - info.fraction_bits);
   const uint64_t one = ((uint64_t{1} << (info.exponent_bits - 1)) - 1) << info.fraction_bits;
-  return Bitcast(Convert(fraction, BitsType(type.element)) | one, type.element) - 1;
+  return Bitcast(Convert(fraction, BitsType(element)) | one, element) - 1;
 }
 
-Tensor RandomNormal(const Tensor& key, const ArrayType& type) {
-  if (IsFloat(type.element) && ByteWidth(type.element) < 4)
-    return Convert(RandomNormal(key, {kF32, type.dims}), type.element);
+Tensor RandomNormal(const Tensor& key, ElementType element, const Sizes& sizes) {
+  if (IsFloat(element) && ByteWidth(element) < 4)
+    return Convert(RandomNormal(key, kF32, sizes), element);
   // The number next to -1, at which the inverse would be infinite.
-  const double least = std::ldexp(1.0, -1 - Info(type.element).fraction_bits) - 1;
-  return InverseErf(RandomUniform(key, type) * 2 + least) * std::numbers::sqrt2;
+  const double least = std::ldexp(1.0, -1 - Info(element).fraction_bits) - 1;
+  return InverseErf(RandomUniform(key, element, sizes) * 2 + least) * std::numbers::sqrt2;
+}
+
+Tensor RandomBits(const Tensor& key, const ArrayType& type) {
+  return RandomBits(key, type.element, internal::ToSizes(type.dims));
+}
+Tensor RandomUniform(const Tensor& key, const ArrayType& type) {
+  return RandomUniform(key, type.element, internal::ToSizes(type.dims));
+}
+Tensor RandomNormal(const Tensor& key, const ArrayType& type) {
+  return RandomNormal(key, type.element, internal::ToSizes(type.dims));
 }
 
 }  // namespace assay

@@ -21,4 +21,9 @@ Tensor RandomBits(const Tensor& key, const ArrayType& type);
 Tensor RandomUniform(const Tensor& key, const ArrayType& type);  // From 0, and below 1.
 Tensor RandomNormal(const Tensor& key, const ArrayType& type);
 
+// The same, for a shape that may be symbolic.
+Tensor RandomBits(const Tensor& key, ElementType element, const Sizes& sizes);
+Tensor RandomUniform(const Tensor& key, ElementType element, const Sizes& sizes);
+Tensor RandomNormal(const Tensor& key, ElementType element, const Sizes& sizes);
+
 }  // namespace assay

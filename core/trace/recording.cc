@@ -5,6 +5,7 @@
 
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay::internal {
 
@@ -70,6 +71,8 @@ ir::Builder& CurrentBuilder() {
   return *innermost->builder;
 }
 
+const ArrayType& TypeOf(const Tensor& tensor) { return Access::Handle(tensor)->type; }
+
 Tensor Wrap(ir::Value value) {
   return Access::Wrap<Tensor>(
       std::make_shared<const Node>(innermost->shared_from_this(), value.id, value.type()));
@@ -104,28 +107,9 @@ ir::Value Unwrap(const Operand& operand, ElementType element) {
       Access::Handle(operand));
 }
 
-Dims CommonDims(std::string_view op, const Dims& a, const Dims& b) {
-  Dims dims = a.size() < b.size() ? b : a;
-  const Dims& shorter = a.size() < b.size() ? a : b;
-  for (size_t i = 0; i < shorter.size(); ++i) {
-    int64_t& dim = dims[dims.size() - shorter.size() + i];
-    if (dim != shorter[i] && dim != 1 && shorter[i] != 1)
-      Invalid("{}: the shapes {} and {} do not broadcast", op, ToString(a), ToString(b));
-    if (dim == 1) dim = shorter[i];
-  }
-  return dims;
-}
-
-ir::Value Stretch(ir::Value x, const Dims& dims) {
-  if (x.dims() == dims) return x;
-  Dims axes = ir::Range(x.rank());
-  for (int64_t& axis : axes) axis += std::ssize(dims) - x.rank();
-  return ir::Broadcast(x, dims, axes);
-}
-
 ir::Values Broadcast(std::string_view op, const std::vector<Operand>& operands) {
   const ArrayType* first = nullptr;
-  Dims dims;
+  Sizes sizes;
   for (const Operand& operand : operands) {
     const NodePtr* const node = std::get_if<NodePtr>(&Access::Handle(operand));
     if (node == nullptr) continue;
@@ -135,13 +119,13 @@ ir::Values Broadcast(std::string_view op, const std::vector<Operand>& operands) 
       Invalid("{}: a {} and a {} have different element types; Convert one", op, first->ToString(),
               type.ToString());
     }
-    dims = CommonDims(op, dims, type.dims);
+    sizes = CommonSizes(op, sizes, Access::Wrap<Tensor>(*node).sizes());
   }
   if (first == nullptr)
     Invalid("{}: numbers alone have no element type; make one a tensor with Full", op);
   ir::Values values;
   for (const Operand& operand : operands)
-    values.push_back(Stretch(Unwrap(operand, first->element), dims));
+    values.push_back(Stretch(Unwrap(operand, first->element), sizes));
   return values;
 }
 
@@ -156,7 +140,29 @@ namespace assay {
 
 Operand::Operand(const Tensor& tensor) : handle_(internal::Access::Handle(tensor)) {}
 
-const ArrayType& Tensor::type() const { return handle_->type; }
-int64_t Tensor::dim(int64_t axis) const { return dims()[internal::Axis(axis, rank())]; }
+namespace {
+
+[[noreturn]] void RefuseToRead(const Tensor& x) {
+  Invalid(
+      "the shape of a {} was read as numbers, which would fix it in a symbolic export; use size() "
+      "or sizes(), and an op that takes them",
+      internal::Spell(x));
+}
+
+}  // namespace
+
+ElementType Tensor::element() const { return handle_->type.element; }
+int64_t Tensor::rank() const { return handle_->type.rank(); }
+
+const ArrayType& Tensor::type() const {
+  if (internal::IsSymbolic(*this)) RefuseToRead(*this);
+  return handle_->type;
+}
+
+int64_t Tensor::dim(int64_t axis) const {
+  const int64_t dim = handle_->type.dims[internal::Axis(axis, rank())];
+  if (IsSymbolicDim(dim)) RefuseToRead(*this);
+  return dim;
+}
 
 }  // namespace assay

@@ -27,6 +27,9 @@ class Scope {
 // That of the innermost scope. Throws if this thread has none.
 ir::Builder& CurrentBuilder();
 
+// Unlike Tensor::type, it may hold the codes of symbolic dimensions.
+const ArrayType& TypeOf(const Tensor& tensor);
+
 Tensor Wrap(ir::Value value);
 std::vector<Tensor> Wrap(const ir::Values& values);
 
@@ -39,9 +42,6 @@ ir::Value Unwrap(const Operand& operand, ElementType element);
 
 // Values of one element type and one shape. `op` is for messages.
 ir::Values Broadcast(std::string_view op, const std::vector<Operand>& operands);
-Dims CommonDims(std::string_view op, const Dims& a, const Dims& b);
-// New axes go in front.
-ir::Value Stretch(ir::Value x, const Dims& dims);
 
 // From 0 up. Throws unless it is an axis of something with this rank.
 int64_t Axis(int64_t axis, int64_t rank);

@@ -3,12 +3,15 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/trace/ops.h"
-#include "assay/core/trace/recording.h"
+#include "assay/core/trace/sizes.h"
 
 namespace assay {
 namespace {
 
 using internal::Axis;
+using internal::SizeAccess;
+using internal::Spell;
+using internal::TypeOf;
 using internal::Unwrap;
 using internal::Wrap;
 
@@ -24,9 +27,9 @@ Tensor Reduce(ir::OpKind kind, const Tensor& x, const Operand& identity, const A
   Tensor result =
       Wrap(ir::Reduce({Unwrap(x)}, {Unwrap(identity, x.element())}, list, ir::Combiner(kind))[0]);
   if (!axes.keep) return result;
-  Dims dims = x.dims();
-  for (const int64_t axis : list) dims[axis] = 1;
-  return Reshape(result, dims);
+  Sizes sizes = x.sizes();
+  for (const int64_t axis : list) sizes[axis] = 1;
+  return Reshape(result, sizes);
 }
 
 Operand Extreme(ElementType element, bool greatest) {
@@ -43,8 +46,12 @@ Tensor Widened(const Tensor& x) {
 
 Dims LastDims(const Tensor& x, int64_t rank) {
   if (rank < 1 || rank > std::min<int64_t>(x.rank(), 3))
-    Invalid("a {} cannot have an FFT over {} axes", x.type().ToString(), rank);
-  return {x.dims().end() - rank, x.dims().end()};
+    Invalid("a {} cannot have an FFT over {} axes", Spell(x), rank);
+  Dims dims(TypeOf(x).dims.end() - rank, TypeOf(x).dims.end());
+  if (IsSymbolic(dims))
+    Unimplemented("an FFT cannot run along a symbolic axis of a {}: StableHLO fixes its length",
+                  Spell(x));
+  return dims;
 }
 
 ir::Value AsComplex(const Tensor& x) {
@@ -60,8 +67,12 @@ Tensor Sum(const Tensor& x, const Axes& axes) {
 }
 
 Tensor Mean(const Tensor& x, const Axes& axes) {
-  if (!IsInexact(x.element())) Invalid("Mean: Convert the {} to floats first", x.type().ToString());
-  return Convert(Sum(Widened(x), axes) / Product(ir::Pick(x.dims(), ListOf(axes, x.rank()))),
+  if (!IsInexact(x.element())) Invalid("Mean: Convert the {} to floats first", Spell(x));
+  Size count = 1;
+  for (const int64_t axis : ListOf(axes, x.rank())) count = count * x.size(axis);
+  const Tensor sum = Sum(Widened(x), axes);
+  return Convert(SizeAccess::IsFixed(count) ? sum / SizeAccess::Dim(count)
+                                            : sum / Convert(count, sum.element()),
                  x.element());
 }
 
@@ -80,18 +91,23 @@ Tensor Softmax(const Tensor& x, int64_t axis) {
 
 Tensor MatMul(const Tensor& a, const Tensor& b) {
   if (a.rank() == 0 || b.rank() == 0 || a.element() != b.element() ||
-      a.dim(-1) != b.dim(b.rank() == 1 ? 0 : -2)) {
-    Invalid("MatMul: a {} cannot be multiplied by a {}", a.type().ToString(), b.type().ToString());
+      TypeOf(a).dims.back() != TypeOf(b).dims[std::max<int64_t>(b.rank() - 2, 0)]) {
+    Invalid("MatMul: a {} cannot be multiplied by a {}", Spell(a), Spell(b));
   }
   if (a.rank() == 1 || b.rank() <= 2) {
     return Wrap(ir::Dot(Unwrap(a), Unwrap(b),
                         {.lhs_contracting = {a.rank() - 1},
                          .rhs_contracting = {std::max<int64_t>(b.rank() - 2, 0)}}));
   }
-  const Dims batch = internal::CommonDims("MatMul", {a.dims().begin(), a.dims().end() - 2},
-                                          {b.dims().begin(), b.dims().end() - 2});
+  const auto batch_of = [](const Tensor& x) {
+    const Sizes sizes = x.sizes();
+    return Sizes(sizes.begin(), sizes.end() - 2);
+  };
+  const Sizes batch = internal::CommonSizes("MatMul", batch_of(a), batch_of(b));
   const auto stretch = [&](const Tensor& x) {
-    return internal::Stretch(Unwrap(x), ir::Concat(batch, {x.dim(-2), x.dim(-1)}));
+    Sizes sizes = batch;
+    sizes.insert(sizes.end(), {x.size(-2), x.size(-1)});
+    return internal::Stretch(Unwrap(x), sizes);
   };
   const int64_t rank = std::ssize(batch);
   const ir::Value lhs = stretch(a);
@@ -99,7 +115,7 @@ Tensor MatMul(const Tensor& a, const Tensor& b) {
 }
 
 Tensor Sort(const Tensor& x, int64_t axis) {
-  if (IsComplex(x.element())) Invalid("Sort: a {} has no order", x.type().ToString());
+  if (IsComplex(x.element())) Invalid("Sort: a {} has no order", Spell(x));
   return Wrap(ir::Sort({Unwrap(x)}, Axis(axis, x.rank()), [](const ir::Values& pair) {
     const ir::Value less = Compare(pair[0], "LT", pair[1]);
     if (!IsFloat(pair[0].element())) return ir::Values{less};
@@ -110,8 +126,16 @@ Tensor Sort(const Tensor& x, int64_t axis) {
 }
 
 std::pair<Tensor, Tensor> TopK(const Tensor& x, int64_t k) {
-  const ir::Values both = internal::CurrentBuilder().Emit(ir::OpKind::kTopK, {Unwrap(x)},
-                                                          {{"k", ir::Attribute::Integer(k)}});
+  ir::Types declared;
+  if (internal::IsSymbolic(x)) {
+    internal::RequireSizes(k, "LE", x.size(-1), "TopK: k is {0}, and the last axis has {1}");
+    Sizes sizes = x.sizes();
+    sizes.back() = k;
+    declared = {internal::TypeWith(x.element(), sizes),
+                internal::TypeWith(ElementType::kI32, sizes)};
+  }
+  const ir::Values both = internal::CurrentBuilder().Emit(
+      ir::OpKind::kTopK, {Unwrap(x)}, {{"k", ir::Attribute::Integer(k)}}, declared);
   return {Wrap(both[0]), Wrap(both[1])};
 }
 

@@ -3,18 +3,24 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "assay/core/base/array.h"
 
 namespace assay {
 
+class Size;
 class Tensor;
+
+using Sizes = std::vector<Size>;
 
 namespace internal {
 struct Node;
 struct Access;
+struct SizeAccess;
 }  // namespace internal
 
 // What an elementwise op takes: a tensor, or a number, which gets the other operand's element type.
@@ -42,12 +48,18 @@ class Operand {
 // toward zero, and a remainder has the sign of the dividend, as in C++.
 class Tensor {
  public:
-  const ArrayType& type() const;
-  ElementType element() const { return type().element; }
-  const Dims& dims() const { return type().dims; }
-  int64_t rank() const { return type().rank(); }
+  ElementType element() const;
+  int64_t rank() const;
+
+  // In a symbolic export, these throw where they would give a dimension that is not yet known.
   // A negative axis counts from the end, here and in every op.
+  const ArrayType& type() const;
+  const Dims& dims() const { return type().dims; }
   int64_t dim(int64_t axis) const;
+
+  // These work there too.
+  Size size(int64_t axis) const;
+  Sizes sizes() const;
 
   friend Tensor operator+(const Operand& a, const Operand& b);
   friend Tensor operator-(const Operand& a, const Operand& b);
@@ -78,6 +90,25 @@ class Tensor {
   explicit Tensor(std::shared_ptr<const internal::Node> handle) : handle_(std::move(handle)) {}
 
   std::shared_ptr<const internal::Node> handle_;
+};
+
+// The length of an axis: a number or, in a symbolic export, one that only a call will fix. It
+// cannot be read, so a function that is written with Sizes holds at every size.
+class Size {
+ public:
+  template <std::integral Number>
+  explicit(false) Size(Number number) : dim_(static_cast<int64_t>(number)) {}
+
+  friend Size operator+(const Size& a, const Size& b);
+  friend Size operator-(const Size& a, const Size& b);
+  friend Size operator*(const Size& a, const Size& b);
+  friend Size operator/(const Size& a, const Size& b);  // Rounds toward zero.
+
+ private:
+  friend struct internal::SizeAccess;
+
+  int64_t dim_;
+  std::optional<Tensor> value_;
 };
 
 }  // namespace assay

@@ -283,6 +283,7 @@ function drawSetup() {
   const table = (rows) => el("table", { class: "facts" }, rows.filter((row) => row[1]).map(([name, value]) => el("tr", {}, el("th", {}, name), el("td", {}, value))));
   const factsOf = ({ started, profile, loosened, setup, libraries }) => [
     table([["Plugin", started.plugin], ["PJRT", started.pjrt_version], ["Platform", [started.platform, started.platform_version].join(" ").trim()],
+      ["Programs sent as", started.program_format],
       ...started.devices.map((device) => [device.name, `${device.kind} (${device.type})`]), ["Profile", profile], ["Loosened", loosened.join("; ")],
       ...(started.warnings ?? []).map((warning) => ["Warning", warning]),
       ...Object.entries(setup).flatMap(([kind, values]) => Object.entries(values).map(([name, value]) => [kind, `${name} = ${value}`]))]),

@@ -3,7 +3,9 @@
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/base/pjrt_types.h"
+#include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/printer.h"
+#include "assay/core/runtime/program_format.h"
 
 namespace assay::suite {
 namespace {
@@ -34,12 +36,19 @@ ASSAY_CASE("abi/compile/ill_typed", "ABI-11") {
     return %0 : tensor<2xf32>
   })",
                       "a sum of two shapes");
+  if (const auto version = internal::SharedBytecodeVersion(device())) {
+    ir::Module sum = AddTwo(2);
+    sum.functions[0].types[sum.functions[0].body.parameters[1]].array.dims = {3};
+    CheckProgramRefused(device(), ir::WriteBytecode(sum, *version), "that in bytecode");
+  }
 }
 
 ASSAY_CASE("abi/compile/cut_short", "ABI-11") {
   const std::string text = ir::Print(Spin(8));
   CheckProgramRefused(device(), text.substr(0, text.size() / 2), "half a program");
   CheckProgramRefused(device(), "ML\xefR\x0b", "the start of MLIR bytecode");
+  const std::string bytecode = internal::InFormat(device(), Program(text), "bytecode");
+  CheckProgramRefused(device(), bytecode.substr(0, bytecode.size() / 2), "half of some bytecode");
 }
 
 ASSAY_CASE("abi/compile/unknown_op", "ABI-11") {

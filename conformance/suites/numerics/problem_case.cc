@@ -7,6 +7,7 @@
 #include "assay/conformance/suites/numerics/functions.h"
 #include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/printer.h"
 
 namespace assay::suite {
@@ -45,16 +46,26 @@ class ProblemTest final : public NumericsTest {
     const std::string text = ir::Print(problem.module);
     if (const auto found = executables_.find(text); found != executables_.end())
       return found->second;
+    return executables_.emplace(text, CompileOrCompose(problem.module)).first->second;
+  }
+
+  // A plugin that lacks a CHLO op is as likely to say that it cannot parse it. It then gets the
+  // composite that bytecode always holds, so that its status does not depend on the format.
+  static Executable CompileOrCompose(const ir::Module& module) {
     try {
-      return executables_.emplace(text, Compile(problem.module)).first->second;
-    } catch (const Error& error) {
-      // A plugin that lacks a CHLO op is as likely to say that it cannot parse it.
+      return Compile(module);
+    } catch (const Error&) {
       const auto is_composed = [](const ir::Op& op) {
         return ir::IsElementwise(op.kind) && IsComposed(op.kind);
       };
-      if (std::ranges::any_of(problem.main().body.ops, is_composed))
-        Unimplemented("{}", error.what());
-      throw;
+      if (std::ranges::none_of(module.functions[0].body.ops, is_composed)) throw;
+    }
+    ir::Module composed = module;
+    ir::WrapChlo(composed);
+    try {
+      return Compile(composed);
+    } catch (const Error& error) {
+      Unimplemented("{}", error.what());
     }
   }
 

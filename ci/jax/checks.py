@@ -1,4 +1,4 @@
-"""What ci/jax runs. Each check is ordinary JAX code, run on the plugin and on JAX's own CPU."""
+"""What on-plugin runs. Each check is ordinary JAX code, run on the plugin and on JAX's own CPU."""
 
 import sys
 import time
@@ -6,17 +6,17 @@ import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
+from unittest import mock
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax._src.interpreters import mlir
 from jax.experimental import sparse
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 PLUGIN = "assay"
-# JAX donates only to a client whose platform has one of these names.
-DONATING_PLATFORMS = ("cpu", "cuda", "rocm", "tpu", "neuron")
 # Floats may differ by this share of their array's largest, which is about 80 ULP in f32.
 TOLERANCE = 1e-5
 
@@ -151,19 +151,20 @@ def linear_algebra(devices: Devices) -> Any:
 
 
 def donation(devices: Devices) -> Any:
-    kept, given = jnp.asarray(floats(1000)), jnp.asarray(floats(1000, seed=1)) * 2
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    def donate() -> tuple[Any, bool]:
+        kept, given = jnp.asarray(floats(1000)), jnp.asarray(floats(1000, seed=1)) * 2
         result = jax.jit(lambda a, b: a * b + 1, donate_argnums=1)(kept, given)
-    platform = devices[0].client.platform
-    if platform in DONATING_PLATFORMS:
-        require(given.is_deleted(), "the donated array is still there")
-    else:
-        said = [str(warning.message) for warning in caught]
-        require(any("Donation is not implemented" in s for s in said), "JAX did not decline")
-        require(not given.is_deleted(), "an array that JAX did not donate is gone")
-        print(f"     JAX keeps the array, since it never donates to the platform '{platform}'")
-    return result, kept
+        return (result, kept), given.is_deleted()
+
+    # JAX donates only to the platforms in a list of its own, which a vendor's package adds to.
+    platform, donating = devices[0].client.platform, mlir._platforms_with_donation
+    with warnings.catch_warnings(action="ignore"):
+        unlisted, is_taken = donate()
+    require(is_taken == (platform in donating), f"whether the array is gone is {is_taken}")
+    with mock.patch.object(mlir, "_platforms_with_donation", [*donating, platform]):
+        listed, is_taken = donate()
+    require(is_taken, "the donated array is still there")
+    return unlisted, listed
 
 
 def training(devices: Devices) -> Any:
@@ -276,7 +277,7 @@ def compare(check: Callable[[Devices], Any]) -> None:
 
 def main(names: list[str]) -> int:
     if unknown := set(names) - set(CHECKS):
-        print(f"ci/jax: unknown checks {sorted(unknown)}; there are {list(CHECKS)}")
+        print(f"unknown checks {sorted(unknown)}; there are {list(CHECKS)}")
         return 2
     client = jax.devices(PLUGIN)[0].client
     require(client is not jax.devices("cpu")[0].client, "the plugin is JAX's own backend")

@@ -1,0 +1,65 @@
+// Making PJRT calls as JAX does, which is with no check that the slot is filled.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "assay/core/loader/api.h"
+
+namespace assay::suite {
+
+// Each way of calling reports a null slot, and names the call in what it reports.
+class JaxCalls {
+ public:
+  explicit JaxCalls(const Api& api) : api_(api) {}
+
+  const Api& api() const { return api_; }
+
+  // JAX needs it to succeed, and so does the rest of the case. Throws if it does not.
+  template <typename Args>
+  Args Need(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
+    try {
+      return api_.Call(slot, args);
+    } catch (const Error& error) {
+      throw Refusal(slot.name, api_.Has(slot) ? &error : nullptr);
+    }
+  }
+
+  // JAX needs it to succeed, but the case can fail and go on to find what else is missing.
+  template <typename Args>
+  std::optional<Args> Expect(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
+    try {
+      return Need(slot, args);
+    } catch (const Error& error) {
+      Report(error);
+      return std::nullopt;
+    }
+  }
+
+  // JAX makes the call, and does without if it gives an error.
+  template <typename Args>
+  std::optional<Args> Try(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
+    ExpectSlot(slot.name, api_.Has(slot));
+    try {
+      return api_.Call(slot, args);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  static void ExpectSlot(std::string_view name, bool is_filled);
+  // `error` is null for an empty slot.
+  static Error Refusal(std::string_view name, const Error* error);
+
+  // JAX's future of an event: a callback, which destroys the event. The result waits for that, and
+  // throws the event's error as that of `source`, the call that gave it.
+  std::function<void()> Watch(PJRT_Event* event, std::string_view source) const;
+
+ private:
+  static void Report(const Error& error);
+
+  const Api& api_;
+};
+
+}  // namespace assay::suite

@@ -1,0 +1,132 @@
+#include <rapidcheck.h>
+
+#include "assay/core/base/elements.h"
+#include "assay/core/base/file.h"
+#include "assay/core/ir/build_ops.h"
+#include "assay/core/ir/bytecode/wire.h"
+#include "assay/core/ir/bytecode/writer.h"
+#include "assay/core/ir/printer.h"
+#include "assay/core/ir/reader.h"
+#include "assay/core/testing/support.h"
+
+namespace assay::ir {
+namespace {
+
+using testing_support::ErrorOf;
+using testing_support::Says;
+
+std::string Sample(const std::string& name) {
+  return ReadFile(ASSAY_SOURCE_DIR "/core/ir/fuzz/" + name);
+}
+
+// Bytecode spells out every default, so two programs are compared once both have been through it.
+std::string Canonical(const std::string& code) { return Print(Read(WriteBytecode(Read(code)))); }
+
+TEST(Bytecode, NumbersOfEveryLengthReadBack) {
+  EXPECT_TRUE(rc::check([] {
+    const uint64_t value =
+        *rc::gen::resize(100, rc::gen::arbitrary<uint64_t>()) >> *rc::gen::inRange(0, 64);
+    const auto negative = static_cast<int64_t>(0 - value);
+    const std::string bytes = bytecode::Encoder().Number(value).Signed(negative).Take();
+    bytecode::Cursor cursor(bytes);
+    RC_ASSERT(cursor.Number() == value);
+    RC_ASSERT(cursor.Signed() == negative);
+    RC_ASSERT(cursor.empty());
+  }));
+}
+
+TEST(Bytecode, ReadsWhatJaxlibWrote) {
+  const std::string code = Sample("attributes.mlirbc");
+  EXPECT_EQ(VersionOfBytecode(code), kBytecodeVersion);
+  EXPECT_TRUE(Says(Print(Read(code)),
+                   {"module @kinds", "tensor<?x2xf8E5M2>", "tf.aliasing_output = 0 : i32",
+                    "-3 : i8", "num_primitive_operations = 3", "#stablehlo<transpose ADJOINT>",
+                    "slice_sizes = array<i64: 1, 6>", "decomposition = @twice", "handle = 5"}));
+  EXPECT_EQ(Canonical(code), Canonical(Sample("attributes.mlir")));
+}
+
+TEST(Bytecode, WritingChangesNothingThatWasReadFromIt) {
+  for (const char* const name : {"attributes.mlirbc", "sampler.mlir"}) {
+    const std::string once = Canonical(Sample(name));
+    EXPECT_EQ(Canonical(once), once) << name;
+  }
+  EXPECT_EQ(Canonical(Sample("attributes.mlirbc")), Print(Read(Sample("attributes.mlirbc"))));
+}
+
+TEST(Bytecode, ConstantsKeepEveryBit) {
+  EXPECT_TRUE(rc::check([] {
+    const ElementType type = (*rc::gen::elementOf(kElementTypes)).type;
+    HostArray array({type, *rc::gen::element(Dims{}, Dims{0, 2}, Dims{2, 4}, Dims{3}, Dims{65})});
+    const bool is_splat = *rc::gen::arbitrary<bool>();
+    uint64_t bits = 0;
+    for (int64_t part = 0; part < array.size() * PartCount(type); ++part) {
+      if (part == 0 || !is_splat) bits = *rc::gen::resize(100, rc::gen::arbitrary<uint64_t>());
+      SetPartBits(array, part, type == ElementType::kBool ? bits % 2 : bits);
+    }
+    Builder builder;
+    const Module module = Read(WriteBytecode(builder.Finish({Constant(builder, array)})));
+    RC_ASSERT(module.Entry().body.ops[0].attributes.DenseArray("value").Expand() == array);
+  }));
+}
+
+TEST(Bytecode, ChloTravelsAsAComposite) {
+  Builder builder;
+  const Module module =
+      builder.Finish({Apply(OpKind::kErf, builder.Parameter(ArrayType{ElementType::kF32, {3}}))});
+  const std::string code = WriteBytecode(module);
+  EXPECT_TRUE(Says(code, {"composite_v1", "chlo.erf"}));
+  EXPECT_EQ(Print(Read(code)), Print(module));
+}
+
+TEST(Bytecode, AnOlderVersionIsWrittenUnlessTheProgramNeedsANewer) {
+  const Module plain = Read(R"(func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+    %0 = stablehlo.exponential %x : tensor<2xf32>
+    return %0 : tensor<2xf32>
+  })");
+  const std::string old = WriteBytecode(plain, kOldestBytecodeVersion);
+  EXPECT_TRUE(Says(old, {"StableHLO_v1.0.0", "exponential_v1"}));
+  EXPECT_TRUE(Says(WriteBytecode(plain), {"StableHLO_v1.10.0", "exponential_v2"}));
+  EXPECT_EQ(Canonical(old), Canonical(Print(plain)));
+  EXPECT_TRUE(Says(ErrorOf([] {
+                     WriteBytecode(Read(Sample("attributes.mlir"), "a.mlir"),
+                                   kOldestBytecodeVersion);
+                   }),
+                   {"UNIMPLEMENTED", "a.mlir:"}));
+  EXPECT_TRUE(Says(ErrorOf([&] { WriteBytecode(plain, {0, 9, 0}); }), {"StableHLO 0.9.0"}));
+}
+
+TEST(Bytecode, AnOpThatCannotBeWrittenIsNamed) {
+  const Module module = Read("func.func @main() {\n \"acme.magic\"() : () -> ()\n return }", "f");
+  EXPECT_TRUE(
+      Says(ErrorOf([&] { WriteBytecode(module); }), {"UNIMPLEMENTED", "f:2:", "acme.magic"}));
+}
+
+TEST(Bytecode, EveryCutIsAnError) {
+  const std::string code = Sample("attributes.mlirbc");
+  for (size_t size = kBytecodeMagic.size(); size < code.size(); ++size) {
+    ASSERT_TRUE(Says(ErrorOf([&] { Read(code.substr(0, size), "f.mlirbc"); }),
+                     {"INVALID_ARGUMENT", "f.mlirbc", "byte"}))
+        << size;
+  }
+}
+
+TEST(Bytecode, DamageGivesAPlacedErrorOrAModuleThatPrints) {
+  const std::string whole = Sample("attributes.mlirbc");
+  EXPECT_TRUE(rc::check([&] {
+    for (int round = 0; round < 10; ++round) {
+      std::string code = whole;
+      for (int changes = *rc::gen::element(1, 1, 2, 8); changes > 0; --changes) {
+        code[*rc::gen::resize(100, rc::gen::inRange(kBytecodeMagic.size(), code.size()))] =
+            *rc::gen::resize(100, rc::gen::arbitrary<char>());
+      }
+      try {
+        RC_ASSERT(!Print(Read(code, "f.mlirbc")).empty());
+      } catch (const Error& error) {
+        RC_ASSERT(std::string_view(error.what()).starts_with("f.mlirbc:"));
+      }
+    }
+  }));
+}
+
+}  // namespace
+}  // namespace assay::ir
