@@ -9,8 +9,8 @@ target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
-  ir/bytecode/reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc ir/bytecode/vhlo_ops.cc
-  ir/bytecode/version.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
+  ir/bytecode/reader.cc ir/bytecode/shardy_reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc
+  ir/bytecode/vhlo_ops.cc ir/bytecode/version.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
   ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
   ir/attribute.cc ir/attribute_reader.cc ir/build_ops.cc ir/builder.cc ir/cost.cc ir/dense_reader.cc
   ir/function_reader.cc ir/inliner.cc ir/linker.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/pretty_ops.cc

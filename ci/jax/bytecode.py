@@ -1,7 +1,7 @@
 """Compares Assay's bytecode reader and writer with jaxlib's, on self-checking files.
 
 Usage: bytecode.py BUILD FOLDER [EVERY]    where EVERY takes only each nth file
-Each file that jaxlib can serialize must give the same result on `cpu` that way as it does as text.
+Each file must give the same result on `cpu` in the bytecode of either as it does as text.
 jaxlib must read what Assay writes, at each version, and see what it sees in its own.
 """
 
@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from jax._src.lib import _jax
 from jax.interpreters import mlir
 from jaxlib.mlir.dialects import stablehlo
 
@@ -19,12 +20,15 @@ VERSION = "1.10.0"  # The one that the plugins announce.
 OLDEST = "1.0.0"
 
 
-def by_jaxlib(text: str, version: str) -> bytes | None:
-    """Nothing if jaxlib cannot, as for a file that has CHLO's ops."""
-    try:
-        code: bytes = stablehlo.serialize_portable_artifact_str(text, version)
-    except ValueError:
-        return None
+def has_chlo(file: Path) -> bool:
+    return re.search(r'= "?chlo\.', file.read_text()) is not None
+
+
+def by_jaxlib(file: Path, version: str) -> bytes:
+    """StableHLO's own serializer lacks CHLO. XLA's has it, mostly by expanding it."""
+    if has_chlo(file):
+        return _jax.mlir.serialize_portable_artifact(file.read_text(), version, False)
+    code: bytes = stablehlo.serialize_portable_artifact_str(file.read_text(), version)
     return code
 
 
@@ -32,7 +36,8 @@ def as_jaxlib_reads(code: bytes) -> str:
     with mlir.make_ir_context() as context:
         module = stablehlo.deserialize_portable_artifact(context, code)
         module.operation.verify()
-        return str(module)
+        # An empty array has no elements, whatever value it is written with.
+        return re.sub(r"dense<[^>]*>(?= : tensor<(\d+x)*0x)", "dense<>", str(module))
 
 
 def results(assay: Path, files: list[Path], program_format: str, out: Path) -> dict[str, str]:
@@ -48,19 +53,18 @@ def results(assay: Path, files: list[Path], program_format: str, out: Path) -> d
 
 def main(build: Path, files: list[Path], scratch: Path) -> int:
     complaints = []
-    for version in (OLDEST, VERSION):
-        theirs = {file: code for file in files if (code := by_jaxlib(file.read_text(), version))}
-        written = files if version == VERSION else list(theirs)
+    plain = [file for file in files if not has_chlo(file)]
+    for version, written in ((OLDEST, plain), (VERSION, files)):
         ours = scratch / version
         subprocess.run([build / "tests/convert_programs", version, ours, *written], check=True)
         for file in written:
             seen = as_jaxlib_reads((ours / f"{file.stem}.mlirbc").read_bytes())
-            if file in theirs and seen != as_jaxlib_reads(theirs[file]):
+            if not has_chlo(file) and seen != as_jaxlib_reads(by_jaxlib(file, version)):
                 complaints.append(f"{file}: jaxlib reads another program at {version}")
-        print(f"At {version}, jaxlib read {len(written)} of ours, and wrote {len(theirs)} itself.")
+        print(f"At {version}, jaxlib read {len(written)} of ours; compared {len(plain)} with its own.")
 
-    for file, code in theirs.items():
-        (scratch / f"{file.stem}.mlirbc").write_bytes(code)
+    for file in files:
+        (scratch / f"{file.stem}.mlirbc").write_bytes(by_jaxlib(file, VERSION))
     assay = build / "bin/assay"
     as_text = results(assay, files, "text", scratch / "text")
     for whose, folder in (("jaxlib", scratch), ("Assay", ours)):

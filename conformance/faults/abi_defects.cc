@@ -6,6 +6,9 @@
 #include "assay/conformance/faults/planting.h"
 #include "assay/conformance/faults/removed_calls.h"
 #include "assay/core/ir/bytecode/version.h"
+#include "assay/core/ir/chlo/composites.h"
+#include "assay/core/ir/printer.h"
+#include "assay/core/ir/reader.h"
 
 namespace assay::faults {
 namespace {
@@ -108,6 +111,13 @@ void ChainInACircle(PJRT_Api& api) {
   api.extension_start = &circle;
 }
 
+PJRT_Error* CompileByFormulas(PJRT_Client_Compile_Args& args) {
+  if (!Mentions(args, "\"chlo.")) return Inner().PJRT_Client_Compile(&args);
+  ir::Module module = ir::Read(CodeOf(args));
+  ir::WrapChlo(module);
+  return CompileText(args, ir::Print(module));
+}
+
 constexpr std::array kDefects = std::to_array<Defect>({
     {"abi", "null_slot", "ABI-2", [](PJRT_Api& api) { api.PJRT_Event_OnReady = nullptr; }},
     {"abi", "old_short_table", "ABI-2",
@@ -207,7 +217,9 @@ constexpr std::array kDefects = std::to_array<Defect>({
      ASSAY_BEFORE(PJRT_Client_Compile, if (ir::IsBytecode(CodeOf(*args))) return AnyError())},
     {"jax", "long_compile_options_refused", "ABI-36",
      ASSAY_BEFORE(PJRT_Client_Compile, if (args->compile_options_size > 32) return AnyError())},
-    // This is no defect: a plugin need not read text.
+    // These two are no defects: a plugin need not read text, nor know any composite by its name.
+    {"", "chlo_by_formulas", "",
+     ASSAY_REPLACE(PJRT_Client_Compile, return CompileByFormulas(*args);)},
     {"", "text_refused", "",
      ASSAY_BEFORE(PJRT_Client_Compile, if (!ir::IsBytecode(CodeOf(*args))) return AnyError())},
 });

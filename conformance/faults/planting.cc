@@ -82,6 +82,7 @@ void PlantEach(PJRT_Api& api, std::initializer_list<void (*)(PJRT_Api&)> parts) 
 }
 
 std::string_view CodeOf(const PJRT_Client_Compile_Args& args) {
+  if (args.struct_size < PJRT_Client_Compile_Args_STRUCT_SIZE) return {};
   return {args.program->code, args.program->code_size};
 }
 

@@ -26,8 +26,8 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 // For each version of the suite, the digests of `standard` and `full`. A released row never
 // changes.
 constexpr std::array<std::array<std::string_view, 2>, kSuiteVersion> kDigests = {{
-    {"ebb35cd8f005b794766e97513fdb867b3c434e37203eaecb58abcc185c6d298a",
-     "6653161e34d3855330719a1e13c8ee62f77e59cef140d28cc0f0914b111b0f85"},
+    {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
+     "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {

@@ -44,7 +44,7 @@ Tensors EveryOp(const Tensor& x) {
           Sort(x, 0),
           TopK(Transpose(x), 1).second,
           Real(Rfft(x)),
-          RandomUniform(RandomKey(7), kF32, x.sizes()),
+          RandomUniform(Constant(RandomKey(7)), kF32, x.sizes()),
           If(
               Sum(x) > 50, [&] { return x + 1; }, [&] { return -x; }),
           total,

@@ -45,6 +45,18 @@ TEST(Bytecode, ReadsWhatJaxlibWrote) {
   EXPECT_EQ(Canonical(code), Canonical(Sample("attributes.mlir")));
 }
 
+TEST(Bytecode, ReadsShardysAttributesAsTheirText) {
+  const Module module = Read(Sample("shardings.mlirbc"));
+  const Module expected = Read(Sample("shardings.mlir"));
+  EXPECT_EQ(module.meshes, expected.meshes);
+  for (const size_t parameter : {0, 1}) {
+    EXPECT_EQ(module.Entry().parameter_attributes.at(parameter).Find("sdy.sharding")->text,
+              expected.Entry().parameter_attributes[parameter].Find("sdy.sharding")->text);
+  }
+  for (const NamedAttribute& entry : expected.Entry().body.ops[0].attributes.entries())
+    EXPECT_EQ(module.Entry().body.ops.at(0).attributes.Find(entry.name)->text, entry.value.text);
+}
+
 TEST(Bytecode, WritingChangesNothingThatWasReadFromIt) {
   for (const char* const name : {"attributes.mlirbc", "sampler.mlir"}) {
     const std::string once = Canonical(Sample(name));
@@ -111,8 +123,9 @@ TEST(Bytecode, EveryCutIsAnError) {
 }
 
 TEST(Bytecode, DamageGivesAPlacedErrorOrAModuleThatPrints) {
-  const std::string whole = Sample("attributes.mlirbc");
-  EXPECT_TRUE(rc::check([&] {
+  EXPECT_TRUE(rc::check([] {
+    const std::string whole =
+        Sample(*rc::gen::element<std::string>("attributes.mlirbc", "shardings.mlirbc"));
     for (int round = 0; round < 10; ++round) {
       std::string code = whole;
       for (int changes = *rc::gen::element(1, 1, 2, 8); changes > 0; --changes) {

@@ -9,8 +9,21 @@
 
 namespace assay::ir::bytecode {
 
-enum class Dialect : uint8_t { kBuiltin, kVhlo, kOther };
-inline constexpr std::array<std::string_view, 2> kDialectNames = {"builtin", "vhlo"};
+enum class Dialect : uint8_t { kBuiltin, kVhlo, kShardy, kOther };
+inline constexpr std::array<std::string_view, 3> kDialectNames = {"builtin", "vhlo", "sdy"};
+
+enum class ShardyAttribute : uint8_t {
+  kManualAxes,
+  kMeshAxis,
+  kMesh,
+  kPartOfAxis,
+  kAxis,
+  kDimension,
+  kSharding,
+  kShardings,
+  kUnreducedSharding = 15,
+  kUnreducedShardings,
+};
 
 enum class BuiltinAttribute : uint8_t {
   kList = 0,

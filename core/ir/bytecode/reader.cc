@@ -7,6 +7,7 @@
 #include "assay/core/ir/bytecode/vhlo_ops.h"
 #include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/function_reader.h"
+#include "assay/core/ir/printer.h"
 
 namespace assay::ir {
 namespace {
@@ -34,12 +35,6 @@ class OpReader {
     Region top;
     ReadOp(in, top, Place::kTop);
     in.ExpectEnd("the module");
-    if (tables_.dropped_sharding() && module_.attributes.Integer("mhlo.num_partitions", 1) != 1) {
-      Unimplemented(
-          "Shardy's own encoding of a sharding is not supported; serialize the program "
-          "for StableHLO 1.{}",
-          kBytecodeVersion[1]);
-    }
   }
 
   // Of the op that was read last.
@@ -124,7 +119,15 @@ class OpReader {
     if (name.dialect == "vhlo") {
       for (const std::string_view property : bytecode::PropertyNames(name.name))
         attributes.Set(property, tables_.ReadAttribute(in));
-    } else if (name.dialect == "builtin" && name.name == "module") {
+    } else if (name.name == "manual_computation") {
+      for (const char* const property : {"in_shardings", "manual_axes", "out_shardings"})
+        attributes.Set(property, tables_.ReadAttribute(in));
+    } else if (name.name == "mesh") {
+      const std::string mesh = tables_.ReadAttribute(in).text;
+      module_.meshes.push_back(fmt::format("sdy.mesh {} = {}",
+                                           Print(Attribute::Symbol(tables_.ReadAttribute(in).text)),
+                                           mesh.substr(std::min(mesh.find('<'), mesh.size()))));
+    } else if (name.name == "module") {
       module_.name = tables_.ReadOptionalAttribute(in).value_or(Attribute()).text;
       tables_.ReadOptionalAttribute(in);  // Its visibility.
     } else {
@@ -143,12 +146,15 @@ class OpReader {
     if ((parts & ~op_has::kKnown) != 0) in.Damaged("an op has parts that StableHLO's never do");
     Op op{.location = location_ = tables_.ReadLocation(in)};
 
-    // Shardy's ops take builtin types, so they are among casts. On one device, none does anything.
-    const bool is_identity =
-        is("builtin", "unrealized_conversion_cast") || is("sdy", "sharding_constraint");
-    const bool fits = place == Place::kTop      ? is("builtin", "module")
-                      : place == Place::kModule ? is("vhlo", "func_v1") || is("sdy", "mesh")
-                                                : name.dialect == "vhlo" || is_identity;
+    // Shardy's ops take builtin types, so they are among casts. Its hints change no value.
+    const bool is_identity = is("builtin", "unrealized_conversion_cast") ||
+                             is("sdy", "sharding_constraint") || is("sdy", "reshard");
+    const bool is_return = is("vhlo", "return_v1") || is("sdy", "return");
+    const bool is_manual = is("sdy", "manual_computation");
+    const bool fits = place == Place::kTop ? is("builtin", "module")
+                      : place == Place::kModule
+                          ? is("vhlo", "func_v1") || is("sdy", "mesh")
+                          : name.dialect == "vhlo" || is_identity || is_return || is_manual;
     if (!fits) {
       Unimplemented("the op {}.{} is not supported here", Printable(name.dialect.substr(0, 40)),
                     Printable(name.name.substr(0, 80)));
@@ -171,14 +177,18 @@ class OpReader {
       if (!results.empty()) in.Damaged("an op outside any function has results");
       if (place == Place::kTop) module_.attributes = std::move(op.attributes);
       if (name.dialect == "vhlo") AddFunction(in, std::move(op));
-    } else if (is("vhlo", "return_v1")) {
+    } else if (is_return) {
       region.results = std::move(op.operands);
       return true;
     } else if (is_identity) {
       if (results != function_.TypesOf(op.operands)) in.Damaged("a cast changes a type");
       for (const ValueId value : op.operands) Define(in, value);
     } else {
-      bytecode::FromVhlo(name.name, op);
+      if (is_manual) {
+        op.unknown_name = "sdy.manual_computation";
+      } else {
+        bytecode::FromVhlo(name.name, op);
+      }
       for (Type& type : results)
         Define(in, op.results.emplace_back(function_.NewValue(std::move(type))));
       region.ops.push_back(std::move(op));

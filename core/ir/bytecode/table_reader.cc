@@ -25,9 +25,6 @@ constexpr std::array<std::string_view, kSectionCount> kSectionNames = {
     "strings",   "dialects",       "attributes",      "attribute sizes", "ops",
     "resources", "resource sizes", "dialect version", "properties"};
 
-// No code is near 255, so one that is too large matches nothing.
-uint8_t ReadCode(Cursor& in) { return static_cast<uint8_t>(std::min<uint64_t>(in.Number(), 255)); }
-
 std::optional<Attribute> DecodeEnum(Cursor& in, int code) {
   const auto* const found = std::ranges::find(kEnumCodes, code, &EnumCode::code);
   if (found == kEnumCodes.end()) return std::nullopt;
@@ -201,7 +198,7 @@ Location TableReader::ReadLocation(Cursor& in) const {
   const Entry& entry = attributes_[in.Index(attributes_.size(), "location")];
   if (DialectOf(entry) != Dialect::kBuiltin) return {};
   Cursor place = entry.bytes;
-  const auto code = static_cast<BuiltinAttribute>(ReadCode(place));
+  const auto code = static_cast<BuiltinAttribute>(place.Code());
   if (code != BuiltinAttribute::kFileLocation && code != BuiltinAttribute::kFileRange) return {};
   place.Number();  // The file.
   if (code == BuiltinAttribute::kFileRange && place.Number() < 2) return {};
@@ -223,15 +220,16 @@ Attribute TableReader::AttributeAt(const Cursor& in, uint64_t index) {
   const Dialect dialect = DialectOf(entry);
   if (dialect == Dialect::kOther) Unknown(entry, "attribute");
   Cursor bytes = entry.bytes;
-  Attribute value =
-      dialect == Dialect::kVhlo ? DecodeVhlo(entry, bytes) : DecodeBuiltin(entry, bytes);
+  Attribute value = dialect == Dialect::kVhlo     ? DecodeVhlo(entry, bytes)
+                    : dialect == Dialect::kShardy ? DecodeShardy(entry, bytes)
+                                                  : DecodeBuiltin(entry, bytes);
   bytes.ExpectEnd("an attribute");
   return value;
 }
 
 Attribute TableReader::DecodeBuiltin(const Entry& entry, Cursor& in) {
   using enum BuiltinAttribute;
-  switch (const auto code = static_cast<BuiltinAttribute>(ReadCode(in))) {
+  switch (const auto code = static_cast<BuiltinAttribute>(in.Code())) {
     case kList:
       return DecodeList(in);
     case kDictionary:
@@ -258,7 +256,7 @@ Attribute TableReader::DecodeVhlo(Entry& entry, Cursor& in) {
     Spend(in, sizeof(int64_t) * values.size());
     return Attribute::Integers(values);
   };
-  switch (const auto code = static_cast<VhloAttribute>(ReadCode(in))) {
+  switch (const auto code = static_cast<VhloAttribute>(in.Code())) {
     case kList:
       return DecodeList(in);
     case kBool:
@@ -310,11 +308,8 @@ Attribute TableReader::DecodeDictionary(Cursor& in) {
     const Attribute name = ReadAttribute(in);
     if (name.kind != Kind::kString) in.Damaged("a dictionary's key is not a string");
     const size_t index = in.Index(attributes_.size(), "attribute");
-    if (dialects_[attributes_[index].dialect] == "sdy") {
-      dropped_sharding_ = true;
-    } else {
-      dictionary.fields.Set(name.text, AttributeAt(in, index));
-    }
+    // That one is advice to a partitioner that Assay does not have.
+    if (name.text != "sdy.sharding_rule") dictionary.fields.Set(name.text, AttributeAt(in, index));
   }
   return dictionary;
 }
@@ -369,7 +364,7 @@ Type TableReader::TypeAt(const Cursor& in, uint64_t index) {
     if (text == Type::Token().text) return Type::Token();
     if (FindScalar(&ScalarCode::name, text) != nullptr) return Type::Opaque(std::string(text));
   }
-  if (dialect == Dialect::kOther) Unknown(entry, "type");
+  if (dialect >= Dialect::kShardy) Unknown(entry, "type");
   Type type =
       dialect == Dialect::kVhlo ? DecodeVhloType(entry, bytes) : DecodeBuiltinType(entry, bytes);
   bytes.ExpectEnd("a type");
@@ -379,7 +374,7 @@ Type TableReader::TypeAt(const Cursor& in, uint64_t index) {
 
 Type TableReader::DecodeBuiltinType(const Entry& entry, Cursor& in) {
   using enum BuiltinType;
-  switch (const auto code = static_cast<BuiltinType>(ReadCode(in))) {
+  switch (const auto code = static_cast<BuiltinType>(in.Code())) {
     case kInteger: {
       const uint64_t shape = in.Number();
       const std::string name =
@@ -403,7 +398,7 @@ Type TableReader::DecodeBuiltinType(const Entry& entry, Cursor& in) {
 
 Type TableReader::DecodeVhloType(const Entry& entry, Cursor& in) {
   using enum VhloType;
-  switch (const auto code = static_cast<VhloType>(ReadCode(in))) {
+  switch (const auto code = static_cast<VhloType>(in.Code())) {
     case kComplex:
       return Type::Opaque("complex<" + ReadType(in).ToString() + ">");
     case kFunction:

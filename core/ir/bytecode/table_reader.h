@@ -40,9 +40,6 @@ class TableReader {
   // Only a line and a column of MLIR text are kept. A place in other code, such as Python, is not.
   Location ReadLocation(Cursor& in) const;
 
-  // Whether a dictionary has lost an entry that was Shardy's.
-  bool dropped_sharding() const { return dropped_sharding_; }
-
  private:
   struct Entry {
     size_t dialect;
@@ -65,6 +62,7 @@ class TableReader {
   Attribute AttributeAt(const Cursor& in, uint64_t index);
   Attribute DecodeBuiltin(const Entry& entry, Cursor& in);
   Attribute DecodeVhlo(Entry& entry, Cursor& in);
+  Attribute DecodeShardy(const Entry& entry, Cursor& in);
   Attribute DecodeList(Cursor& in);
   Attribute DecodeDictionary(Cursor& in);
   Attribute DecodeNumber(Cursor& in, bool is_float);
@@ -84,7 +82,6 @@ class TableReader {
   std::vector<Cursor> properties_;
   int depth_ = 0;
   size_t budget_;  // Entries that use entries can double in size at every step.
-  bool dropped_sharding_ = false;
 };
 
 }  // namespace assay::ir::bytecode

@@ -312,8 +312,9 @@ Encoder TableWriter::EncodeRaw(std::string_view text) {
 
 void TableWriter::Finish(const Encoder& ops, Encoder& file) {
   Encoder dialects;
-  dialects.Number(kDialectNames.size());
-  for (const std::string_view name : kDialectNames)
+  const auto names = std::span(kDialectNames).first(static_cast<size_t>(Dialect::kShardy));
+  dialects.Number(names.size());
+  for (const std::string_view name : names)
     dialects.FlaggedNumber(strings_.Add(std::string(name)), /*has a version*/ false);
   dialects.Number(op_names_.items().size());
   AddGroups(op_names_.items(), dialects, [&](std::string_view name) {

@@ -11,8 +11,7 @@ namespace assay::ir {
 using BytecodeVersion = std::array<int64_t, 3>;
 
 // What our plugins announce, and what the writer makes unless it is asked for an older one. It is
-// the last version that holds VHLO alone: from 1.11, JAX mixes in Shardy's own encodings, which
-// promise no stability.
+// the last version that holds VHLO alone, so any reader of it can take what Assay writes.
 inline constexpr BytecodeVersion kBytecodeVersion = {1, 10, 0};
 inline constexpr BytecodeVersion kOldestBytecodeVersion = {1, 0, 0};
 

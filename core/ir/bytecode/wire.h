@@ -1,6 +1,7 @@
 // The framing of MLIR bytecode: numbers of variable length, blobs and sections.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -61,6 +62,8 @@ class Cursor {
   std::string_view TerminatedText();
 
   uint64_t Number();
+  // What kind an attribute or a type is. No code is near 255, so a larger number matches nothing.
+  uint8_t Code() { return static_cast<uint8_t>(std::min<uint64_t>(Number(), 255)); }
   Flagged FlaggedNumber();
   int64_t Signed();
   Dims SignedList();
