@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from jax._src.lib import _jax
 from jax.interpreters import mlir
+from jaxlib import _jax
 from jaxlib.mlir.dialects import stablehlo
 
 VERSION = "1.10.0"  # The one that the plugins announce.
@@ -26,9 +26,12 @@ def has_chlo(file: Path) -> bool:
 
 def by_jaxlib(file: Path, version: str) -> bytes:
     """StableHLO's own serializer lacks CHLO. XLA's has it, mostly by expanding it."""
-    if has_chlo(file):
-        return _jax.mlir.serialize_portable_artifact(file.read_text(), version, False)
-    code: bytes = stablehlo.serialize_portable_artifact_str(file.read_text(), version)
+    text = file.read_text()
+    code: bytes = (
+        _jax.mlir.serialize_portable_artifact(text, version, False)
+        if has_chlo(file)
+        else stablehlo.serialize_portable_artifact_str(text, version)
+    )
     return code
 
 
@@ -61,7 +64,9 @@ def main(build: Path, files: list[Path], scratch: Path) -> int:
             seen = as_jaxlib_reads((ours / f"{file.stem}.mlirbc").read_bytes())
             if not has_chlo(file) and seen != as_jaxlib_reads(by_jaxlib(file, version)):
                 complaints.append(f"{file}: jaxlib reads another program at {version}")
-        print(f"At {version}, jaxlib read {len(written)} of ours; compared {len(plain)} with its own.")
+        print(
+            f"At {version}, jaxlib read {len(written)} of ours; compared {len(plain)} with its own."
+        )
 
     for file in files:
         (scratch / f"{file.stem}.mlirbc").write_bytes(by_jaxlib(file, VERSION))

@@ -28,7 +28,7 @@ def use_jax(faults: Path) -> None:
     xla_bridge.register_plugin("assay", library_path=str(faults))
     jax.config.update("jax_platforms", "assay")
     for device in jax.devices():
-        str(device), repr(device), device.device_kind, device.local_hardware_id  # noqa: B018
+        print(device, repr(device), device.device_kind, device.local_hardware_id, file=sys.stderr)
     values = np.arange(6, dtype=np.float32).reshape(2, 3)
     x = jax.device_put(values)
     y = jax.jit(lambda x: x * x + 1)(x)

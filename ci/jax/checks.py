@@ -219,7 +219,7 @@ def shardings(devices: Devices) -> Any:
     x, y = put(floats(8, 4), "b", "a"), put(floats(4, 8, seed=1), "a", "b")
     rows = NamedSharding(mesh, PartitionSpec("b"))
     tiles = PartitionSpec("b", "a")
-    centred = jax.shard_map(
+    centred: Callable[[Any], Any] = jax.shard_map(
         lambda tile: tile - tile.mean() + lax.axis_index("a"),
         mesh=mesh,
         in_specs=tiles,

@@ -62,7 +62,7 @@ def libraries(x: Any, y: Any) -> Any:
         *lax.top_k(y.T, x.shape[0] - 1),
         jnp.fft.rfft(x),
         jax.random.uniform(jax.random.key(1), x.shape),
-        lax.conv(images, WEIGHTS[:3, :4].reshape(3, 1, 2, 2), (1, 1), "SAME"),
+        lax.conv(images, jnp.reshape(WEIGHTS[:3, :4], (3, 1, 2, 2)), (1, 1), "SAME"),
         lax.reduce_window(x, -np.inf, lax.max, (2, 2), (1, 2), "VALID"),
         jax.scipy.special.erf(x),
     )
@@ -128,8 +128,7 @@ def time_pass(build: Path, depth: int, folder: Path) -> tuple[float, float]:
     output = subprocess.check_output([build / "tests/specialize_benchmark", program, "16"])
     ours, alone = map(float, output.split())
     # jaxlib's pass takes the program inside a function of static types.
-    caller = jax.jit(made.call).trace(floats(16), floats(16)).jaxpr
-    wrapped = export.export(jax.jit(jax.extend.core.jaxpr_as_fun(caller)))(floats(16), floats(16))
+    wrapped = export.export(jax.jit(made.call))(floats(16), floats(16))
     with mlir.make_ir_context():
         code = mlir.module_to_bytecode(mlir.ir.Module.parse(wrapped.mlir_module()))
     if b"shape_assertion" not in code:

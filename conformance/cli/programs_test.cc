@@ -1,5 +1,6 @@
 // Programs in either format and with symbolic shapes, and the calls that JAX needs.
 #include "assay/conformance/cli/testing/command.h"
+#include "assay/conformance/suites/numerics/functions.h"
 #include "assay/core/assay.h"
 #include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
@@ -59,6 +60,23 @@ TEST_F(Programs, APluginThatRefusesTextIsNotWrong) {
       "--filter warnings --filter 'numerics/*/u8'";
   EXPECT_TRUE(Exits(Shell(certify), 0));
   EXPECT_TRUE(Exits(Shell(certify + " --program-format text"), 1));
+}
+
+TEST_F(Programs, ChlosFormulasMeetTheStandardProfile) {
+  std::string certify =
+      "assay certify --plugin $FAULTS --env ASSAY_FAULT=chlo_by_formulas --out out";
+  for (const ir::OpInfo& op : ir::KnownOps()) {
+    if (op.name.starts_with("chlo."))
+      certify += " --filter 'numerics/" + suite::CaseName(op.kind) + R"(/???')";
+  }
+  EXPECT_TRUE(Exits(Shell(certify), 0));
+  // Those two lose digits near their negative roots, as docs/results.md says.
+  for (const ReportRow& row : Cases("assay_faults")) {
+    EXPECT_EQ(row.status, "pass") << row.id;
+    if (!row.id.starts_with("numerics/lgamma/") && !row.id.starts_with("numerics/digamma/")) {
+      EXPECT_EQ(row.advisory, "") << row.id;
+    }
+  }
 }
 
 TEST_F(Programs, AnApplicationSendsBytecodeWhereTextIsRefused) {

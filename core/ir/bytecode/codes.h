@@ -35,6 +35,7 @@ enum class BuiltinAttribute : uint8_t {
   kFloat = 9,
   kFileLocation = 11,
   kUnknownLocation = 15,
+  kTensor = 18,
   kFileRange = 22,
 };
 

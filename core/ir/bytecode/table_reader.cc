@@ -240,6 +240,8 @@ Attribute TableReader::DecodeBuiltin(const Entry& entry, Cursor& in) {
       return Attribute::Symbol(ReadAttribute(in).text);
     case kUnit:
       return {};
+    case kTensor:
+      return DecodeTensor(in);
     case kInteger:
     case kFloat:
       return DecodeNumber(in, code == kFloat);

@@ -124,7 +124,8 @@ Value Lgamma(Value x) {
   const Value stirling = (size - 0.5) * (Log(size) - 1) +
                          (BernoulliSeries(size, [](Wide n) { return 1 / (n * (n - 1)); }) / size +
                           (std::log(2 * pi) - 1) / 2);
-  const Value positive = Select(Is(size, "LT", kFar), (size - 1) * (size - 2) * fitted, stirling);
+  const Value near = Select(Is(size, "EQ", 1), 0, (size - 1) * (size - 2) * fitted);  // Not -0.
+  const Value positive = Select(Is(size, "LT", kFar), near, stirling);
   const Value reflected = -Log((1 / pi) * size * Apply(kSine, pi * Abs(Fraction(x)))) - positive;
   return Select(IsPole(x) | Is(size, "EQ", HUGE_VAL), HUGE_VAL,
                 Select(is_small, x * (x - 1) * fitted - Log(size),
