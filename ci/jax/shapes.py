@@ -114,6 +114,24 @@ def check(build: Path, function: Callable[..., Any], folder: Path) -> None:
     print(f"pass {program.name} at {SIZES} on {CONFIGS}")
 
 
+def check_platforms(build: Path, folder: Path) -> None:
+    """The branch for the other platform has a call that no plugin here knows."""
+
+    def choose(x: Any) -> Any:
+        foreign = jax.ffi.ffi_call("acme_kernel", x)
+        return lax.platform_dependent(x, cpu=jnp.negative, default=foreign)
+
+    x, program = floats(2), folder / "platforms"
+    unchecked = [export.DisabledSafetyCheck.custom_call("acme_kernel")]
+    made = export.export(jax.jit(choose), platforms=("tpu", "cpu"), disabled_checks=unchecked)(x)
+    program.write_bytes(made.serialize())
+    outcome = run(build, program, [np.int32(1), x])
+    if outcome.returncode != 0:
+        sys.exit(outcome.stderr)
+    for config in CONFIGS:
+        np.testing.assert_array_equal(np.load(folder / config / "0.npy"), -x)
+
+
 def time_pass(build: Path, depth: int, folder: Path) -> tuple[float, float]:
     """From bytecode to static bytecode: Assay's seconds, and jaxlib's."""
 
@@ -158,3 +176,4 @@ if __name__ == "__main__":
         else:
             for each in (network, movement, loops, libraries):
                 check(Path(sys.argv[1]), each, Path(temporary))
+            check_platforms(Path(sys.argv[1]), Path(temporary))

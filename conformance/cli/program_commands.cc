@@ -9,6 +9,7 @@
 #include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/reader.h"
+#include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
 
@@ -22,7 +23,7 @@ void PrintFailure(const report::ConfigReport& config, const report::CaseResult& 
 // Of a program that our reader finds invalid, the error is shown only if the plugin refuses it too.
 struct Reading {
   std::optional<Error> error;
-  bool specialize = false;  // It has symbolic shapes, and they work out for the inputs.
+  bool specialize = false;  // It has symbolic shapes or platforms, which the inputs settle.
 };
 
 bool TakesSymbolicShapes(const ir::Function& entry) {
@@ -30,13 +31,27 @@ bool TakesSymbolicShapes(const ir::Function& entry) {
                              [&](ir::ValueId value) { return ir::IsSymbolic(entry.types[value]); });
 }
 
-void CheckInputs(const CommandLine& line, const ir::Function& entry,
+// JAX's shard_map and pmap, which no one device can run.
+void RequireOneDevice(const CommandLine& line, const ir::Module& module) {
+  const ir::Attribute* const count = module.attributes.Find("mhlo.num_partitions");
+  if (count == nullptr || count->integer <= 1) return;
+  for (const ir::Function& function : module.functions) {
+    ir::Walk(function.body, [&](const ir::Op& op) {
+      if (op.name() == "sdy.manual_computation")
+        Invalid("{} is for {} devices, and {} uses one", line.program, count->integer,
+                line.command);
+    });
+  }
+}
+
+void CheckInputs(const CommandLine& line, const ir::Module& module,
                  const std::vector<ArrayType>& given) {
+  const ir::Function& entry = module.Entry();
   const ir::Types wanted = entry.TypesOf(entry.body.parameters);
   if (given.size() != wanted.size()) {
     Invalid("{} takes {} {}, but --input gives {}{}", line.program,
             Count(std::ssize(wanted), "argument"), ToString(wanted), given.size(),
-            ir::ExplainPlatformIndex(entry));
+            ir::ExplainArgumentCount(module, given.size()));
   }
   for (size_t i = 0; i < given.size(); ++i) {
     if (ir::Pattern::Of(wanted[i]) && !ir::Admits(wanted[i], given[i])) {
@@ -62,6 +77,7 @@ Reading ReadProgram(const CommandLine& line, bool needs_inputs) {
   } catch (const Error& error) {
     return {error.code() == ErrorCode::kUnimplemented ? std::nullopt : std::optional(error)};
   }
+  RequireOneDevice(line, module);
   const ir::Function& entry = module.Entry();
   const bool is_open = TakesSymbolicShapes(entry);
   if (!needs_inputs && given.empty()) {
@@ -71,8 +87,12 @@ Reading ReadProgram(const CommandLine& line, bool needs_inputs) {
     }
     if (!ir::IsSymbolic(module)) return {};
   }
-  CheckInputs(line, entry, given);
-  if (!ir::IsSymbolic(module)) return {};
+  CheckInputs(line, module, given);
+  if (ir::TakesPlatformIndex(module)) {
+    ir::FixPlatformIndex(module, ReadNpy(line.inputs[0]));
+  } else if (!ir::IsSymbolic(module)) {
+    return {};
+  }
   try {
     ir::Specialize(module, given);
   } catch (const Error& error) {

@@ -62,6 +62,19 @@ TEST_F(Programs, APluginThatRefusesTextIsNotWrong) {
   EXPECT_TRUE(Exits(Shell(certify + " --program-format text"), 1));
 }
 
+TEST_F(Programs, TextThatIsRefusedForItsChloIsSentWithComposites) {
+  EXPECT_TRUE(Exits(Shell("assay certify --plugin $FAULTS --env ASSAY_FAULT=chlo_refused "
+                          "--program-format text --filter numerics/top_k/f32"),
+                    0));
+}
+
+TEST_F(Programs, ARefusalSaysThatTheProgramCouldNotBeConverted) {
+  folder_.Write("a.mlir", R"(func.func @main() { "acme.magic"() : () -> ()  return })");
+  EXPECT_TRUE(
+      Says(Shell("assay run a.mlir --plugin $FAULTS --env ASSAY_FAULT=text_refused --out o").err,
+           {"cannot turn it into bytecode", "acme.magic"}));
+}
+
 TEST_F(Programs, ChlosFormulasMeetTheStandardProfile) {
   std::string certify =
       "assay certify --plugin $FAULTS --env ASSAY_FAULT=chlo_by_formulas --out out";

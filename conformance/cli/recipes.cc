@@ -10,6 +10,7 @@
 #include "assay/core/base/npy.h"
 #include "assay/core/ir/printer.h"
 #include "assay/core/ir/reader.h"
+#include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/specialize.h"
 #include "assay/core/runtime/handles.h"
 
@@ -33,7 +34,9 @@ suite::Case ProgramCase(const std::string& command, const std::string& program,
 Program MadeStatic(const Program& program, const std::vector<HostArray>& arguments) {
   std::vector<ArrayType> types(arguments.size());
   std::ranges::transform(arguments, types.begin(), &HostArray::type);
-  return Program(ir::Print(ir::Specialize(ir::Read(program.code(), program.path()), types)));
+  ir::Module module = ir::Read(program.code(), program.path());
+  if (ir::TakesPlatformIndex(module)) ir::FixPlatformIndex(module, arguments.at(0));
+  return Program(ir::Print(ir::Specialize(module, types)));
 }
 
 class RecipeTest final : public suite::CaseTest {

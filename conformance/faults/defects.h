@@ -12,6 +12,8 @@ namespace assay::faults {
 // The wrapped plugin's own table, which defects forward to.
 PJRT_Api& Inner();
 
+inline constexpr size_t kSpareSlots = 17;  // After the table that a defect changes.
+
 struct Defect {
   std::string_view kind;  // Of the faults that real backends have shipped.
   std::string_view name;

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -39,7 +40,9 @@ const PJRT_Api* Wrap() {
   std::memcpy(&Inner(), inner, size);
   Inner().struct_size = size;
 
-  static PJRT_Api api = Inner();
+  // Null slots follow, for a defect that claims a longer table.
+  static std::pair<PJRT_Api, std::array<void*, kSpareSlots>> table(Inner(), {});
+  PJRT_Api& api = table.first;
   const char* const names = std::getenv("ASSAY_FAULT");
   const std::vector<Defect> defects = AllDefects();
   for (const std::string& name : SplitList(names != nullptr ? names : "")) {

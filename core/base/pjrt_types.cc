@@ -176,6 +176,15 @@ std::string EncodeDeviceAssignment(const CompileTarget& target) {
   return bytes;
 }
 
+std::vector<int64_t> DecodeDeviceAssignment(std::string_view bytes) {
+  std::vector<int64_t> devices;
+  const auto add = [&](std::string_view ids) {
+    while (!ids.empty()) devices.push_back(static_cast<int64_t>(TakeVarint(ids)));
+  };
+  ForEachField(bytes, kComputationDevices, [&](std::string_view v) { ForEachField(v, 1, add); });
+  return devices;
+}
+
 std::string EncodeCompileOptions(const CompileTarget& target) {
   std::string build = Field(kReplicas, target.replicas) + Field(kPartitions, target.partitions);
   if (!target.device_ids.empty()) build += Field(kAssignment, EncodeDeviceAssignment(target));
@@ -198,9 +207,6 @@ CompileTarget DecodeCompileOptions(std::string_view bytes) {
   const auto count = [](std::string_view v) {
     return std::max<int64_t>(1, static_cast<int64_t>(TakeVarint(v)));
   };
-  const auto add_devices = [&](std::string_view ids) {
-    while (!ids.empty()) target.device_ids.push_back(static_cast<int64_t>(TakeVarint(ids)));
-  };
   ForEachField(bytes, kBuildOptions, [&](std::string_view build) {
     ForEachField(build, kReplicas, [&](std::string_view v) { target.replicas = count(v); });
     ForEachField(build, kPartitions, [&](std::string_view v) { target.partitions = count(v); });
@@ -208,8 +214,7 @@ CompileTarget DecodeCompileOptions(std::string_view bytes) {
       while (!flags.empty()) target.may_shard_results.push_back(TakeVarint(flags) != 0);
     });
     ForEachField(build, kAssignment, [&](std::string_view assignment) {
-      ForEachField(assignment, kComputationDevices,
-                   [&](std::string_view v) { ForEachField(v, 1, add_devices); });
+      std::ranges::copy(DecodeDeviceAssignment(assignment), std::back_inserter(target.device_ids));
     });
   });
   return target;

@@ -40,5 +40,6 @@ std::string EncodeCompileOptions(const CompileTarget& target);
 
 // A serialized xla.DeviceAssignmentProto. `target` must name its devices.
 std::string EncodeDeviceAssignment(const CompileTarget& target);
+std::vector<int64_t> DecodeDeviceAssignment(std::string_view bytes);  // Gives the devices' ids.
 
 }  // namespace assay

@@ -113,7 +113,9 @@ std::string StructText(const Attribute& attribute) {
     if (value.kind == Kind::kInteger) return fmt::format("{} = {}", field.name, value.integer);
     if (value.kind == Kind::kFloat)
       return BareOrQuoted(field.name) + " = " + WithPoint(fmt::format("{}", value.real));
-    if (value.kind != Kind::kIntegers && value.kind != Kind::kList)
+    const auto is_integer = [](const Attribute& item) { return item.kind == Kind::kInteger; };
+    if (value.kind != Kind::kIntegers &&
+        (value.kind != Kind::kList || !std::ranges::all_of(value.items, is_integer)))
       return BareOrQuoted(field.name) + " = " + Print(value);
     return field.name + " = " + assay::ToString(Attributes{field}.Integers(field.name));
   });

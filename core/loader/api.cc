@@ -12,6 +12,11 @@ Api::Api(const PJRT_Api& table) {
   WatchForForks();
   const size_t whole_slots = table.struct_size / sizeof(void*) * sizeof(void*);
   std::memcpy(&table_, &table, std::min(whole_slots, sizeof(table_)));
+  // A size that is no table's must not lead far past the plugin's.
+  constexpr size_t kFirst = offsetof(PJRT_Api, PJRT_Error_Destroy) / sizeof(void*);
+  const size_t end = std::clamp(whole_slots / sizeof(void*), kFirst, kFirst + kMostSlots);
+  const auto* const words = reinterpret_cast<void* const*>(&table);
+  slots_.assign(words + kFirst, words + end);
 }
 
 size_t Api::StructSize(size_t header_size, KnownSizes known) const {

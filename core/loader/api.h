@@ -10,6 +10,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "assay/core/base/error.h"
 #include "assay/core/loader/process.h"
@@ -62,6 +63,12 @@ class Api {
 
   const PJRT_Api& table() const { return table_; }
   int minor_version() const { return table_.pjrt_api_version.minor_version; }
+
+  // The slot at this place among the table's calls, which may be past those of our header. Nothing
+  // if the table ends before it.
+  std::optional<void*> RawSlot(size_t place) const {
+    return place < slots_.size() ? std::optional(slots_[place]) : std::nullopt;
+  }
 
   template <typename Args>
   bool Has(const Slot<Args>& slot) const {
@@ -122,6 +129,8 @@ class Api {
   Error TakeError(PJRT_Error* error) const;
 
  private:
+  static constexpr size_t kMostSlots = 135;  // Those of PJRT 0.104.
+
   size_t StructSize(size_t header_size, KnownSizes known) const;
   // A forked child has the plugin's locks and queues, but none of its threads.
   bool IsInherited() const { return fork_depth_ != fork_depth.load(std::memory_order_relaxed); }
@@ -129,6 +138,7 @@ class Api {
   static void WarnOfCurrentError(std::string_view name) noexcept;
 
   PJRT_Api table_{};
+  std::vector<void*> slots_;
   int fork_depth_ = fork_depth;
 };
 

@@ -32,22 +32,33 @@ PJRT_LoadedExecutable* Send(const Device& device, const std::string& code) {
       .executable;
 }
 
-// A plugin need not read text. So where the config names no format, what it refuses is sent again
-// as the bytecode that it announces.
+// What a plugin has refused, in a form that it may take. It need not read text, nor know CHLO.
+std::optional<std::string> OtherForm(const Device& device, const std::string& code,
+                                     std::string_view format) {
+  if (format == "text") return internal::WithChloComposed(code);
+  if (!format.empty() || !internal::SharedBytecodeVersion(device)) return std::nullopt;
+  std::string bytecode = internal::InFormat(device, Program(code), "bytecode").code;
+  return bytecode == code ? std::nullopt : std::optional(std::move(bytecode));
+}
+
 PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& program) {
-  if (!device.config().program_format.empty())
-    return Send(device, internal::InFormat(device, program));
+  const std::string_view format = internal::ChosenFormat(device);
+  const auto [code, obstacle] = internal::InFormat(device, program, format);
   try {
-    return Send(device, program.code());
+    return Send(device, code);
   } catch (const Error& first) {
-    if (!internal::SharedBytecodeVersion(device)) throw;
-    const std::string bytecode = internal::InFormat(device, program, "bytecode");
-    if (bytecode == program.code()) throw;
+    if (!obstacle.empty() && obstacle != first.what()) {
+      Fail(first.code(), "{}; it was sent as it is, since Assay cannot turn it into {}: {}",
+           first.what(), format, obstacle);
+    }
+    const std::optional<std::string> other = OtherForm(device, code, format);
+    if (!other) throw;
     try {
-      return Send(device, bytecode);
+      return Send(device, *other);
     } catch (const Error& second) {
       if (second.ToString() == first.ToString()) throw;
-      Fail(second.code(), "{}; and as bytecode: {}", first.what(), second.what());
+      Fail(second.code(), "{}; and {}: {}", first.what(),
+           format.empty() ? "as bytecode" : "with composites", second.what());
     }
   }
 }

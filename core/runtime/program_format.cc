@@ -4,6 +4,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/bytecode/writer.h"
+#include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/printer.h"
 #include "assay/core/ir/reader.h"
 #include "assay/core/runtime/handles.h"
@@ -57,22 +58,31 @@ std::string_view ChosenFormat(const Device& device) {
   return format;
 }
 
-std::string InFormat(const Device& device, const Program& program) {
-  return InFormat(device, program, ChosenFormat(device));
-}
-
-std::string InFormat(const Device& device, const Program& program, std::string_view format) {
+Converted InFormat(const Device& device, const Program& program, std::string_view format) {
   const std::string& code = program.code();
   const bool is_bytecode = ir::IsBytecode(code);
   try {
-    if (format == "text" && is_bytecode) return ir::Print(ir::Read(code));
+    if (format == "text" && is_bytecode) return {ir::Print(ir::Read(code))};
     if (format == "bytecode" && (!is_bytecode || IsTooNew(device, code))) {
-      return ir::WriteBytecode(ir::Read(code),
-                               SharedBytecodeVersion(device).value_or(ir::kBytecodeVersion));
+      return {ir::WriteBytecode(ir::Read(code),
+                                SharedBytecodeVersion(device).value_or(ir::kBytecodeVersion))};
     }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the plugin may have what Assay lacks.
+  } catch (const Error& error) {
+    return {code, error.what()};
   }
-  return code;
+  return {code};
+}
+
+std::optional<std::string> WithChloComposed(const std::string& text) {
+  if (text.find("chlo.") == std::string::npos) return std::nullopt;
+  try {
+    ir::Module module = ir::Read(text);
+    const size_t functions = module.functions.size();
+    ir::WrapChlo(module);
+    return module.functions.size() > functions ? std::optional(ir::Print(module)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace assay::internal

@@ -17,8 +17,14 @@ std::optional<ir::BytecodeVersion> SharedBytecodeVersion(const Device& device);
 // are sent as they are.
 std::string_view ChosenFormat(const Device& device);
 
-// The bytes to send. A program that Assay cannot convert is left as it is, for the plugin to judge.
-std::string InFormat(const Device& device, const Program& program);
-std::string InFormat(const Device& device, const Program& program, std::string_view format);
+struct Converted {
+  std::string code;
+  std::string
+      obstacle;  // Why it is as it was, for the plugin to judge, if Assay cannot convert it.
+};
+Converted InFormat(const Device& device, const Program& program, std::string_view format);
+
+// Text with CHLO's ops as the composites that bytecode has. Nothing if it has no such op.
+std::optional<std::string> WithChloComposed(const std::string& text);
 
 }  // namespace assay::internal

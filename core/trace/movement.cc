@@ -57,6 +57,10 @@ Tensor SymbolicSlice(const Tensor& x, int64_t axis, const Size& start, const Siz
   internal::RequireSizes(0, "LE", start, where + " starts at {1}");
   internal::RequireSizes(start, "LE", limit, where + " starts at {0}, after its end at {1}");
   internal::RequireSizes(limit, "LE", sizes[axis], where + " ends at {0}, and the axis at {1}");
+  if (stride > 1) {
+    const Tensor steps = Iota(ElementType::kI64, (limit - start + (stride - 1)) / stride);
+    return Take(x, steps * stride + Convert(start, ElementType::kI64), axis);
+  }
   const Sizes none(x.rank(), 0);
   Sizes low = none;
   Sizes high = none;
@@ -64,11 +68,9 @@ Tensor SymbolicSlice(const Tensor& x, int64_t axis, const Size& start, const Siz
   high[axis] = limit - sizes[axis];
   sizes[axis] = limit - start;
   // The specification has no slice with symbolic bounds, but a pad may take elements away.
-  Tensor range = EmitAs(TypeWith(x.element(), sizes), OpKind::kDynamicPad,
-                        {Unwrap(x), Unwrap(0, x.element()), ShapeOperand(low), ShapeOperand(high),
-                         ShapeOperand(none)});
-  if (stride == 1) return range;
-  return Take(range, Iota(ElementType::kI64, (sizes[axis] + (stride - 1)) / stride) * stride, axis);
+  return EmitAs(TypeWith(x.element(), sizes), OpKind::kDynamicPad,
+                {Unwrap(x), Unwrap(0, x.element()), ShapeOperand(low), ShapeOperand(high),
+                 ShapeOperand(none)});
 }
 
 Tensor SymbolicConcatenate(const std::vector<Tensor>& pieces, int64_t axis) {

@@ -23,10 +23,11 @@ Array<float> Matrix(int64_t rows) {
 Tensors EveryOp(const Tensor& x) {
   const Size b = x.size(0);
   const Tensor places = Iota(kI32, b);
-  const auto [total, running] = Scan(At(x, 0), x, [](const Tensor& sum, const Tensor& row) {
-    const Tensor next = sum + row;
-    return std::pair(next, next);
-  });
+  const auto [total, running] =
+      Scan(At(x, 0), Slice(x, 0, 1, b), [](const Tensor& sum, const Tensor& row) {
+        const Tensor next = sum + row;
+        return std::pair(next, next);
+      });
   return {Where(x > 3, x * 2, At(x, -1)),
           Reshape(x, {-1, 2}),
           Reshape(x, Sizes{2, b * 2}),
@@ -35,6 +36,7 @@ Tensors EveryOp(const Tensor& x) {
           Concatenate({x, Reverse(x, 0)}),
           Slice(x, 0, 1, b),
           Slice(x, 0, 0, b, 2),
+          Slice(x, 0, 1, b, 3),
           Pad(x, {1, 0}, {2, 1}, 9),
           DynamicUpdateSlice(x, DynamicSlice(x, {0, 1}, {1, 2}), {1, 0}),
           Take(x, places / 2),

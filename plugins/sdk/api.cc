@@ -1,4 +1,5 @@
 // The entry point, and the calls for errors and the plugin as a whole.
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -33,9 +34,11 @@ PJRT_Api MakeApi() {
   std::array<decltype(&NotImplemented), sizeof(PJRT_Api) / sizeof(void*)> slots;
   slots.fill(NotImplemented);
   auto api = std::bit_cast<PJRT_Api>(slots);
-  api.struct_size = PJRT_Api_STRUCT_SIZE;
+  // Whatever the header's version, this is the last that the SDK has all that JAX needs of.
+  constexpr int kMinor = std::min(PJRT_API_MINOR, 81);
+  api.struct_size = PJRT_STRUCT_SIZE(PJRT_Api, PJRT_LoadedExecutable_GetDeviceAssignment);
   api.extension_start = reinterpret_cast<PJRT_Extension_Base*>(&WarningsExtension());
-  api.pjrt_api_version = {PJRT_Api_Version_STRUCT_SIZE, nullptr, PJRT_API_MAJOR, PJRT_API_MINOR};
+  api.pjrt_api_version = {PJRT_Api_Version_STRUCT_SIZE, nullptr, PJRT_API_MAJOR, kMinor};
 
   api.PJRT_Error_Destroy = [](PJRT_Error_Destroy_Args* args) noexcept { delete args->error; };
   api.PJRT_Error_Message = [](PJRT_Error_Message_Args* args) noexcept {

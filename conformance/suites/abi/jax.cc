@@ -48,6 +48,30 @@ std::string CompileOptionsLikeJax(const Device& device) {
          static_cast<char>(build.size()) + build + '\x28' + minus_one;  // profile_version
 }
 
+// JAX makes two calls that are newer than our header, if the table has room for them.
+constexpr size_t kGetAttributesPlace = 128;
+constexpr int kGetAttributesMinor = 92;
+constexpr size_t kForEachPayloadPlace = 132;
+
+struct GetAttributesArgs {
+  size_t struct_size = sizeof(GetAttributesArgs);
+  PJRT_Extension_Base* extension_start;
+  PJRT_Device* device;
+  const PJRT_NamedValue* attributes;
+  size_t num_attributes;
+  void* owner;
+  void (*deleter)(void* owner);
+};
+
+struct ForEachPayloadArgs {
+  size_t struct_size = sizeof(ForEachPayloadArgs);
+  PJRT_Extension_Base* extension_start;
+  const PJRT_Error* error;
+  void (*visitor)(const char* key, size_t key_size, const char* value, size_t value_size,
+                  void* user);
+  void* user;
+};
+
 template <typename T>
 bool Contains(std::span<T* const> list, const T* item) {
   return std::ranges::find(list, item) != list.end();
@@ -185,7 +209,22 @@ class Jax : JaxCalls {
     if (error == nullptr)
       return ExpectSlot("PJRT_Error_GetCode", table.PJRT_Error_GetCode != nullptr);
     Expect(ASSAY_SLOT(PJRT_Error_GetCode), {.error = error});
+    const auto pass_over = [](const char*, size_t, const char*, size_t, void*) {};
+    Later("PJRT_Error_ForEachPayload", kForEachPayloadPlace,
+          ForEachPayloadArgs{.error = error, .visitor = pass_over});
     api().TakeError(error);
+  }
+
+  void ReadAttributes(PJRT_Device* device) {
+    Expect(ASSAY_SLOT(PJRT_DeviceDescription_Attributes),
+           {.device_description = DescriptionOf(device)});
+    if (api().minor_version() < kGetAttributesMinor) return;
+    if (const auto out = Later("PJRT_Device_GetAttributes", kGetAttributesPlace,
+                               GetAttributesArgs{.device = device})) {
+      ASSERT_TRUE(out->deleter != nullptr)
+          << "JAX calls the deleter of PJRT_Device_GetAttributes, which is null";
+      out->deleter(out->owner);
+    }
   }
 
   PJRT_DeviceDescription* DescriptionOf(PJRT_Device* device) {
@@ -200,9 +239,7 @@ class Jax : JaxCalls {
   void ListDevices() {
     const auto all = Need(ASSAY_SLOT(PJRT_Client_Devices), {.client = client_});
     devices_ = {all.devices, all.num_devices};
-    for (PJRT_Device* const device : devices_)
-      Expect(ASSAY_SLOT(PJRT_DeviceDescription_Attributes),
-             {.device_description = DescriptionOf(device)});
+    for (PJRT_Device* const device : devices_) ReadAttributes(device);
     const auto own = Need(ASSAY_SLOT(PJRT_Client_AddressableDevices), {.client = client_});
     addressable_ = {own.addressable_devices, own.num_addressable_devices};
     for (PJRT_Device* const device : addressable_) {
@@ -346,7 +383,10 @@ class Jax : JaxCalls {
             Expect(ASSAY_SLOT(PJRT_LoadedExecutable_GetDeviceAssignment), {.executable = loaded})) {
       ASSERT_TRUE(out->serialized_device_assignment_deleter != nullptr)
           << "JAX calls the deleter of PJRT_LoadedExecutable_GetDeviceAssignment, which is null";
+      const std::string bytes(out->serialized_bytes, out->serialized_bytes_size);
       out->serialized_device_assignment_deleter(out->serialized_device_assignment);
+      EXPECT_FALSE(ErrorFrom([&] { DecodeDeviceAssignment(bytes); }))
+          << "PJRT_LoadedExecutable_GetDeviceAssignment did not give a DeviceAssignmentProto";
     }
   }
 
@@ -361,11 +401,22 @@ class Jax : JaxCalls {
       optimized.value.code = code.data();
       ask_for_program();
     }
-    if (const auto out =
-            Try(ASSAY_SLOT(PJRT_Executable_OutputMemoryKinds), {.executable = executable})) {
-      EXPECT_EQ(out->num_outputs, 1) << "from PJRT_Executable_OutputMemoryKinds";
+    if (const auto out = IfImplemented(ASSAY_SLOT(PJRT_Executable_OutputMemoryKinds),
+                                       {.executable = executable})) {
+      ASSERT_EQ(out->num_outputs, 1) << "from PJRT_Executable_OutputMemoryKinds";
+      const std::string_view kind(out->memory_kinds[0], out->memory_kind_sizes[0]);
+      EXPECT_TRUE(HasMemory(kind)) << "PJRT_Executable_OutputMemoryKinds gave '" << kind
+                                   << "', which is not the kind of any of the device's memories";
     }
-    Try(ASSAY_SLOT(PJRT_Executable_Fingerprint), {.executable = executable});
+    IfImplemented(ASSAY_SLOT(PJRT_Executable_Fingerprint), {.executable = executable});
+  }
+
+  bool HasMemory(std::string_view kind) {
+    const auto own = Need(ASSAY_SLOT(PJRT_Device_AddressableMemories), {.device = raw_device_});
+    return std::ranges::any_of(std::span(own.memories, own.num_memories), [&](PJRT_Memory* memory) {
+      const auto out = Need(ASSAY_SLOT(PJRT_Memory_Kind), {.memory = memory});
+      return std::string_view(out.kind, out.kind_size) == kind;
+    });
   }
 
   bool WantsExecuteContext() const {
@@ -421,8 +472,7 @@ ASSAY_CASE("abi/jax/2_transfer", "ABI-35") {
   jax.Drop(buffer);
 }
 
-// JAX sends no text, so neither does this, whatever the config's format, unless the plugin reads
-// only versions that Assay cannot write.
+// JAX sends no text, so neither does this, whatever the config's format.
 ASSAY_CASE("abi/jax/3_jit", "ABI-36") {
   const auto attributes =
       Raw(device()).api().CallIfImplemented(ASSAY_SLOT(PJRT_Plugin_Attributes), {});
@@ -430,12 +480,11 @@ ASSAY_CASE("abi/jax/3_jit", "ABI-36") {
                                attributes->attributes != nullptr &&
                                FromPjrt({attributes->attributes, attributes->num_attributes})
                                    .contains("stablehlo_current_version");
-  if (is_out_of_reach) findings().note = "sent as text: Assay writes no version that it reads";
+  if (is_out_of_reach) GTEST_SKIP() << "Assay writes no version of bytecode that the plugin reads";
   Jax jax(device());
   PJRT_Buffer* const argument = jax.Put();
-  PJRT_Buffer* const result = jax.Jit(
-      internal::InFormat(device(), Program(kProgram), is_out_of_reach ? "text" : "bytecode"),
-      argument);
+  PJRT_Buffer* const result =
+      jax.Jit(internal::InFormat(device(), Program(kProgram), "bytecode").code, argument);
   EXPECT_EQ(jax.Get(result), (Floats{1, 2, 5, 10, 17, 26}));
   jax.Drop(argument);
   jax.Drop(result);

@@ -48,6 +48,34 @@ class JaxCalls {
     }
   }
 
+  // The same, but only if that error is UNIMPLEMENTED.
+  template <typename Args>
+  std::optional<Args> IfImplemented(const Slot<Args>& slot,
+                                    const std::type_identity_t<Args>& args) const {
+    ExpectSlot(slot.name, api_.Has(slot));
+    try {
+      return api_.CallIfImplemented(slot, args);
+    } catch (const Error& error) {
+      Report(Refusal(slot.name, &error));
+      return std::nullopt;
+    }
+  }
+
+  // As Expect, for a call that our header lacks. JAX does without if the table ends before it.
+  template <typename Args>
+  std::optional<Args> Later(std::string_view name, size_t place, const Args& args) const {
+    const std::optional<void*> slot = api_.RawSlot(place);
+    if (slot) ExpectSlot(name, *slot != nullptr);
+    if (slot.value_or(nullptr) == nullptr) return std::nullopt;
+    Padded<Args> padded{args};
+    padded.value.struct_size = api_.StructSize<Args>(args.struct_size);
+    PJRT_Error* const error = reinterpret_cast<PJRT_Error* (*)(Args*)>(*slot)(&padded.value);
+    if (error == nullptr) return padded.value;
+    const Error taken = api_.TakeError(error);
+    Report(Refusal(name, &taken));
+    return std::nullopt;
+  }
+
   static void ExpectSlot(std::string_view name, bool is_filled);
   // `error` is null for an empty slot.
   static Error Refusal(std::string_view name, const Error* error);

@@ -47,7 +47,7 @@ ASSAY_CASE("abi/compile/cut_short", "ABI-11") {
   const std::string text = ir::Print(Spin(8));
   CheckProgramRefused(device(), text.substr(0, text.size() / 2), "half a program");
   CheckProgramRefused(device(), "ML\xefR\x0b", "the start of MLIR bytecode");
-  const std::string bytecode = internal::InFormat(device(), Program(text), "bytecode");
+  const std::string bytecode = internal::InFormat(device(), Program(text), "bytecode").code;
   CheckProgramRefused(device(), bytecode.substr(0, bytecode.size() / 2), "half of some bytecode");
 }
 

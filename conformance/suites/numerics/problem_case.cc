@@ -4,10 +4,8 @@
 #include <cfenv>
 #include <map>
 
-#include "assay/conformance/suites/numerics/functions.h"
 #include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/printer.h"
 
 namespace assay::suite {
@@ -46,27 +44,7 @@ class ProblemTest final : public NumericsTest {
     const std::string text = ir::Print(problem.module);
     if (const auto found = executables_.find(text); found != executables_.end())
       return found->second;
-    return executables_.emplace(text, CompileOrCompose(problem.module)).first->second;
-  }
-
-  // A plugin that lacks a CHLO op is as likely to say that it cannot parse it. It then gets the
-  // composite that bytecode always holds, so that its status does not depend on the format.
-  static Executable CompileOrCompose(const ir::Module& module) {
-    try {
-      return Compile(module);
-    } catch (const Error&) {
-      const auto is_composed = [](const ir::Op& op) {
-        return ir::IsElementwise(op.kind) && IsComposed(op.kind);
-      };
-      if (std::ranges::none_of(module.functions[0].body.ops, is_composed)) throw;
-    }
-    ir::Module composed = module;
-    ir::WrapChlo(composed);
-    try {
-      return Compile(composed);
-    } catch (const Error& error) {
-      Unimplemented("{}", error.what());
-    }
+    return executables_.emplace(text, Compile(problem.module)).first->second;
   }
 
   bool HasMissed(size_t profile) const {

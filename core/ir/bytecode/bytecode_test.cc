@@ -40,7 +40,8 @@ TEST(Bytecode, ReadsWhatJaxlibWrote) {
   EXPECT_EQ(VersionOfBytecode(code), kBytecodeVersion);
   EXPECT_TRUE(Says(Print(Read(code)),
                    {"module @kinds", "tensor<?x2xf8E5M2>", "tf.aliasing_output = 0 : i32",
-                    "-3 : i8", "num_primitive_operations = 3", "#stablehlo<transpose ADJOINT>",
+                    "-3 : i8", "dot_algorithm<lhs_precision_type = tf32",
+                    "num_primitive_operations = 3", "#stablehlo<transpose ADJOINT>",
                     "slice_sizes = array<i64: 1, 6>", "decomposition = @twice", "handle = 5"}));
   EXPECT_EQ(Canonical(code), Canonical(Sample("attributes.mlir")));
 }
@@ -111,6 +112,12 @@ TEST(Bytecode, AnOpThatCannotBeWrittenIsNamed) {
   const Module module = Read("func.func @main() {\n \"acme.magic\"() : () -> ()\n return }", "f");
   EXPECT_TRUE(
       Says(ErrorOf([&] { WriteBytecode(module); }), {"UNIMPLEMENTED", "f:2:", "acme.magic"}));
+}
+
+TEST(Bytecode, AnOpOfALaterVersionIsNotDamage) {
+  std::string code = Sample("attributes.mlirbc");
+  code.replace(code.find("sort_v1"), 4, "soon");
+  EXPECT_TRUE(Says(ErrorOf([&] { Read(code); }), {"UNIMPLEMENTED", "vhlo.soon_v1"}));
 }
 
 TEST(Bytecode, EveryCutIsAnError) {

@@ -117,7 +117,10 @@ class OpReader {
 
   void ReadProperties(Cursor in, TableReader::OpName name, Attributes& attributes) {
     if (name.dialect == "vhlo") {
-      for (const std::string_view property : bytecode::PropertyNames(name.name))
+      const std::vector<std::string_view> names = bytecode::PropertyNames(name.name);
+      if (names.empty() && !in.empty())
+        Unimplemented("the op vhlo.{} is not supported", Printable(name.name.substr(0, 80)));
+      for (const std::string_view property : names)
         attributes.Set(property, tables_.ReadAttribute(in));
     } else if (name.name == "manual_computation") {
       for (const char* const property : {"in_shardings", "manual_axes", "out_shardings"})
@@ -154,7 +157,8 @@ class OpReader {
     const bool fits = place == Place::kTop ? is("builtin", "module")
                       : place == Place::kModule
                           ? is("vhlo", "func_v1") || is("sdy", "mesh")
-                          : name.dialect == "vhlo" || is_identity || is_return || is_manual;
+                          : name.dialect == "vhlo" || is_identity || is_return || is_manual ||
+                                is("sdy", "sharding_group");
     if (!fits) {
       Unimplemented("the op {}.{} is not supported here", Printable(name.dialect.substr(0, 40)),
                     Printable(name.name.substr(0, 80)));
@@ -183,7 +187,7 @@ class OpReader {
     } else if (is_identity) {
       if (results != function_.TypesOf(op.operands)) in.Damaged("a cast changes a type");
       for (const ValueId value : op.operands) Define(in, value);
-    } else {
+    } else if (name.dialect == "vhlo" || is_manual) {
       if (is_manual) {
         op.unknown_name = "sdy.manual_computation";
       } else {

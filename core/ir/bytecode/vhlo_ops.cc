@@ -200,6 +200,7 @@ struct Field {
 
 struct Schema {
   std::vector<Field> fields;  // By name, which is the order in which MLIR stores them.
+  std::vector<Field> listed;  // In the order of the rows, which is the one that MLIR's text needs.
   std::optional<int> second_since;
 };
 
@@ -212,6 +213,7 @@ const Schema* FindSchema(std::string_view op) {
         std::vector<Field>& fields = (*schemas)[each].fields;
         for (const std::string& name : SplitList(row.names)) {
           fields.insert(std::ranges::lower_bound(fields, name, {}, &Field::name), {name, &row});
+          (*schemas)[each].listed.push_back({name, &row});
         }
       }
     }
@@ -343,7 +345,7 @@ void FromVhlo(std::string_view vhlo_op, Op& op) {
 
   const size_t rank = WindowRank(op.attributes);
   std::map<std::string_view, Attribute> groups;
-  for (const Field& field : source.schema->fields) {
+  for (const Field& field : source.schema->listed) {
     if (field.row->version > source.version) continue;
     std::optional<Attribute> stored = op.attributes.Take(field.name);
     if (!stored) Invalid("the attribute {} is missing", field.name);

@@ -68,6 +68,7 @@ class OpWriter {
   }
   Attributes WithoutSharding(Attributes attributes) const {
     if (!is_sharded_) attributes.Take("sdy.sharding");
+    attributes.Take("sdy.sharding_rule");
     return attributes;
   }
 

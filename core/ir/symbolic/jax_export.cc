@@ -41,4 +41,29 @@ std::optional<std::string_view> ProgramInJaxExport(std::string_view bytes) {
   return program;
 }
 
+bool TakesPlatformIndex(const Module& module) {
+  const std::vector<Attributes>& marks = module.Entry().parameter_attributes;
+  const Attribute* const name = marks.empty() ? nullptr : marks[0].Find("jax.global_constant");
+  return name != nullptr && name->text == "_platform_index";
+}
+
+void FixPlatformIndex(Module& module, const HostArray& index) {
+  Function& entry = module.functions[&module.Entry() - module.functions.data()];
+  ValueId& parameter = entry.body.parameters.at(0);
+  Op constant{.kind = OpKind::kConstant,
+              .results = {parameter},
+              .attributes = {{"value", Attribute::Array(index)}}};
+  entry.body.ops.insert(entry.body.ops.begin(), std::move(constant));
+  parameter = entry.NewValue(entry.types[parameter]);
+}
+
+std::string_view ExplainArgumentCount(const Module& module, size_t given) {
+  if (given > module.Entry().body.parameters.size() && module.name.starts_with("jit_"))
+    return "; JAX leaves out the arguments that a function does not use, unless its jit has "
+           "keep_unused=True";
+  if (!TakesPlatformIndex(module)) return "";
+  return "; it was exported for several platforms, so its first argument is the place of one in "
+         "that list. Give that, or export it for one platform";
+}
+
 }  // namespace assay::ir

@@ -10,6 +10,7 @@
 #include "assay/core/base/text.h"
 #include "assay/core/ir/inliner.h"
 #include "assay/core/ir/symbolic/assertion.h"
+#include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/static_forms.h"
 #include "assay/core/ir/type_rules.h"
@@ -216,6 +217,7 @@ class Specializer {
       return {};
     }
     if (const Region* const taken = TakenBranch(op, operands)) return Visit(frame, *taken, scope);
+    if (op.kind == kWhile && NeverRuns(frame, op, operands)) return operands;
 
     Draft draft{{op.kind, op.unknown_name, std::move(operands), {}, op.attributes, {}, op.location},
                 frame.function.TypesOf(op.results),
@@ -263,6 +265,21 @@ class Specializer {
     const auto index = static_cast<size_t>(op.kind == kIf ? 1 - known->front() : known->front());
     const Region& taken = op.regions[std::min(index, op.regions.size() - 1)];
     return taken.parameters.empty() ? &taken : nullptr;
+  }
+
+  // The body of a loop over no rows may not fit them.
+  bool NeverRuns(Frame& frame, const Op& loop, const Ids& operands) {
+    if (loop.regions.size() != 2 || loop.regions[0].parameters.size() != operands.size())
+      return false;
+    const Region& condition = loop.regions[0];
+    if (std::ranges::any_of(condition.ops, [](const Op& op) { return !op.regions.empty(); }))
+      return false;
+    for (size_t i = 0; i < operands.size(); ++i)
+      frame.values[condition.parameters[i]] = operands[i];
+    Scope trial;
+    const Ids results = Visit(frame, condition, trial);
+    return trial.region.ops.empty() && results.size() == 1 &&
+           facts_[results[0]].elements == Dims{0};
   }
 
   static bool IsInvariant(const Op& loop, size_t place) {
@@ -446,7 +463,7 @@ void RequireArguments(const Module& module, std::span<const ArrayType> arguments
   const Types wanted = entry.TypesOf(entry.body.parameters);
   if (arguments.size() != wanted.size()) {
     Invalid("it takes {}, and was given {}{}", Count(std::ssize(wanted), "argument"),
-            arguments.size(), ExplainPlatformIndex(entry));
+            arguments.size(), ExplainArgumentCount(module, arguments.size()));
   }
   for (size_t i = 0; i < wanted.size(); ++i) {
     if (!Pattern::Of(wanted[i]))
@@ -457,15 +474,6 @@ void RequireArguments(const Module& module, std::span<const ArrayType> arguments
               arguments[i].ToString());
     arguments[i].Validate();
   }
-}
-
-std::string_view ExplainPlatformIndex(const Function& entry) {
-  const Attribute* const name = entry.parameter_attributes.empty()
-                                    ? nullptr
-                                    : entry.parameter_attributes[0].Find("jax.global_constant");
-  if (name == nullptr || name->text != "_platform_index") return "";
-  return "; it was exported for several platforms, so its first argument is the place of one in "
-         "that list. Give that, or export it for one platform";
 }
 
 Module Specialize(const Module& module, std::span<const ArrayType> arguments) {

@@ -13,9 +13,6 @@ bool IsSymbolic(const Module& module);
 // Throws INVALID_ARGUMENT unless the entry's parameters admit these types.
 void RequireArguments(const Module& module, std::span<const ArrayType> arguments);
 
-// For a message about the number of arguments: what to do if JAX has added one, or else nothing.
-std::string_view ExplainPlatformIndex(const Function& entry);
-
 // A verified module's entry at these argument types. The result is verified too. It has no symbolic
 // type, no shape arithmetic and no assertion, and a copy of a function for each way it is called.
 //
