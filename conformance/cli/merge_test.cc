@@ -95,7 +95,7 @@ TEST_F(Shards, AreRefusedIfMissingRepeatedOrMismatched) {
       {"--config cpu --shard 1/2 --option thread_count=1", "options"},
       {"--config cpu --shard 1/2 --program-format text", "program format"},
       {"--config cpu --shard 1/2 --env MY_PATH=/a", "env digest"},
-      {"--config cpu --shard 1/2 --profile strict", "profile"},
+      {"--config cpu --shard 1/2 --profile standard", "profile"},
       {"--config cpu --shard 1/2 --profile relaxed", "profile"}};
   for (const auto& [flags, message] : others) {
     ASSERT_TRUE(Exits(run("b", flags), 0));

@@ -57,7 +57,8 @@ bool RemoveCall(PJRT_Api& api, std::string_view name) {
   if (call == kCalls.end() || (!is_null && call - kCalls.begin() < 2)) return false;
   if (!is_null) ExplainRefusal(api);
   const auto stand_in = is_null ? nullptr : &Refuse;
-  std::memcpy(reinterpret_cast<std::byte*>(&api) + call->offset, &stand_in, sizeof(stand_in));
+  std::memcpy(reinterpret_cast<std::byte*>(&api) + call->offset,
+              static_cast<const void*>(&stand_in), sizeof(stand_in));
   return true;
 }
 

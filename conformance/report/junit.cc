@@ -74,10 +74,11 @@ std::string ToJUnit(const Report& report) {
     const Verdict verdict = report.VerdictOf(config);
     if (verdict == Verdict::kIncomplete) {
       suite.Add({.id = "run", .message = "the run was interrupted"}, "error", Name(verdict));
-    } else if (verdict == Verdict::kUnavailable && config.startup) {
-      const Startup::State state = config.startup->state;
-      suite.Add({.id = "start", .message = config.startup->cause},
-                state == Startup::State::kBroken ? "error" : "skipped", Name(state));
+    } else if (const std::optional<Startup>& startup = config.startup;
+               startup && verdict == Verdict::kUnavailable) {
+      suite.Add({.id = "start", .message = startup->cause},
+                startup->state == Startup::State::kBroken ? "error" : "skipped",
+                Name(startup->state));
     }
     xml += suite.Finish(verdict);
   }

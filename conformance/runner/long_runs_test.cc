@@ -138,7 +138,7 @@ TEST_F(LongRuns, AJournalThatNamesNoProgramFormatWasOfText) {
   ASSERT_TRUE(Exits(Shell(certify + R"( --program-format text &&
       jq -c 'del(.started.program_format, .identity.resolved_profile) |
              if .identity then .identity += {options: "1", profile: "2"} else . end' out/journal.jsonl |
-        head -3 >old && mv old out/journal.jsonl)"),
+        head -n -2 >old && mv old out/journal.jsonl)"),
                     0));
   EXPECT_TRUE(Says(Shell(certify).err, {"program format was 'text', and is now 'bytecode'"}));
   EXPECT_TRUE(Exits(Shell(certify + " --program-format text"), 0));

@@ -141,12 +141,13 @@ std::vector<pid_t> Children() {
   std::error_code ignored;
   if (siginfo_t info{}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return children;
   for (const std::filesystem::path& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    const pid_t pid = std::atoi(entry.filename().c_str());
+    const auto pid = static_cast<pid_t>(std::strtol(entry.filename().c_str(), nullptr, 10));
     std::string stat;
     if (pid <= 0 || !std::getline(std::ifstream(entry / "stat"), stat, '\0')) continue;
     // "pid (name) state parent ...", where the name may hold anything.
     const size_t parent = stat.rfind(')') + 4;
-    if (parent < stat.size() && std::atoi(&stat[parent]) == getpid()) children.push_back(pid);
+    if (parent < stat.size() && std::strtol(&stat[parent], nullptr, 10) == getpid())
+      children.push_back(pid);
   }
   return children;
 }

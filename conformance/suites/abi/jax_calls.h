@@ -65,8 +65,9 @@ class JaxCalls {
   template <typename Args>
   std::optional<Args> Later(std::string_view name, size_t place, const Args& args) const {
     const std::optional<void*> slot = api_.RawSlot(place);
-    if (slot) ExpectSlot(name, *slot != nullptr);
-    if (slot.value_or(nullptr) == nullptr) return std::nullopt;
+    if (!slot) return std::nullopt;
+    ExpectSlot(name, *slot != nullptr);
+    if (*slot == nullptr) return std::nullopt;
     Padded<Args> padded{args};
     padded.value.struct_size = api_.StructSize<Args>(args.struct_size);
     PJRT_Error* const error = reinterpret_cast<PJRT_Error* (*)(Args*)>(*slot)(&padded.value);

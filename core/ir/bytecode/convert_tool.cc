@@ -9,8 +9,10 @@
 #include "assay/core/ir/printer.h"
 #include "assay/core/ir/reader.h"
 
-int main(int count, char** words) try {
-  using namespace assay;
+namespace assay {
+namespace {
+
+void ConvertAll(int count, char** words) {
   if (count < 4) Invalid("usage: convert_programs text|VERSION FOLDER FILE...");
   const std::optional<ir::BytecodeVersion> version = ir::ParseBytecodeVersion(words[1]);
   if (!version && std::string_view(words[1]) != "text") Invalid("{} is no format", words[1]);
@@ -21,6 +23,13 @@ int main(int count, char** words) try {
                              version ? ".mlirbc" : ".mlir"),
               version ? ir::WriteBytecode(module, *version) : ir::Print(module));
   }
+}
+
+}  // namespace
+}  // namespace assay
+
+int main(int count, char** words) try {
+  assay::ConvertAll(count, words);
   return 0;
 } catch (...) {
   std::fputs((assay::CurrentError().ToString() + "\n").c_str(), stderr);

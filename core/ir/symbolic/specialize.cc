@@ -211,7 +211,7 @@ class Specializer {
 
   Ids VisitOp(Frame& frame, const Op& op, Scope& scope) {
     Ids operands = frame.Map(op.operands);
-    if (op.kind == kCall || op.kind == kComposite) return VisitCall(op, std::move(operands), scope);
+    if (op.kind == kCall || op.kind == kComposite) return VisitCall(op, operands, scope);
     if (IsAssertion(op)) {
       Check(op, operands);
       return {};
@@ -348,7 +348,7 @@ class Specializer {
       written.attributes.Set("called_computations", std::move(*list));
   }
 
-  Ids VisitCall(const Op& op, Ids operands, Scope& scope) {
+  Ids VisitCall(const Op& op, const Ids& operands, Scope& scope) {
     const Function& callee = copies_.Original(op.callee());
     std::vector<Argument> arguments;
     for (const ValueId operand : operands)

@@ -13,6 +13,7 @@
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
 
+namespace assay {
 namespace {
 
 double LeastSeconds(const std::function<void()>& work) {
@@ -26,10 +27,7 @@ double LeastSeconds(const std::function<void()>& work) {
   return least;
 }
 
-}  // namespace
-
-int main(int count, char** words) try {
-  using namespace assay;
+void Benchmark(int count, char** words) {
   const std::optional<int64_t> size = count == 3 ? ParseInteger(words[2]) : std::nullopt;
   if (!size) Invalid("usage: specialize_benchmark FILE SIZE");
   const std::string code = ReadFile(words[1]);
@@ -38,6 +36,13 @@ int main(int count, char** words) try {
   fmt::print("{} {}\n",
              LeastSeconds([&] { ir::WriteBytecode(ir::Specialize(ir::Read(code), types)); }),
              LeastSeconds([&] { ir::Specialize(module, types); }));
+}
+
+}  // namespace
+}  // namespace assay
+
+int main(int count, char** words) try {
+  assay::Benchmark(count, words);
   return 0;
 } catch (...) {
   std::fputs((assay::CurrentError().ToString() + "\n").c_str(), stderr);
