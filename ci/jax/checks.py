@@ -160,7 +160,8 @@ def donation(devices: Devices) -> Any:
     platform, donating = devices[0].client.platform, mlir._platforms_with_donation
     with warnings.catch_warnings(action="ignore"):
         unlisted, is_taken = donate()
-    require(is_taken == (platform in donating), f"whether the array is gone is {is_taken}")
+    is_listed = platform in donating or platform == "gpu"  # As a client called cuda shows.
+    require(is_taken == is_listed, f"whether the array is gone is {is_taken}")
     with mock.patch.object(mlir, "_platforms_with_donation", [*donating, platform]):
         listed, is_taken = donate()
     require(is_taken, "the donated array is still there")
