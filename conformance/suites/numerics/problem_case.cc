@@ -4,6 +4,7 @@
 #include <cfenv>
 #include <map>
 
+#include "assay/conformance/suites/numerics/functions.h"
 #include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/printer.h"
@@ -44,7 +45,18 @@ class ProblemTest final : public NumericsTest {
     const std::string text = ir::Print(problem.module);
     if (const auto found = executables_.find(text); found != executables_.end())
       return found->second;
-    return executables_.emplace(text, Compile(problem.module)).first->second;
+    try {
+      return executables_.emplace(text, Compile(problem.module)).first->second;
+    } catch (const Error& error) {
+      // A plugin that lacks a CHLO op is as likely to say that it cannot parse it. The ops of its
+      // formula have cases of their own.
+      const auto is_composed = [](const ir::Op& op) {
+        return ir::IsElementwise(op.kind) && IsComposed(op.kind);
+      };
+      if (std::ranges::any_of(problem.main().body.ops, is_composed))
+        Unimplemented("{}", error.what());
+      throw;
+    }
   }
 
   bool HasMissed(size_t profile) const {
