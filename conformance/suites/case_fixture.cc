@@ -19,8 +19,9 @@ void CaseContext::WithDeadline(const std::string& what, const std::function<void
     const std::chrono::milliseconds patience = test::Environment().patience;
     std::mutex mutex;
     std::unique_lock lock(mutex);
-    if (!std::condition_variable_any().wait_for(lock, stop, patience,
-                                                [&] { return stop.stop_requested(); }))
+    // What the wait returns is no guide: libstdc++ gives false for a stop that comes as it begins.
+    std::condition_variable_any().wait_for(lock, stop, patience, [] { return false; });
+    if (!stop.stop_requested())
       abandon(fmt::format("{} was still blocked after {} ms", what, patience.count()));
   });
   work();
