@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "assay/conformance/suites/numerics/functions.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/catalogue.h"
@@ -46,6 +47,17 @@ std::string PathOf(const std::string& name, const fs::path& folder) {
 std::string TypeClass(ElementType type) {
   if (IsComplex(type)) return "complex";
   return ByteWidth(type) == 2 ? "half" : std::string(Name(type));
+}
+
+// Such an op is judged by no bound, so one that a profile gave it would do nothing.
+bool IsExactIn(std::string_view type_class, std::string_view op_name) {
+  return std::ranges::any_of(ir::KnownOps(), [&](const ir::OpInfo& op) {
+    return op.short_name() == op_name &&
+           std::ranges::any_of(kElementTypes, [&](const ElementInfo& info) {
+             return IsInexact(info.type) && TypeClass(info.type) == type_class &&
+                    IsExact(op.kind, info.type);
+           });
+  });
 }
 
 }  // namespace
@@ -138,7 +150,14 @@ void Profile::Read(const std::string& path, int depth) {
     for (const auto& [types, table] : ulp->Entries()) {
       table.AllowOnly(ops);
       if (table.Find("default")) ulp_[types].clear();
-      for (const auto& [op, bound] : table.Entries()) ulp_[types][op] = bound.Number();
+      for (const auto& [op, bound] : table.Entries()) {
+        if (IsExactIn(types, op)) {
+          bound.Reject(fmt::format(
+              "{} must be exact under every profile, so it takes no bound; waive its cases instead",
+              op));
+        }
+        ulp_[types][op] = bound.Number();
+      }
     }
   }
 }

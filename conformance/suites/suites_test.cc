@@ -45,6 +45,16 @@ TEST(Profiles, StrictLeavesNothingToChoiceAndCanBeExtended) {
                    {"q.toml:2:1", "did you mean 'tanh'"}));
 }
 
+TEST(Profiles, AnExactOpTakesNoBound) {
+  const testing_support::TempFolder folder;
+  const auto load = [&](const std::string& types) {
+    return Profile::Load(
+        folder.Write("p.toml", "extends = 'standard'\n[ulp." + types + "]\nmultiply = 6\n"));
+  };
+  EXPECT_TRUE(Says(ErrorOf([&] { load("half"); }), {"p.toml:3:", "multiply must be exact"}));
+  EXPECT_EQ(load("complex").UlpBound(ir::OpKind::kMultiply, ElementType::kC64), 6);
+}
+
 TEST(Profiles, EachShippedOneAllowsAllThatAStricterOneDoes) {
   const std::vector<Profile> profiles = Profile::Load("strict").WithShipped();
   for (size_t i = 1; i < profiles.size(); ++i) {
