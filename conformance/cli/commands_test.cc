@@ -110,6 +110,8 @@ TEST_F(Commands, RunWritesNpyFilesAndChecksItsInputs) {
                    {"d.npy holds a tensor<2xf64>"}));
   const std::string run = "assay run p.mlir --input a.npy b.npy --out o ";
   EXPECT_TRUE(Says(Shell(run + "--enable-backends xla_cpu,cpu").out, {"ran on xla_cpu"}));
+  EXPECT_TRUE(
+      Says(Shell("touch o/2.npy; " + run + "--config cpu").err, {"o/2.npy is not from this run"}));
   EXPECT_TRUE(Exits(Shell("OCL_ICD_VENDORS=. " + run + "--enable-configs opencl"), 2));
   EXPECT_TRUE(Exits(Shell("rm o/1.npy; mkdir o/1.npy; " + run + "--config cpu"), 2));
   folder_.Write("bad.mlir", "func.func @main() {\n  return %x : tensor<f32>\n}");

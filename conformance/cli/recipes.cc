@@ -94,8 +94,11 @@ class RecipeTest final : public suite::CaseTest {
   }
 
   void WriteResults(const std::vector<HostArray>& results, const std::string& out) const {
+    const auto path_of = [&](size_t i) -> std::string {
+      return std::filesystem::path(out) / fmt::format("{}.npy", i);
+    };
     for (size_t i = 0; i < results.size(); ++i) {
-      const std::string path = std::filesystem::path(out) / fmt::format("{}.npy", i);
+      const std::string path = path_of(i);
       try {
         WriteNpy(path, results[i]);
       } catch (const Error& error) {
@@ -103,6 +106,10 @@ class RecipeTest final : public suite::CaseTest {
       }
       findings().note += fmt::format("{}: {}\n", path, results[i].type().ToString());
     }
+    // They may be the user's, so they stay.
+    std::error_code ignored;
+    for (size_t i = results.size(); std::filesystem::exists(path_of(i), ignored); ++i)
+      fmt::print(stderr, "assay: warning: {} is not from this run\n", path_of(i));
   }
 
   std::vector<std::string> recipe_;
