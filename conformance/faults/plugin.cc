@@ -2,7 +2,8 @@
 // some defects strike before there are any create options:
 //
 // - ASSAY_FAULT is the defect's name, or several with commas between. "null:CALL" and
-//   "unimplemented:CALL" take away any one call. Unset, or empty, plants nothing.
+//   "unimplemented:CALL" take away any one call. Unset, or empty, plants nothing. Of two defects
+//   that replace the same call, only the later one strikes there.
 // - ASSAY_FAULT_PLUGIN is the path of the plugin to wrap; by default, libassay_cpu.so beside this.
 #include <dlfcn.h>
 
