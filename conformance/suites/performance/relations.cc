@@ -2,6 +2,7 @@
 // only ever adds time, so a measurement is the least of several, and a relation must fail in every
 // one of a few attempts.
 #include <malloc.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -166,22 +167,31 @@ ASSAY_CASE("performance/dispatch/steady_memory", "PERF-4") {
   if (least >= kLimit) ADD_FAILURE() << findings().note;
 }
 
-// What starting a thread costs the processor, and the time to hand work to one and hear back. The
-// time that a start takes would not do: on a busy machine a new thread waits far longer for its
-// turn than one that is woken.
+// What starting a thread costs the processor. The time that a start takes would not do: on a busy
+// machine a new thread waits far longer for its turn than one that is woken. It is kept to one
+// core, because in a virtual machine a start on another can cost seven times as much.
 double SecondsToStartAThread() {
   const auto spent = [] {
     timespec now{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
   };
-  double start = HUGE_VAL;
-  RepeatFor(200, 0.05, [&] {
-    const double before = spent();
-    std::thread([] {}).join();
-    start = std::min(start, spent() - before);
-  });
+  double least = HUGE_VAL;
+  std::thread([&] {
+    cpu_set_t one_core{};
+    CPU_SET(sched_getcpu(), &one_core);
+    sched_setaffinity(0, sizeof one_core, &one_core);  // If it fails, the figure is only higher.
+    RepeatFor(200, 0.05, [&] {
+      const double before = spent();
+      std::thread([] {}).join();
+      least = std::min(least, spent() - before);
+    });
+  }).join();
+  return least;
+}
 
+// The time to hand work to another thread and hear back.
+double SecondsToHandOver() {
   // Only the timed wait is old enough for the kit; see plugins/sdk/wait.h.
   constexpr std::chrono::hours kForever(24);
   std::mutex mutex;
@@ -206,7 +216,7 @@ double SecondsToStartAThread() {
   }
   changed.notify_all();
   other.join();
-  return start + hand_over;
+  return hand_over;
 }
 
 // A call is let off if it is near what the device takes to move a few bytes there and back, or
@@ -216,7 +226,8 @@ ASSAY_CASE("performance/dispatch/fixed_cost", "PERF-7") {
   const Work call = RunAndWait(Compile(AddOne(input.type())), {Put(input)});
   const Work round_trip = [&] { Put(input).ToHost(); };
   findings().note = ExpectRatioAtMost(4, "a tiny call", "a round trip, or starting a thread,", [&] {
-    return Timing{Fastest(call), std::max(Fastest(round_trip), SecondsToStartAThread())};
+    return Timing{Fastest(call),
+                  std::max(Fastest(round_trip), SecondsToStartAThread() + SecondsToHandOver())};
   });
 }
 
