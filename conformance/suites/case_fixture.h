@@ -80,15 +80,15 @@ class CaseTest : public ModuleTest {
 
 }  // namespace assay::suite
 
-#define ASSAY_CASE(...) ASSAY_CASE_AT(__LINE__, __VA_ARGS__)
-#define ASSAY_CASE_AT(line, ...) ASSAY_CASE_NAMED(line, __VA_ARGS__)
-#define ASSAY_CASE_NAMED(line, case_id, requirement_id, ...)            \
-  class CaseAtLine##line final : public ::assay::suite::CaseTest {      \
-    void Body() override;                                               \
-  };                                                                    \
-  const ::assay::suite::Registration kRegistration##line(               \
-      ::assay::suite::Case{.id = (case_id),                             \
-                           .requirement = (requirement_id),             \
-                           .make = [] { return new CaseAtLine##line; }, \
-                           __VA_ARGS__});                               \
-  void CaseAtLine##line::Body()
+#define ASSAY_CASE(...) ASSAY_CASE_NUMBERED(__COUNTER__, __VA_ARGS__)
+#define ASSAY_CASE_NUMBERED(number, ...) ASSAY_CASE_NAMED(number, __VA_ARGS__)
+#define ASSAY_CASE_NAMED(number, case_id, requirement_id, ...)      \
+  class Case##number final : public ::assay::suite::CaseTest {      \
+    void Body() override;                                           \
+  };                                                                \
+  const ::assay::suite::Registration kRegistration##number(         \
+      ::assay::suite::Case{.id = (case_id),                         \
+                           .requirement = (requirement_id),         \
+                           .make = [] { return new Case##number; }, \
+                           __VA_ARGS__});                           \
+  void Case##number::Body()

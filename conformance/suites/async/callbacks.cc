@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "assay/conformance/suites/async/gate.h"
+#include "assay/conformance/suites/async/small_array.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/runtime/handles.h"
 
@@ -14,9 +15,6 @@ namespace {
 using test::BecomesEqualTo;
 using test::Ramp;
 using enum Gate::Calls;
-
-constexpr int64_t kSize = 1024;
-const ArrayType kType{ElementType::kF32, {kSize}};
 
 // Counts the calls of each callback that it adds. It does that through PJRT itself, and it lasts as
 // long as the process, so that a call which comes late or twice is counted and does no harm.

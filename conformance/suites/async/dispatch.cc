@@ -1,5 +1,6 @@
 // Work that depends on other work, and calls that do not wait for it.
 #include "assay/conformance/suites/async/gate.h"
+#include "assay/conformance/suites/async/small_array.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/ir/build_ops.h"
@@ -10,9 +11,6 @@ namespace {
 using test::BecomesEqualTo;
 using test::Ramp;
 using enum Gate::Calls;
-
-constexpr int64_t kSize = 1024;
-const ArrayType kType{ElementType::kF32, {kSize}};
 
 ASSAY_CASE("async/dispatch/held_input", "ASYNC-1") {
   const Executable add_one = Compile(AddOne(kType));

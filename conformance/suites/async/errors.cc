@@ -1,6 +1,7 @@
 // An error reaches all the work that depends on it, and no other.
 #include <future>
 
+#include "assay/conformance/suites/async/small_array.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
@@ -13,8 +14,6 @@ using test::FailsWith;
 using test::HeldBuffer;
 using test::Ramp;
 
-constexpr int64_t kSize = 1024;
-const ArrayType kType{ElementType::kF32, {kSize}};
 constexpr const char* kPlanted = "planted by the suite";
 
 // Plants the error once `dispatch` has returned, or soon if that is waiting for room on the device.

@@ -7,11 +7,11 @@ namespace {
 
 using test::Ramp;
 
-constexpr int64_t kSize = 1 << 16;
+constexpr int64_t kLargeSize = 1 << 16;
 
 void LeaveWorkRunning(Findings& findings, const Device& device, const Executable& spin) {
   findings.timed = true;
-  const Buffer input = device.Put(Ramp<float>(kSize));
+  const Buffer input = device.Put(Ramp<float>(kLargeSize));
   const auto start = [&](const Buffer& from, int32_t count) {
     return spin(from, device.Put(Array<int32_t>::Scalar(count))).at(0);
   };
@@ -23,20 +23,20 @@ void LeaveWorkRunning(Findings& findings, const Device& device, const Executable
 }
 
 ASSAY_CASE("async/exit/work_pending", "ASYNC-9", .isolation = Isolation::kAbruptExit) {
-  LeaveWorkRunning(findings(), device(), Compile(Spin(kSize)));
+  LeaveWorkRunning(findings(), device(), Compile(Spin(kLargeSize)));
 }
 
 ASSAY_CASE("async/exit/client_destroyed_with_work_pending", "ASYNC-9",
            .isolation = Isolation::kCleanExit) {
-  LeaveWorkRunning(findings(), device(), Compile(Spin(kSize)));
+  LeaveWorkRunning(findings(), device(), Compile(Spin(kLargeSize)));
 }
 
 ASSAY_CASE("async/exit/work_that_cannot_start", "ASYNC-9", .needs = {Feature::kHeldBuffers},
            .isolation = Isolation::kAbruptExit) {
-  const Executable add_one = Compile(AddOne({ElementType::kF32, {kSize}}));
+  const Executable add_one = Compile(AddOne({ElementType::kF32, {kLargeSize}}));
   // Never destroyed, so never fed.
   static const auto* const kInput =
-      new test::HeldBuffer(device(), Ramp<float>(kSize), std::chrono::hours(24));
+      new test::HeldBuffer(device(), Ramp<float>(kLargeSize), std::chrono::hours(24));
   context().WithDeadline("Execute, on a buffer with no data,", [&] { add_one(kInput->buffer()); });
 }
 

@@ -1,5 +1,6 @@
 // Objects that the caller gives up while work still needs them.
 #include "assay/conformance/suites/async/gate.h"
+#include "assay/conformance/suites/async/small_array.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
 
@@ -9,9 +10,6 @@ namespace {
 using test::BecomesEqualTo;
 using test::Ramp;
 using enum Gate::Calls;
-
-constexpr int64_t kSize = 1024;
-const ArrayType kType{ElementType::kF32, {kSize}};
 
 Array<float> Overwritten() {
   auto array = Ramp<float>(kSize);

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "assay/conformance/suites/async/gate.h"
+#include "assay/conformance/suites/async/small_array.h"
 #include "assay/core/base/fail.h"
 
 namespace assay::suite {
@@ -12,9 +13,6 @@ namespace {
 
 using test::BecomesEqualTo;
 using test::Ramp;
-
-constexpr int64_t kSize = 1024;
-const ArrayType kType{ElementType::kF32, {kSize}};
 
 // Starts them all at once, and waits for them all.
 void OnThreads(const CaseContext& context, int count, const std::function<void(int thread)>& work) {

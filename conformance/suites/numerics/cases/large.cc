@@ -179,7 +179,7 @@ void AddLargeCases(Cases& cases) {
   add("inverse_fft", &LargeTest::InverseFft, 32, 1, {Feature::kComplex});
 }
 
-const Registration kRegistration(AddLargeCases);
+const Registration kLargeCases(AddLargeCases);
 
 }  // namespace
 }  // namespace assay::suite

@@ -73,7 +73,7 @@ void AddTransferCases(Cases& cases) {
   }
 }
 
-const Registration kRegistration(AddTransferCases);
+const Registration kTransferCases(AddTransferCases);
 
 }  // namespace
 }  // namespace assay::suite
