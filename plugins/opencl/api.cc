@@ -1,9 +1,14 @@
 #include "assay/plugins/opencl/api.h"
 
+#include <atomic>
+
 #include "assay/core/base/fail.h"
 
 namespace assay::opencl {
 namespace {
+
+std::atomic<bool> is_serial = false;
+std::mutex turns;
 
 // Every error that the specification gives to the calls in Api.
 std::string NameOf(cl_int status) {
@@ -78,6 +83,12 @@ ErrorCode CodeOf(cl_int status, std::string_view call) {
 }
 
 }  // namespace
+
+void SerialiseCalls() { is_serial = true; }
+
+std::unique_lock<std::mutex> TakeTurn() {
+  return is_serial ? std::unique_lock(turns) : std::unique_lock<std::mutex>();
+}
 
 const Api& Cl() {
   static const auto* const kApi = new Api;  // Never destroyed: a client may be released at exit.

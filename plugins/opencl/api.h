@@ -5,43 +5,66 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+#include <mutex>
 #include <string_view>
 
 #include "assay/plugins/accelerator/library.h"
 
 namespace assay::opencl {
 
+// From now on, calls run one at a time. This is for a driver that is not safe for threads, though
+// the specification requires it.
+void SerialiseCalls();
+// Holds nothing unless calls are serialised.
+std::unique_lock<std::mutex> TakeTurn();
+
+template <typename Function>
+struct Call;
+template <typename Result, typename... Args>
+struct Call<Result(Args...)> {
+  Result operator()(Args... args) const {
+    const std::unique_lock turn = TakeTurn();
+    return function(args...);
+  }
+
+  Result (*function)(Args...);
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration.
+#define ASSAY_CL_IMPORT(name) Call<decltype(::name)> name = {library.Find<decltype(::name)>(#name)}
+// NOLINTEND(bugprone-macro-parentheses)
+
 struct Api {
   accelerator::Library library{"the OpenCL ICD loader", {"libOpenCL.so.1"}};
-  ASSAY_IMPORT(clBuildProgram);
-  ASSAY_IMPORT(clCreateBuffer);
-  ASSAY_IMPORT(clCreateCommandQueue);
-  ASSAY_IMPORT(clCreateContext);
-  ASSAY_IMPORT(clCreateKernel);
-  ASSAY_IMPORT(clCreateProgramWithBinary);
-  ASSAY_IMPORT(clCreateProgramWithSource);
-  ASSAY_IMPORT(clEnqueueCopyBuffer);
-  ASSAY_IMPORT(clEnqueueMapBuffer);
-  ASSAY_IMPORT(clEnqueueNDRangeKernel);
-  ASSAY_IMPORT(clEnqueueReadBuffer);
-  ASSAY_IMPORT(clEnqueueUnmapMemObject);
-  ASSAY_IMPORT(clEnqueueWriteBuffer);
-  ASSAY_IMPORT(clFinish);
-  ASSAY_IMPORT(clFlush);
-  ASSAY_IMPORT(clGetDeviceIDs);
-  ASSAY_IMPORT(clGetDeviceInfo);
-  ASSAY_IMPORT(clGetPlatformIDs);
-  ASSAY_IMPORT(clGetPlatformInfo);
-  ASSAY_IMPORT(clGetProgramBuildInfo);
-  ASSAY_IMPORT(clGetProgramInfo);
-  ASSAY_IMPORT(clReleaseCommandQueue);
-  ASSAY_IMPORT(clReleaseContext);
-  ASSAY_IMPORT(clReleaseEvent);
-  ASSAY_IMPORT(clReleaseKernel);
-  ASSAY_IMPORT(clReleaseMemObject);
-  ASSAY_IMPORT(clReleaseProgram);
-  ASSAY_IMPORT(clSetKernelArg);
-  ASSAY_IMPORT(clWaitForEvents);
+  ASSAY_CL_IMPORT(clBuildProgram);
+  ASSAY_CL_IMPORT(clCreateBuffer);
+  ASSAY_CL_IMPORT(clCreateCommandQueue);
+  ASSAY_CL_IMPORT(clCreateContext);
+  ASSAY_CL_IMPORT(clCreateKernel);
+  ASSAY_CL_IMPORT(clCreateProgramWithBinary);
+  ASSAY_CL_IMPORT(clCreateProgramWithSource);
+  ASSAY_CL_IMPORT(clEnqueueCopyBuffer);
+  ASSAY_CL_IMPORT(clEnqueueMapBuffer);
+  ASSAY_CL_IMPORT(clEnqueueNDRangeKernel);
+  ASSAY_CL_IMPORT(clEnqueueReadBuffer);
+  ASSAY_CL_IMPORT(clEnqueueUnmapMemObject);
+  ASSAY_CL_IMPORT(clEnqueueWriteBuffer);
+  ASSAY_CL_IMPORT(clFinish);
+  ASSAY_CL_IMPORT(clFlush);
+  ASSAY_CL_IMPORT(clGetDeviceIDs);
+  ASSAY_CL_IMPORT(clGetDeviceInfo);
+  ASSAY_CL_IMPORT(clGetPlatformIDs);
+  ASSAY_CL_IMPORT(clGetPlatformInfo);
+  ASSAY_CL_IMPORT(clGetProgramBuildInfo);
+  ASSAY_CL_IMPORT(clGetProgramInfo);
+  ASSAY_CL_IMPORT(clReleaseCommandQueue);
+  ASSAY_CL_IMPORT(clReleaseContext);
+  ASSAY_CL_IMPORT(clReleaseEvent);
+  ASSAY_CL_IMPORT(clReleaseKernel);
+  ASSAY_CL_IMPORT(clReleaseMemObject);
+  ASSAY_CL_IMPORT(clReleaseProgram);
+  ASSAY_CL_IMPORT(clSetKernelArg);
+  ASSAY_CL_IMPORT(clWaitForEvents);
 };
 
 // Throws UNAVAILABLE if there is no loader.

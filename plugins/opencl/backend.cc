@@ -94,7 +94,10 @@ accelerator::Adapter Describe(cl_platform_id platform, cl_device_id device) {
                                    Text(platform, CL_PLATFORM_VERSION), name, driver, flags),
           .memory_bytes = Info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
           .shares_host_memory = is_cpu,
-          .open = [=] { return OpenDriver(platform, device, flags); }};
+          .open = [=] {
+            if (vendor == "Oclgrind") SerialiseCalls();  // See jrprice/Oclgrind#28.
+            return OpenDriver(platform, device, flags);
+          }};
 }
 
 }  // namespace

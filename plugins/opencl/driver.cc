@@ -12,7 +12,7 @@ using accelerator::Handle;
 
 // For the calls that return an object, and put their status in their last argument.
 template <typename Function, typename... Args>
-auto Create(std::string_view call, Function* function, Args... args) {
+auto Create(std::string_view call, Function function, Args... args) {
   cl_int status = CL_SUCCESS;
   const auto object = function(args..., &status);
   Check(status, call);
