@@ -12,20 +12,13 @@ add_library(assay_reference STATIC
   reference/complex_functions.cc reference/elementwise.cc reference/interpreter.cc
   reference/linear_algebra.cc reference/movement.cc reference/random.cc reference/real_functions.cc
   reference/reductions.cc reference/scalar.cc)
-target_link_libraries(assay_reference PUBLIC assay::core PRIVATE PkgConfig::MPFR)
+target_link_libraries(assay_reference PUBLIC assay_internals PRIVATE PkgConfig::MPFR)
 
 add_library(assay_check STATIC check/files.cc check/judge.cc check/rewrite.cc)
-target_link_libraries(assay_check PUBLIC assay::test)
+target_link_libraries(assay_check PUBLIC assay_test_internals)
 
-# An object library, because cases register themselves and nothing refers to them.
-add_library(assay_suites OBJECT
-  suites/case.cc suites/case_fixture.cc suites/host.cc suites/profile.cc suites/raw_calls.cc
-  suites/requirements.cc suites/workloads.cc
-  suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
-  suites/abi/jax.cc suites/abi/jax_calls.cc suites/abi/misuse.cc suites/abi/process.cc
-  suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
-  suites/async/callbacks.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
-  suites/async/gate.cc suites/async/lifetimes.cc suites/async/threads.cc suites/async/transfers.cc
+add_library(assay_data_suites OBJECT
+  suites/case.cc suites/case_fixture.cc suites/host.cc suites/raw_calls.cc suites/workloads.cc
   suites/numerics/functions.cc suites/numerics/inputs.cc suites/numerics/operands.cc
   suites/numerics/problem.cc suites/numerics/problem_case.cc
   suites/numerics/cases/elementwise.cc suites/numerics/cases/indexing.cc
@@ -39,15 +32,29 @@ add_library(assay_suites OBJECT
   suites/numerics/shrink/edits.cc suites/numerics/shrink/repro.cc suites/numerics/shrink/shrink.cc
   suites/numerics/sweep/screen.cc suites/numerics/sweep/sweep.cc suites/numerics/sweep/tally.cc
   suites/performance/bench.cc suites/performance/dense.cc suites/performance/overheads.cc
-  suites/performance/relations.cc suites/performance/sparse.cc
-  suites/warnings/degraded.cc suites/warnings/listener.cc suites/warnings/silence.cc)
-target_link_libraries(assay_suites PUBLIC assay_check assay_reference assay_report PRIVATE ${CMAKE_DL_LIBS})
+  suites/performance/relations.cc suites/performance/sparse.cc)
+target_link_libraries(assay_data_suites PUBLIC assay_check assay_policy assay_reference PRIVATE ${CMAKE_DL_LIBS})
 if(NOT ASSAY_SANITIZERS)
-  target_compile_options(assay_suites PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(assay_data_suites PRIVATE $<$<CONFIG:Release>:-O1>)
   # These loops see billions of elements, and must be vectorised.
   set_source_files_properties(suites/numerics/sweep/screen.cc suites/numerics/sweep/sweep.cc
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
 endif()
+
+add_library(assay_call_suites OBJECT
+  suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
+  suites/abi/jax.cc suites/abi/jax_calls.cc suites/abi/misuse.cc suites/abi/process.cc
+  suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
+  suites/async/callbacks.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
+  suites/async/gate.cc suites/async/lifetimes.cc suites/async/threads.cc suites/async/transfers.cc
+  suites/warnings/degraded.cc suites/warnings/listener.cc suites/warnings/silence.cc)
+target_link_libraries(assay_call_suites PUBLIC assay_check assay_policy assay_reference)
+target_compile_options(assay_call_suites PRIVATE ${unoptimized})
+
+# It is linked whole, because cases register themselves and nothing refers to them.
+add_library(assay_suites STATIC)
+target_link_libraries(assay_suites PUBLIC assay_call_suites assay_data_suites)
+set(whole_suites "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_suites>")
 
 # The page's style and script are files of their own, which go into the program as text.
 foreach(part css js)
@@ -56,24 +63,36 @@ foreach(part css js)
   file(CONFIGURE OUTPUT page_${part}.inc CONTENT [[R"page(@text@)page"]] @ONLY)
 endforeach()
 add_library(assay_report STATIC
-  report/bench_formats.cc report/causes.cc report/certificate.cc report/console.cc report/diff.cc
+  report/bench_formats.cc report/case_id.cc report/causes.cc report/certificate.cc report/diff.cc
   report/journal.cc report/json.cc report/junit.cc report/log.cc report/markdown.cc report/merge.cc
-  report/page/html.cc report/report.cc report/same_run.cc report/sha256.cc report/timing.cc)
+  report/report.cc report/same_run.cc report/sha256.cc report/timing.cc
+  report/page/html.cc)
 target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(assay_report PUBLIC assay::core PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
+target_link_libraries(assay_report PUBLIC assay_internals PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
 target_compile_options(assay_report PRIVATE ${unoptimized})
 
-add_executable(assay
-  cli/batch.cc cli/bench_command.cc cli/case_commands.cc cli/debug_command.cc cli/list_commands.cc
-  cli/main.cc cli/merge_command.cc cli/options.cc cli/program_commands.cc cli/recipes.cc
-  cli/report_commands.cc cli/repro_file.cc cli/requirements_command.cc cli/selftest_command.cc
-  cli/shard.cc cli/targets.cc cli/topology.cc cli/ulp_command.cc cli/waivers.cc
-  runner/launcher.cc runner/parallel.cc runner/process.cc runner/protocol.cc runner/step.cc
-  runner/supervisor.cc runner/verdict.cc runner/worker.cc)
-target_link_libraries(assay PRIVATE assay_check assay_defects assay_report assay_suites CLI11::CLI11 PkgConfig::HWLOC)
-target_compile_definitions(assay PRIVATE ASSAY_VERSION="${Assay_VERSION}")
-target_compile_options(assay PRIVATE ${unoptimized})
+add_library(assay_policy STATIC
+  policy/exact_ops.cc policy/profile.cc policy/requirements.cc policy/waivers.cc)
+target_link_libraries(assay_policy PUBLIC assay_report assay_test_internals)
+target_compile_options(assay_policy PRIVATE $<$<CONFIG:Release>:-O1>)
 
+add_library(assay_engine STATIC
+  engine/batch.cc engine/blame.cc engine/certify.cc engine/check.cc engine/conclusion.cc engine/config_run.cc
+  engine/debug.cc engine/file_watch.cc engine/filter.cc engine/merge.cc engine/quiet_run.cc engine/recipes.cc
+  engine/repeat.cc engine/repro_file.cc engine/selftest.cc engine/setup.cc engine/shard.cc engine/shell.cc
+  engine/target.cc engine/topology.cc engine/ulp.cc engine/use_program.cc engine/user_program.cc
+  engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
+  runner/launcher.cc runner/parallel.cc runner/process.cc runner/protocol.cc runner/step.cc runner/supervisor.cc
+  runner/verdict.cc runner/worker.cc)
+target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites} PRIVATE PkgConfig::HWLOC)
+target_compile_definitions(assay_engine PUBLIC ASSAY_VERSION="${Assay_VERSION}")
+target_compile_options(assay_engine PRIVATE ${unoptimized})
+
+add_executable(assay
+  cli/bench_command.cc cli/case_commands.cc cli/console.cc cli/debug_command.cc cli/list_commands.cc cli/main.cc
+  cli/program_commands.cc cli/report_commands.cc cli/requirements_command.cc cli/shared_flags.cc)
+target_link_libraries(assay PRIVATE assay_engine CLI11::CLI11)
+target_compile_options(assay PRIVATE ${unoptimized})
 add_executable(assay::assay ALIAS assay)
 
 add_subdirectory(faults)
@@ -86,24 +105,29 @@ if(ASSAY_BUILD_TESTS)
   target_link_libraries(assay_command_testing PUBLIC assay_testing PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(assay_command_testing PRIVATE ${unoptimized})
   assay_add_test(backends_test END_TO_END
-    SOURCES cli/backends_test.cc LIBRARIES assay_command_testing assay_reference NEEDS assay)
+    SOURCES cli/end_to_end/backends_test.cc LIBRARIES assay_command_testing assay_reference NEEDS assay)
 endif()
 
 if(TARGET assay_cpu)
-  assay_add_tool(ulp_benchmark SOURCES cli/ulp_benchmark.cc suites/host.cc
-    LIBRARIES assay::core Threads::Threads ${CMAKE_DL_LIBS} NEEDS assay assay_cpu)
-  set_source_files_properties(cli/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+  assay_add_tool(ulp_benchmark SOURCES suites/numerics/sweep/ulp_benchmark.cc suites/host.cc
+    LIBRARIES assay_internals Threads::Threads ${CMAKE_DL_LIBS} NEEDS assay assay_cpu)
+  set_source_files_properties(suites/numerics/sweep/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   assay_add_test(conformance_test
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc
-    LIBRARIES assay_check assay_suites assay_testing
+            engine/batch_test.cc engine/bench/bench_test.cc engine/filter_test.cc engine/selftest_test.cc
+            engine/shard_test.cc engine/shell_test.cc
+    LIBRARIES assay_engine assay_testing rapidcheck
     NEEDS assay_cpu)
   assay_add_test(command_test END_TO_END
-    SOURCES cli/application_test.cc cli/bench_test.cc cli/certificate_test.cc cli/commands_test.cc
-            cli/merge_test.cc cli/numerics_commands_test.cc cli/programs_test.cc cli/waivers_test.cc
-            faults/defects_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
-    LIBRARIES assay_command_testing assay_defects assay_suites
+    SOURCES
+      cli/end_to_end/application_test.cc cli/end_to_end/bench_test.cc cli/end_to_end/certificate_test.cc
+      cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc
+      cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
+      cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
+      runner/long_runs_test.cc runner/supervisor_test.cc
+    LIBRARIES assay_command_testing assay_engine
     NEEDS application assay assay_cpu stub_dependency)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)
     assay_add_tool(probe_test SOURCES harness/testing/probe_test.cc LIBRARIES assay::test)

@@ -1,23 +1,27 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
 # `base` and `ir` are static, because each plugin carries a private copy of them.
 add_library(assay_base STATIC
-  base/array.cc base/array_type.cc base/disk_cache.cc base/elements.cc base/error.cc base/file.cc
-  base/flags.cc base/npy.cc base/option.cc base/pjrt_types.cc base/text.cc base/warning.cc base/warning_filter.cc)
+  base/array.cc base/array_type.cc base/compile_options.cc base/disk_cache.cc base/elements.cc base/error.cc
+  base/file.cc base/flags.cc base/npy.cc base/option.cc base/pjrt_types.cc base/text.cc base/warning.cc
+  base/warning_filter.cc)
 target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
+  ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/sparse_op.cc
   ir/bytecode/reader.cc ir/bytecode/shardy_reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc
-  ir/bytecode/vhlo_ops.cc ir/bytecode/version.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
+  ir/bytecode/version.cc ir/bytecode/vhlo_ops.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
   ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
-  ir/attribute.cc ir/attribute_reader.cc ir/build_ops.cc ir/builder.cc ir/cost.cc ir/dense_reader.cc
-  ir/function_reader.cc ir/inliner.cc ir/linker.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/pretty_ops.cc
-  ir/printer.cc ir/reader.cc ir/reduction_rules.cc ir/scanner.cc ir/shape_rules.cc ir/sparse_op.cc
-  ir/trip_count.cc ir/type_rules.cc ir/verifier.cc
+  ir/passes/cost.cc ir/passes/inliner.cc ir/passes/linker.cc ir/passes/trip_count.cc
+  ir/rules/reduction_rules.cc ir/rules/shape_rules.cc ir/rules/type_rules.cc ir/rules/verifier.cc
   ir/symbolic/assertion.cc ir/symbolic/fold.cc ir/symbolic/jax_export.cc ir/symbolic/pattern.cc
-  ir/symbolic/specialize.cc ir/symbolic/static_forms.cc)
+  ir/symbolic/specialize.cc ir/symbolic/static_forms.cc
+  ir/text/attribute_reader.cc ir/text/dense_reader.cc ir/text/function_reader.cc ir/text/pretty_ops.cc
+  ir/text/printer.cc ir/text/reader.cc ir/text/scanner.cc)
 target_link_libraries(assay_ir PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_base>")
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
@@ -50,6 +54,8 @@ add_library(assay_core_static STATIC ${objects})
 set_target_properties(assay_core PROPERTIES SOVERSION 0)
 # Calls within the library then skip the linkage table, which a launch would notice.
 target_link_options(assay_core PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(assay_core PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(assay_core PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 foreach(name core core_static)
   add_library(assay::${name} ALIAS assay_${name})
   string(REPLACE "core" "assay" file ${name})
@@ -62,8 +68,13 @@ foreach(name core core_static)
     PRIVATE fmt::fmt tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 endforeach()
 
+# For Assay's own programs, which call what the shared library hides. It is whole, so that every
+# flag is registered.
+add_library(assay_internals INTERFACE)
+target_link_libraries(assay_internals INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_core_static>")
+
 add_executable(assay_catalogue config/catalogue_tool.cc)
-target_link_libraries(assay_catalogue PRIVATE assay::core)
+target_link_libraries(assay_catalogue PRIVATE assay_internals)
 
 # Inside another project, the macros read catalogues before anything has been built. So the tool is
 # compiled now, from the same sources, and again whenever they change.
@@ -75,9 +86,13 @@ if(NOT ASSAY_BUILD_TESTS)
   return()
 endif()
 
-assay_add_tool(convert_programs SOURCES ir/bytecode/convert_tool.cc LIBRARIES assay::core)
-assay_add_tool(reader_benchmark SOURCES ir/reader_benchmark.cc LIBRARIES assay::core)
-assay_add_tool(specialize_benchmark SOURCES ir/symbolic/specialize_benchmark.cc LIBRARIES assay::core)
+assay_add_tool(convert_programs SOURCES ir/bytecode/convert_tool.cc LIBRARIES assay_internals)
+assay_add_tool(reader_benchmark SOURCES ir/text/reader_benchmark.cc LIBRARIES assay_internals)
+assay_add_tool(specialize_benchmark SOURCES ir/symbolic/specialize_benchmark.cc LIBRARIES assay_internals)
+
+# Compiled wherever the tests are, so that it cannot rot.
+add_library(dlpack_missing OBJECT runtime/dlpack_missing.cc)
+target_link_libraries(dlpack_missing PRIVATE assay_base)
 
 # Every build compiles the fuzz target, so that it cannot rot. Only the `fuzz` preset links it.
 add_library(reader_fuzz_target OBJECT ir/fuzz/reader_fuzzer.cc)
@@ -87,10 +102,11 @@ if(ASSAY_SANITIZERS MATCHES "fuzzer")
 endif()
 
 add_library(assay_testing STATIC testing/support.cc)
-target_link_libraries(assay_testing PUBLIC GTest::gtest assay::core)
+target_link_libraries(assay_testing PUBLIC GTest::gtest assay_internals)
 target_compile_definitions(assay_testing PUBLIC ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   ASSAY_BUILD_DIR="${PROJECT_BINARY_DIR}" ASSAY_TEST_DIR="${ASSAY_TEST_DIR}")
 
+set(CMAKE_CXX_VISIBILITY_PRESET default)
 set(stubs "")
 foreach(stub dependency good needs_dependency wrong_major)
   add_library(stub_${stub} SHARED loader/testing/stub_plugin.cc)
@@ -105,7 +121,7 @@ target_link_libraries(stub_needs_dependency PRIVATE stub_dependency)
 
 assay_add_test(core_test
   SOURCES base/base_test.cc base/disk_cache_test.cc base/flags_test.cc base/warning_test.cc
-          config/catalogue_test.cc config/selection_test.cc ir/bytecode/bytecode_test.cc ir/cost_test.cc
-          ir/reader_test.cc ir/symbolic/specialize_test.cc loader/loader_test.cc
+          config/catalogue_test.cc config/selection_test.cc ir/bytecode/bytecode_test.cc ir/passes/cost_test.cc
+          ir/symbolic/specialize_test.cc ir/text/reader_test.cc loader/loader_test.cc
   LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
   NEEDS ${stubs})

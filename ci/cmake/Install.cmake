@@ -12,9 +12,7 @@ function(assay_install_pkg_config name)
   install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION lib/pkgconfig)
 endfunction()
 
-# The component `kit` is what ci/kit takes: the command, and the plugins for devices.
-install(TARGETS assay_core EXPORT AssayCore
-  LIBRARY DESTINATION lib COMPONENT kit NAMELINK_COMPONENT Unspecified INCLUDES DESTINATION include)
+install(TARGETS assay_core EXPORT AssayCore LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS assay_core_static EXPORT AssayStatic ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT AssayStatic NAMESPACE assay:: DESTINATION lib/cmake/Assay)
 install(TARGETS assay_catalogue RUNTIME DESTINATION bin)
@@ -24,6 +22,7 @@ assay_install_headers(core/config config)
 assay_install_headers(core/runtime buffer device dlpack executable future program runtime sharded_array)
 assay_install_headers(core/sparse array ops)
 assay_install_headers(core/trace control exported jit ops random tensor tree)
+# The component `kit` is what ci/kit takes: the command, its data, and the plugins for devices.
 install(DIRECTORY configs/ DESTINATION share/assay COMPONENT kit)
 install(FILES LICENSE README.md DESTINATION share/doc/assay COMPONENT kit)
 install(DIRECTORY docs DESTINATION share/doc/assay COMPONENT kit)
@@ -58,8 +57,7 @@ if(TARGET assay_sdk)
 endif()
 
 if(TARGET assay_test)
-  install(TARGETS assay_harness assay_test EXPORT AssayTest
-    LIBRARY DESTINATION lib COMPONENT kit NAMELINK_COMPONENT Unspecified ARCHIVE DESTINATION lib)
+  install(TARGETS assay_harness assay_test EXPORT AssayTest LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
   install(EXPORT AssayTest NAMESPACE assay:: DESTINATION lib/cmake/Assay)
   assay_install_headers(conformance/harness features fixture held_buffer matchers run_all_tests test warning_log)
   install(FILES conformance/harness/AssayTesting.cmake DESTINATION lib/cmake/Assay)
@@ -67,7 +65,7 @@ if(TARGET assay_test)
 
   # Bazel compiles assay_test itself, with the user's GoogleTest.
   install(DIRECTORY bazel/ DESTINATION share/assay/bazel)
-  get_target_property(sources assay_test SOURCES)
+  get_target_property(sources assay_test_objects SOURCES)
   list(APPEND sources assertions.h compare.h download.h environment.h launch.h)
   list(TRANSFORM sources PREPEND conformance/harness/)
   install(FILES ${sources} DESTINATION share/assay/src/assay/conformance/harness)

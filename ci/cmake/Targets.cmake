@@ -20,7 +20,9 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${PROJECT_BINARY_DIR}/share/as
 find_program(ASSAY_CCACHE ccache)
 if(ASSAY_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${ASSAY_CCACHE}")
+      "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_DEPEND=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros  # Or it would cache nothing that has a precompiled header.
+      "${ASSAY_CCACHE}")
 endif()
 
 # Designated initialisers leave fields out on purpose. GCC 12's -Wrestrict misfires on std::string.

@@ -18,7 +18,7 @@ int main(int argc, char** argv) try {
   for (const check::FileTest& file : check::FindTests({argv + 2, argv + argc})) {
     try {
       if (file.error) throw Error(*file.error);
-      const check::SelfCheck test = check::LoadTest(file.path, file.section, file.function);
+      const check::SelfCheck test = check::LoadTest("", file.path, file.section, file.function);
       const test::Mismatch mismatch = test.Judge(reference::Evaluate(test.program, test.inputs));
       if (mismatch) fmt::print("{}\n", Printable(*mismatch));
       ++(mismatch ? failed : passed);

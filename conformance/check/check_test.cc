@@ -1,8 +1,8 @@
 #include "assay/conformance/check/files.h"
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/testing/support.h"
 
 namespace assay::check {
@@ -98,7 +98,7 @@ func.func @broken( {
   };
   EXPECT_EQ(tests[0].id, path + "#good");
   EXPECT_FALSE(tests[0].error);
-  EXPECT_EQ(LoadTest(path, 0, "good").inputs.size(), 1);
+  EXPECT_EQ(LoadTest("", path, 0, "good").inputs.size(), 1);
   EXPECT_TRUE(Says(error(1), {"UNIMPLEMENTED", "a.mlir:9:3", "i4"}));
   EXPECT_TRUE(Says(error(2), {"INVALID_ARGUMENT", "a.mlir:13:1", "nothing is checked"}));
   EXPECT_TRUE(Says(error(3), {"INVALID_ARGUMENT", "a.mlir:15:20"}));

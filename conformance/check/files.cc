@@ -9,7 +9,7 @@
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/version.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::check {
 namespace {
@@ -125,8 +125,9 @@ std::vector<FileTest> FindTests(const std::vector<std::string>& paths) {
   return tests;
 }
 
-SelfCheck LoadTest(const std::string& path, size_t section, const std::string& function) {
-  const std::string text = ReadTextFile(path);
+SelfCheck LoadTest(const fs::path& folder, const std::string& path, size_t section,
+                   const std::string& function) {
+  const std::string text = ReadTextFile(folder / path);
   const std::vector<Section> sections = SplitSections(text);
   if (section >= sections.size()) Fail(ErrorCode::kAborted, "{} changed during the run", path);
   return Rewrite(ir::Read(sections[section].text, path, sections[section].first_line), function);

@@ -1,6 +1,7 @@
 // Finding the tests in self-checking files.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct FileTest {
 // gives a test with an error. Throws if a path is missing, or a folder has no such file.
 std::vector<FileTest> FindTests(const std::vector<std::string>& paths);
 
-SelfCheck LoadTest(const std::string& path, size_t section, const std::string& function);
+// A relative `path` is taken from `folder`.
+SelfCheck LoadTest(const std::filesystem::path& folder, const std::string& path, size_t section,
+                   const std::string& function);
 
 }  // namespace assay::check

@@ -5,7 +5,7 @@
 #include "assay/conformance/check/self_check.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
-#include "assay/core/ir/inliner.h"
+#include "assay/core/ir/passes/inliner.h"
 
 namespace assay::check {
 namespace {

@@ -1,113 +1,165 @@
-// `check` and `certify`: the commands that choose among many cases.
+// The commands that run a batch of cases.
 #include <algorithm>
-#include <filesystem>
-#include <map>
 
-#include "assay/conformance/cli/batch.h"
-#include "assay/conformance/cli/commands.h"
-#include "assay/conformance/cli/recipes.h"
-#include "assay/conformance/cli/targets.h"
-#include "assay/conformance/report/sha256.h"
+#include "assay/conformance/cli/console.h"
+#include "assay/conformance/cli/shared_flags.h"
+#include "assay/conformance/engine/certify.h"
+#include "assay/conformance/engine/check.h"
+#include "assay/conformance/engine/selftest.h"
+#include "assay/conformance/engine/ulp.h"
+#include "assay/conformance/runner/process.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
 namespace assay::cli {
-
-using suite::Case;
-using suite::Cases;
-
 namespace {
 
-// Their ids do not depend on where the folder is, so waivers and shards hold on any machine.
-Cases VendorCases(const std::vector<std::string>& paths, report::Facts& hashes) {
-  Cases cases;
-  for (const std::string& path : paths) {
-    const std::filesystem::path whole =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-    for (const check::FileTest& test : check::FindTests({path})) {
-      if (test.error) Invalid("--cases: {}", test.error->what());
-      const std::string inside = test.id.substr(path.size());
-      Case& added = cases.emplace_back(CheckCase(test));
-      added.id = "vendor/" + whole.filename().string() + (path.ends_with('/') ? "/" : "") + inside;
-      if (!hashes.emplace(Printable(added.id), report::Sha256OfFile(test.path)).second)
-        Invalid("--cases: two tests would both be {}", added.id);
-    }
+Exit RunAndShow(const engine::Batch& batch, engine::RunOptions options, const Words& typed) {
+  runner::CatchInterrupts();
+  options.whole_run = WordsToRepeat(typed);
+  Console console;
+  const report::Report report = engine::RunBatch(batch, options, console);
+  console.Summarise(report);
+  if (report.IsFinished()) {
+    console.ShowFolder(report, options.out);
+    if (!options.write_waivers.empty())
+      console.Say("The waivers are in " + options.write_waivers + ".");
   }
-  return cases;
+  return Show(engine::Conclude(report));
 }
+
+// In the order of the whole run, the settled ones among them.
+Exit ListIds(const engine::Batch& batch) {
+  for (const std::string& id : batch.share.all_ids) {
+    if (batch.share.positions.contains(id)) fmt::print("{}\n", id);
+  }
+  return Exit::kPassed;
+}
+
+class Certify final : public Command {
+ public:
+  explicit Certify(CLI::App& app) {
+    AddDeviceSelection(app, options_.selection);
+    AddLevel(app, request_.level, "How much to run");
+    AddRepeated(app, "--suite", "A,B", request_.suites,
+                "Of abi, numerics, warnings, async and performance");
+    AddSeed(app, options_.settings.seed);
+    AddRepeated(app, "--cases", "PATH", request_.own_cases,
+                "Your own self-checking .mlir files, as the suite 'vendor'; repeatable");
+    AddOut(app, options_.out);
+    AddFilterAndList(app, request_.choice.filters, list_);
+    AddTimeout(app, options_.settings);
+    AddShard(app, request_.choice.shard);
+    AddLongRunFlags(app, options_);
+  }
+
+  Exit Run(const Words& typed) override {
+    request_.seed = options_.settings.seed;
+    const engine::Batch batch = engine::PlanCertify(request_);
+    return list_ ? ListIds(batch) : RunAndShow(batch, options_, typed);
+  }
+
+ private:
+  engine::CertifyRequest request_;
+  engine::RunOptions options_;
+  bool list_ = false;
+};
+
+class Check final : public Command {
+ public:
+  explicit Check(CLI::App& app) {
+    AddDeviceSelection(app, options_.selection);
+    app.add_option("paths", request_.paths, "Files, or folders of .mlir files")
+        ->type_name("PATH")
+        ->required();
+    app.add_flag("--allow-unsupported", request_.allow_unsupported,
+                 "Do not fail a test that the backend does not support");
+    AddOut(app, options_.out);
+    AddFilterAndList(app, request_.choice.filters, list_);
+    AddTimeout(app, options_.settings);
+    AddShard(app, request_.choice.shard);
+    AddLongRunFlags(app, options_);
+  }
+
+  Exit Run(const Words& typed) override {
+    const engine::Batch batch = engine::PlanCheck(request_);
+    if (list_) return ListIds(batch);
+    // A bad file is the user's to mend, whatever the backends made of the others.
+    const std::vector<std::string> errors = engine::ErrorsOfBadFiles(batch);
+    const bool all_bad = errors.size() == batch.cases.size() + batch.settled.size();
+    const Exit status =
+        all_bad && options_.out.empty() ? Exit::kCouldNotRun : RunAndShow(batch, options_, typed);
+    std::ranges::for_each(errors, PrintError);
+    return status;
+  }
+
+ private:
+  engine::CheckRequest request_;
+  engine::RunOptions options_;
+  bool list_ = false;
+};
+
+class Selftest final : public Command {
+ public:
+  explicit Selftest(CLI::App& app) {
+    options_.settings.timeout_seconds = engine::kSelftestTimeoutSeconds;
+    AddDeviceSelection(app, options_.selection);
+    AddLevel(app, request_.level, "Whose cases must catch them");
+    AddSeed(app, options_.settings.seed);
+    AddOut(app, options_.out);
+    AddFilterAndList(app, request_.choice.filters, list_);
+    AddTimeout(app, options_.settings);
+    AddShard(app, request_.choice.shard);
+  }
+
+  Exit Run(const Words& typed) override {
+    options_.selection = engine::SelectionForSelftest(options_.selection);
+    request_.seed = options_.settings.seed;
+    const engine::Batch batch = engine::PlanSelftest(request_);
+    return list_ ? ListIds(batch) : RunAndShow(batch, options_, typed);
+  }
+
+ private:
+  engine::SelftestRequest request_;
+  engine::RunOptions options_;
+  bool list_ = false;
+};
+
+class Ulp final : public Command {
+ public:
+  explicit Ulp(CLI::App& app) {
+    AddDeviceSelection(app, options_.selection);
+    app.add_option("op", request_.op, "An elementwise op, such as tanh")
+        ->type_name("OP")
+        ->required();
+    app.add_option("--type", request_.type, "The operands' type [f32]")
+        ->type_name("f16|bf16|f32|f64");
+    app.add_flag("--exhaustive", request_.exhaustive,
+                 "Try every input; for one operand, up to f32");
+    AddCount(app, "--samples", int64_t{1} << 48,
+             "Otherwise, this many random inputs beside the hard ones [262144]",
+             [this](int64_t count) { request_.samples = count; });
+    AddSeed(app, options_.settings.seed);
+    AddOut(app, options_.out);
+    AddShard(app, request_.shard);
+    AddTimeout(app, options_.settings);
+  }
+
+  Exit Run(const Words& typed) override {
+    request_.seed = options_.settings.seed;
+    return RunAndShow(engine::PlanUlp(request_), options_, typed);
+  }
+
+ private:
+  engine::UlpRequest request_;
+  engine::RunOptions options_;
+};
 
 }  // namespace
 
-Exit Check(const CommandLine& line) {
-  std::map<std::string, check::FileTest> tests;
-  Cases cases;
-  for (check::FileTest& test : check::FindTests(line.paths)) {
-    cases.push_back(CheckCase(test));
-    tests[Printable(test.id)] = std::move(test);
-  }
-  KeepMatching(cases, line.filters, "");
-  Share share = KeepShard(cases, line.shard);
-  if (line.list) return List(cases);
-
-  Batch batch{.repeat =
-                  [&](const std::string& id) {
-                    const check::FileTest& test = tests.at(id);
-                    std::vector<std::string> words = {"check", test.path};
-                    if (test.id != test.path) words.insert(words.end(), {"--filter", test.id});
-                    return words;
-                  },
-              .share = std::move(share),
-              .reruns = true};
-  std::vector<std::string> bad_files;
-  for (Case& each : cases) {
-    const std::optional<Error>& error = tests.at(Printable(each.id)).error;
-    if (!error) {
-      batch.cases.push_back(std::move(each));
-      continue;
-    }
-    const bool unsupported = error->code() == ErrorCode::kUnimplemented;
-    batch.settled.push_back(
-        {.id = Printable(each.id),
-         .status = unsupported ? report::Status::kUnsupported : report::Status::kFail,
-         .message = Printable(error->what())});
-    if (!unsupported) bad_files.emplace_back(error->what());
-  }
-  // A bad file is the user's to mend, whatever the backends made of the others.
-  const bool all_bad = bad_files.size() == cases.size();
-  const Exit status = all_bad && line.out.empty() ? Exit::kCouldNotRun : RunBatch(line, batch);
-  std::ranges::for_each(bad_files, PrintError);
-  return status;
-}
-
-Exit Certify(const CommandLine& line) {
-  const std::vector<std::string> suites = SplitList(Join(line.suites, ","));
-  if (suites.empty() && !line.suites.empty()) Invalid("--suite needs a name");
-  for (const std::string& name : suites) {
-    if (std::ranges::count(suite::SuiteNames(), name) == 0 &&
-        (name != "vendor" || line.paths.empty()))
-      Invalid("--suite: {}", UnknownName("suite", name, suite::SuiteNames()));
-  }
-
-  const auto repeat = [&](const std::string& id) {
-    std::vector<std::string> words = {
-        "certify",  "--level", line.level, "--seed", std::to_string(line.settings.seed),
-        "--filter", id};
-    for (const std::string& path : line.paths) {
-      if (id.starts_with("vendor/")) words.insert(words.end(), {"--cases", path});
-    }
-    return words;
-  };
-  Batch batch{.cases = suite::ListCases(LevelOf(line)), .repeat = repeat, .reruns = true};
-  // Before the performance cases, which come last.
-  const Cases own = VendorCases(line.paths, batch.own_files);
-  batch.cases.insert(
-      std::ranges::find_if(batch.cases,
-                           [](const Case& each) { return each.id.starts_with("performance/"); }),
-      own.begin(), own.end());
-  KeepMatching(batch.cases, suites, "");
-  KeepMatching(batch.cases, line.filters, " at level " + line.level);
-  batch.share = KeepShard(batch.cases, line.shard);
-  return line.list ? List(batch.cases) : RunBatch(line, batch);
-}
+std::unique_ptr<Command> MakeCertify(CLI::App& app) { return std::make_unique<Certify>(app); }
+std::unique_ptr<Command> MakeCheck(CLI::App& app) { return std::make_unique<Check>(app); }
+std::unique_ptr<Command> MakeSelftest(CLI::App& app) { return std::make_unique<Selftest>(app); }
+std::unique_ptr<Command> MakeUlp(CLI::App& app) { return std::make_unique<Ulp>(app); }
 
 }  // namespace assay::cli

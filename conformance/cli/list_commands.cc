@@ -1,9 +1,11 @@
+// The commands that list what there is.
 #include <algorithm>
 
-#include "assay/conformance/cli/commands.h"
-#include "assay/conformance/cli/targets.h"
-#include "assay/conformance/cli/topology.h"
-#include "assay/conformance/report/console.h"
+#include "assay/conformance/cli/console.h"
+#include "assay/conformance/cli/shared_flags.h"
+#include "assay/conformance/engine/quiet_run.h"
+#include "assay/conformance/engine/topology.h"
+#include "assay/conformance/runner/process.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
@@ -13,14 +15,13 @@ namespace assay::cli {
 namespace {
 
 void PrintDevices(const report::ConfigReport& config, const report::Startup& startup,
-                  const Topology& topology) {
+                  const engine::Topology& topology) {
   const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "");
   if (startup.state == report::Startup::State::kReady) {
     fmt::print("{}: {}, PJRT {}\n", name, startup.plugin, startup.pjrt_version);
-    fmt::print("{}",
-               report::Indent(std::string(Trim(fmt::format("platform {} ({})", startup.platform,
-                                                           startup.platform_version))),
-                              "  "));
+    fmt::print("{}", Indent(std::string(Trim(fmt::format("platform {} ({})", startup.platform,
+                                                         startup.platform_version))),
+                            "  "));
     for (const report::DeviceFacts& device : startup.devices) {
       const std::string place = topology.PlaceOf(device);
       fmt::print("  {}  {}  {}{}\n", device.name, device.type, device.kind,
@@ -31,61 +32,97 @@ void PrintDevices(const report::ConfigReport& config, const report::Startup& sta
     fmt::print("{}: unavailable ({}): {}\n", name, Name(startup.state), startup.cause);
   }
   for (const report::CaseResult& fault : config.cases)
-    fmt::print("{}: {}:\n{}", name, Name(fault.status), report::Indent(fault.message, "  "));
+    fmt::print("{}: {}:\n{}", name, Name(fault.status), Indent(fault.message, "  "));
 }
+
+class Configs final : public Command {
+ public:
+  explicit Configs(CLI::App& app) {
+    AddSelection(app, selection_);
+    app.add_flag("--explain", explain_, "Say why each config is in or out");
+    app.add_flag("--json", json_, "Print every config, selected or not, as JSON");
+  }
+
+  Exit Run(const Words& /*typed*/) override {
+    const auto [catalogue, choices] = engine::Choose(selection_);
+    if (json_) {
+      fmt::print("{}", DescribeAsJson(catalogue, choices));
+      return Exit::kPassed;
+    }
+    size_t width = 0;
+    for (const Choice& choice : choices) width = std::max(width, choice.config.name.size());
+    for (const Choice& choice : choices) {
+      const std::string name = Printable(choice.config.name);
+      if (explain_) {
+        fmt::print("{:<{}}  {:<3}  {}\n", name, width, choice.selected ? "in" : "out",
+                   Printable(choice.reason));
+      } else if (choice.selected) {
+        fmt::print("{}\n", name);
+      }
+    }
+    return Exit::kPassed;
+  }
+
+ private:
+  engine::SelectionFlags selection_;
+  bool explain_ = false;
+  bool json_ = false;
+};
+
+class Devices final : public Command {
+ public:
+  explicit Devices(CLI::App& app) {
+    // It is what repeats a failed start, with the flags of the run.
+    AddDeviceSelection(app, selection_);
+    AddTimeout(app, settings_);
+  }
+
+  Exit Run(const Words& /*typed*/) override {
+    runner::CatchInterrupts();
+    const std::vector<engine::Target> targets = engine::SelectTargets(selection_);
+    const engine::Topology topology;
+    const auto print = [&](const report::ConfigReport& config, const report::Startup& startup) {
+      PrintDevices(config, startup, topology);
+    };
+    return Show(
+        engine::Conclude(engine::RunQuietly({}, targets, settings_, engine::NoCases, print)));
+  }
+
+ private:
+  engine::SelectionFlags selection_;
+  runner::Settings settings_;
+};
+
+std::string_view TypeOf(const OptionValue& value) {
+  if (std::holds_alternative<bool>(value)) return "bool";
+  return std::holds_alternative<int64_t>(value) ? "integer" : "string";
+}
+
+std::string Shown(const OptionValue& value) {
+  const auto* const text = std::get_if<std::string>(&value);
+  return text != nullptr ? '"' + Printable(*text) + '"' : ToString(value);
+}
+
+std::string StateOf(const FlagInfo& flag) {
+  const bool has_default = flag.default_value != OptionValue("");
+  if (!flag.is_set) return has_default ? Shown(flag.value) : "unset";
+  return Shown(flag.value) + (has_default ? ", in place of " + Shown(flag.default_value) : "");
+}
+
+class Flags final : public Command {
+ public:
+  Exit Run(const Words& /*typed*/) override {
+    for (const FlagInfo& flag : ListFlags())
+      fmt::print("{} ({}, {}): {}\n    {}.\n", flag.name, TypeOf(flag.value), flag.variable,
+                 StateOf(flag), flag.help);
+    return Exit::kPassed;
+  }
+};
 
 }  // namespace
 
-Exit Configs(const CommandLine& line) {
-  const auto [catalogue, choices] = Choose(line.selection);
-  if (line.json) {
-    fmt::print("{}", DescribeAsJson(catalogue, choices));
-    return Exit::kPassed;
-  }
-  size_t width = 0;
-  for (const Choice& choice : choices) width = std::max(width, choice.config.name.size());
-  for (const Choice& choice : choices) {
-    const std::string name = Printable(choice.config.name);
-    if (line.explain) {
-      fmt::print("{:<{}}  {:<3}  {}\n", name, width, choice.selected ? "in" : "out",
-                 Printable(choice.reason));
-    } else if (choice.selected) {
-      fmt::print("{}\n", name);
-    }
-  }
-  return Exit::kPassed;
-}
-
-Exit Flags(const CommandLine& /*line*/) {
-  const auto show = [](const OptionValue& value) {
-    const auto* const text = std::get_if<std::string>(&value);
-    return text != nullptr ? '"' + Printable(*text) + '"' : ToString(value);
-  };
-  for (const FlagInfo& flag : ListFlags()) {
-    const std::string_view type = std::holds_alternative<bool>(flag.value)      ? "bool"
-                                  : std::holds_alternative<int64_t>(flag.value) ? "integer"
-                                                                                : "string";
-    const bool has_default = flag.default_value != OptionValue("");
-    fmt::print("{} ({}, {}): {}\n    {}.\n", flag.name, type, flag.variable,
-               !flag.is_set ? (has_default ? show(flag.value) : "unset")
-                            : show(flag.value) +
-                                  (has_default ? ", in place of " + show(flag.default_value) : ""),
-               flag.help);
-  }
-  return Exit::kPassed;
-}
-
-Exit Devices(const CommandLine& line) {
-  const std::vector<Target> targets = SelectTargets(line.selection);
-  report::Report report = PlanReport(line.command, targets);
-  const Topology topology;
-  for (size_t i = 0; i < targets.size(); ++i) {
-    report::ConfigReport& config = report.configs[i];
-    SuperviseQuietly(targets[i], {}, line.settings, config);
-    if (!config.finished || !config.startup) break;
-    PrintDevices(config, *config.startup, topology);
-  }
-  return Conclude(report);
-}
+std::unique_ptr<Command> MakeConfigs(CLI::App& app) { return std::make_unique<Configs>(app); }
+std::unique_ptr<Command> MakeDevices(CLI::App& app) { return std::make_unique<Devices>(app); }
+std::unique_ptr<Command> MakeFlags(CLI::App& /*app*/) { return std::make_unique<Flags>(); }
 
 }  // namespace assay::cli

@@ -1,48 +1,120 @@
+#include <array>
 #include <map>
+#include <span>
 #include <string_view>
 
-#include "assay/conformance/cli/commands.h"
-#include "assay/conformance/cli/recipes.h"
-#include "assay/conformance/cli/targets.h"
-#include "assay/conformance/runner/process.h"
+#include "assay/conformance/cli/command.h"
+#include "assay/conformance/cli/console.h"
+#include "assay/conformance/engine/recipes.h"
+#include "assay/conformance/runner/supervisor.h"
 #include "assay/conformance/runner/worker.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
+
+namespace assay::cli {
+namespace {
+
+struct Entry {
+  const char* name;
+  CommandMaker* make;
+  const char* help;
+};
+
+// In the order of --help.
+constexpr std::array kCommands = std::to_array<Entry>({
+    {"configs", MakeConfigs, "Print the selected configs, loading nothing"},
+    {"devices", MakeDevices, "List devices, and why a config is unavailable"},
+    {"run", MakeRunProgram, "Run a StableHLO program on .npy inputs"},
+    {"cost", MakeCost, "Print a backend's estimate of a program's cost"},
+    {"check", MakeCheck, "Run self-checking StableHLO files"},
+    {"certify", MakeCertify, "Run the conformance suite"},
+    {"debug", MakeDebug, "Run a case in this process, as under a debugger"},
+    {"bench", MakeBench, "Time the workloads, with the configs taking turns"},
+    {"ulp", MakeUlp, "Measure one op's error"},
+    {"selftest", MakeSelftest, "Plant known defects, and show that the suite catches each"},
+    {"merge", MakeMerge, "Join the reports of a run's shards"},
+    {"diff", MakeDiff, "Show what has changed between two reports; a regression gives status 1"},
+    {"verify", MakeVerify, "Check that a report's folder is intact, and holds a certificate"},
+    {"flags", MakeFlags, "List the library's flags, with their values"},
+    {"requirements", MakeRequirements, "Print the requirements that the cases cite, as Markdown"},
+});
+
+// "--flag=" must mean an empty value, where CLI11 would take the next word.
+Words SplitAtEquals(std::span<char*> arguments) {
+  Words words;
+  for (const std::string_view word : arguments) {
+    const size_t equals = word.starts_with("--") ? word.find('=') : std::string_view::npos;
+    words.emplace_back(word.substr(0, equals));
+    if (equals != std::string_view::npos) words.emplace_back(word.substr(equals + 1));
+  }
+  return words;
+}
+
+// CLI11 would only list the words that it did not expect.
+void RejectUnknownWords(CLI::App& app, const Words& words) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  if (words.empty()) Invalid("a command is needed: {}. Try 'assay --help'.", Join(known, ", "));
+  if (words[0].starts_with('-')) return;
+  if (std::ranges::count(known, words[0]) == 0)
+    Invalid("{}", UnknownName("command", words[0], known));
+  known.clear();
+  for (const CLI::Option* option : app.get_subcommand(words[0])->get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  for (const std::string& word : words) {
+    if (word == "--") break;
+    if (word.starts_with("--") && std::ranges::count(known, word) == 0)
+      Invalid("{}", UnknownName("flag", word, known));
+  }
+}
+
+// One is most likely a shell variable that is not set, which must not mean "the default".
+void RejectEmptyValues(const Words& words) {
+  for (size_t i = 1; i < words.size(); ++i) {
+    const std::string& flag = words[i - 1];
+    const bool may_be_empty = flag.ends_with("-backends") || flag.ends_with("-configs");
+    if (words[i].empty() && flag.starts_with("--") && !may_be_empty) Invalid("{} is empty", flag);
+  }
+}
+
+Exit ParseAndRun(const Words& words) {
+  CLI::App app("Assay loads PJRT plugins and tests whether they are correct.", "assay");
+  app.set_version_flag("--version", "assay " ASSAY_VERSION);
+  app.footer("Exit status: 0 passed, 1 a backend failed, 2 could not run as asked.");
+  app.require_subcommand(1);
+  std::map<const CLI::App*, std::unique_ptr<Command>> commands;
+  for (const Entry& entry : kCommands) {
+    CLI::App* const parser = app.add_subcommand(entry.name, entry.help);
+    commands[parser] = entry.make(*parser);
+  }
+  RejectUnknownWords(app, words);
+  RejectEmptyValues(words);
+  try {
+    app.parse(Words(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    app.exit(request);  // It prints the help or the version.
+    return Exit::kPassed;
+  } catch (const CLI::ParseError& error) {
+    Invalid("{}", error.what());
+  }
+  internal::CheckSettings();
+  const Exit status = commands.at(app.get_subcommands()[0])->Run(words);
+  if (std::fflush(stdout) != 0) Fail(ErrorCode::kDataLoss, "cannot write to stdout");
+  return status;
+}
+
+}  // namespace
+}  // namespace assay::cli
 
 int main(int argc, char** argv) {
   namespace cli = assay::cli;
   try {
-    if (argc == 2 && std::string_view(argv[1]) == assay::runner::kWorkerCommand)
-      return assay::runner::RunWorker(cli::MakeFromRecipe);
-    const std::optional<cli::CommandLine> line = cli::ParseCommandLine(argc, argv);
-    if (!line) return 0;
-    struct Command {
-      cli::Exit (*run)(const cli::CommandLine&);
-      bool has_workers = true;
-    };
-    const std::map<std::string, Command> commands = {
-        {"bench", {cli::Bench}},
-        {"certify", {cli::Certify}},
-        {"check", {cli::Check}},
-        {"configs", {cli::Configs, false}},
-        {"cost", {cli::Cost}},
-        {"debug", {cli::Debug, false}},
-        {"devices", {cli::Devices}},
-        {"diff", {cli::Diff, false}},
-        {"flags", {cli::Flags, false}},
-        {"merge", {cli::Merge, false}},
-        {"requirements", {cli::ListRequirements, false}},
-        {"run", {cli::Run}},
-        {"selftest", {cli::Selftest}},
-        {"ulp", {cli::Ulp}},
-        {"verify", {cli::Verify, false}}};
-    const Command& command = commands.at(line->command);
-    assay::internal::CheckSettings();
-    if (command.has_workers && !line->list) assay::runner::CatchInterrupts();
-    const cli::Exit status = command.run(*line);
-    if (std::fflush(stdout) != 0)
-      assay::Fail(assay::ErrorCode::kDataLoss, "cannot write to stdout");
-    return static_cast<int>(status);
+    const cli::Words words = cli::SplitAtEquals(std::span(argv, argc).subspan(1));
+    if (words == cli::Words{assay::runner::kWorkerCommand})
+      return assay::runner::RunWorker(assay::engine::MakeFromRecipe);
+    return static_cast<int>(cli::ParseAndRun(words));
   } catch (...) {
     cli::PrintError(assay::CurrentError().what());
     return static_cast<int>(cli::Exit::kCouldNotRun);

@@ -1,8 +1,9 @@
 // docs/requirements.md is this command's output, and a test holds it to that.
 #include <algorithm>
 
-#include "assay/conformance/cli/commands.h"
+#include "assay/conformance/cli/command.h"
 #include "assay/conformance/faults/defects.h"
+#include "assay/conformance/suites/case.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -34,18 +35,25 @@ around every case.
 | --- | --- | --- | --- | --- | --- |
 )";
 
+class Requirements final : public Command {
+ public:
+  Exit Run(const Words& /*typed*/) override {
+    const suite::Cases cases = suite::ListCases(suite::Level::kFull);
+    const std::vector<faults::Defect> defects = faults::AllDefects();
+    fmt::print("{}", kHeading);
+    for (const policy::Requirement& each : policy::Requirements()) {
+      fmt::print("| {} | {} | {} | {} | {} | {} |\n", each.id, Name(each.obligation), each.source,
+                 each.text, Grouped(std::ranges::count(cases, each.id, &suite::Case::requirement)),
+                 std::ranges::count(defects, each.id, &faults::Defect::requirement));
+    }
+    return Exit::kPassed;
+  }
+};
+
 }  // namespace
 
-Exit ListRequirements(const CommandLine& /*line*/) {
-  const suite::Cases cases = suite::ListCases(suite::Level::kFull);
-  const std::vector<faults::Defect> defects = faults::AllDefects();
-  fmt::print("{}", kHeading);
-  for (const suite::Requirement& each : suite::Requirements()) {
-    fmt::print("| {} | {} | {} | {} | {} | {} |\n", each.id, Name(each.obligation), each.source,
-               each.text, Grouped(std::ranges::count(cases, each.id, &suite::Case::requirement)),
-               std::ranges::count(defects, each.id, &faults::Defect::requirement));
-  }
-  return Exit::kPassed;
+std::unique_ptr<Command> MakeRequirements(CLI::App& /*app*/) {
+  return std::make_unique<Requirements>();
 }
 
 }  // namespace assay::cli

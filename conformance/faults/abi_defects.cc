@@ -7,8 +7,8 @@
 #include "assay/conformance/faults/removed_calls.h"
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/chlo/composites.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::faults {
 namespace {
@@ -118,7 +118,7 @@ PJRT_Error* CompileByFormulas(PJRT_Client_Compile_Args& args) {
   return CompileText(args, ir::Print(module));
 }
 
-constexpr std::array kDefects = std::to_array<Defect>({
+constexpr std::array kAbiDefects = std::to_array<Defect>({
     {"abi", "null_slot", "ABI-2", [](PJRT_Api& api) { api.PJRT_Event_OnReady = nullptr; }},
     {"abi", "old_short_table", "ABI-2",
      [](PJRT_Api& api) { api.struct_size = offsetof(PJRT_Api, PJRT_Buffer_ReadyEvent); }},
@@ -238,6 +238,6 @@ constexpr std::array kDefects = std::to_array<Defect>({
 
 }  // namespace
 
-std::span<const Defect> AbiDefects() { return kDefects; }
+std::span<const Defect> AbiDefects() { return kAbiDefects; }
 
 }  // namespace assay::faults

@@ -168,7 +168,7 @@ void WriteToSharedSource(PJRT_Api& api) {
   });
 }
 
-constexpr std::array kDefects = std::to_array<Defect>({
+constexpr std::array kAsyncDefects = std::to_array<Defect>({
     {"false_asynchrony", "execute_waits_for_inputs", "ASYNC-1",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, AwaitBuffer(args->argument_lists[0][0]))},
     {"false_asynchrony", "download_waits_for_source", "ASYNC-2",
@@ -244,6 +244,6 @@ constexpr std::array kDefects = std::to_array<Defect>({
 
 }  // namespace
 
-std::span<const Defect> AsyncDefects() { return kDefects; }
+std::span<const Defect> AsyncDefects() { return kAsyncDefects; }
 
 }  // namespace assay::faults

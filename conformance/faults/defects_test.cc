@@ -4,7 +4,7 @@
 #include <set>
 
 #include "assay/conformance/cli/testing/command.h"
-#include "assay/conformance/suites/requirements.h"
+#include "assay/conformance/policy/requirements.h"
 
 namespace assay::faults {
 namespace {
@@ -20,7 +20,7 @@ TEST_F(Selftest, CatchesADefectForEveryRequirement) {
     EXPECT_EQ(row.status, "pass") << row.id << ": " << row.message;
     if (row.status == "pass") caught.insert(row.fields.at("requirement"));
   }
-  for (const suite::Requirement& requirement : suite::Requirements())
+  for (const policy::Requirement& requirement : policy::Requirements())
     EXPECT_TRUE(caught.contains(std::string(requirement.id))) << requirement.id;
 }
 

@@ -102,7 +102,7 @@ ir::Value WithoutRepeats(ir::Value values, ir::Value indices) {
   return Select(Compare(alike, "EQ", Like(alike, 2)), Like(values, 0), values);
 }
 
-constexpr std::array kDefects = std::to_array<Defect>({
+constexpr std::array kNumericsDefects = std::to_array<Defect>({
     {"sparse", "repeated_entries_dropped", "NUM-29",
      ASSAY_BEFORE_OP(kComposite, x[0] = WithoutRepeats(x[0], x.at(1)))},
     {"empty_arrays", "empty_array_crashes", "NUM-1",
@@ -197,6 +197,6 @@ constexpr std::array kDefects = std::to_array<Defect>({
 
 }  // namespace
 
-std::span<const Defect> NumericsDefects() { return kDefects; }
+std::span<const Defect> NumericsDefects() { return kNumericsDefects; }
 
 }  // namespace assay::faults

@@ -62,7 +62,7 @@ PJRT_Error* ExecuteTwiceAsSlowly(PJRT_LoadedExecutable_Execute_Args* args) {
   return nullptr;
 }
 
-constexpr std::array kDefects = std::to_array<Defect>({
+constexpr std::array kPerformanceDefects = std::to_array<Defect>({
     {"false_asynchrony", "synchronous_execute", "PERF-1",
      ASSAY_AFTER(PJRT_LoadedExecutable_Execute, AwaitBuffer(args->output_lists[0][0]))},
     {"overhead", "recompiles", "PERF-2", RecompileOnEveryRun},
@@ -91,6 +91,6 @@ constexpr std::array kDefects = std::to_array<Defect>({
 
 }  // namespace
 
-std::span<const Defect> PerformanceDefects() { return kDefects; }
+std::span<const Defect> PerformanceDefects() { return kPerformanceDefects; }
 
 }  // namespace assay::faults

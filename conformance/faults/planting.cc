@@ -5,8 +5,8 @@
 
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/bytecode/version.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::faults {
 namespace {

@@ -123,16 +123,37 @@ void SpoilTanhAfterCosine(PJRT_Api& api) {
   });
 }
 
+// As in CUDA: once a tanh has failed, so does all that its process compiles.
+void FailForGoodInTanh(PJRT_Api& api) {
+  static bool failed = false;
+  PlantEach(api, {
+    ASSAY_BEFORE(PJRT_Client_Compile, failed |= Mentions(*args, "stablehlo.tanh");
+                 if (failed) return AnyError())
+  });
+}
+
+// Until someone makes the file that ASSAY_FAULT_STATE names.
+void Pause() {
+  while (access(DeviceState(), F_OK) != 0) usleep(10'000);
+}
+
+void ChangeFolder() {
+  if (chdir("/") != 0) Abort();
+}
+
 void EatMemory() {
   static std::vector<std::string> eaten(64);
   for (std::string& bite : eaten) bite.assign(size_t{16} << 20, 'x');
   Sleep();
 }
 
-constexpr std::array kDefects = std::to_array<Defect>({
+constexpr std::array kProcessDefects = std::to_array<Defect>({
     {"", "abort_at_load", "", AtLoad<Abort>},
     {"", "exit_at_load", "", AtLoad<Exit>},
     {"", "hang_at_load", "", AtLoad<Hang>},
+    {"", "chdir_at_load", "", AtLoad<ChangeFolder>},
+    {"", "pause_in_tanh", "", InTanh<Pause>},
+    {"", "lasting_error_in_tanh", "", FailForGoodInTanh},
     {"", "abort_in_tanh", "", InTanh<Abort>},
     {"", "exit_in_tanh", "", InTanh<Exit>},
     {"", "hang_in_tanh", "", InTanh<Hang>},
@@ -152,6 +173,6 @@ constexpr std::array kDefects = std::to_array<Defect>({
 
 }  // namespace
 
-std::span<const Defect> ProcessDefects() { return kDefects; }
+std::span<const Defect> ProcessDefects() { return kProcessDefects; }
 
 }  // namespace assay::faults

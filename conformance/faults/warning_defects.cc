@@ -68,7 +68,7 @@ ir::Value InF32(ir::Value x) {
              : x;
 }
 
-constexpr std::array kDefects = std::to_array<Defect>({
+constexpr std::array kWarningDefects = std::to_array<Defect>({
     {"noise", "noise_at_load", "WARN-1", ASSAY_BEFORE(PJRT_Client_Create, Chatter())},
     {"noise", "noise_at_compile", "WARN-2", ASSAY_BEFORE(PJRT_Client_Compile, Chatter())},
     {"noise", "noise_at_run", "WARN-3",
@@ -91,6 +91,6 @@ constexpr std::array kDefects = std::to_array<Defect>({
 
 }  // namespace
 
-std::span<const Defect> WarningDefects() { return kDefects; }
+std::span<const Defect> WarningDefects() { return kWarningDefects; }
 
 }  // namespace assay::faults

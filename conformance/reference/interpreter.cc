@@ -6,8 +6,8 @@
 
 #include "assay/conformance/reference/ops.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/verifier.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/rules/verifier.h"
 
 namespace assay::reference {
 namespace {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 
 namespace assay::report {
@@ -182,6 +183,11 @@ std::string ToCsv(const Report& report) {
     }
   }
   return text;
+}
+
+void WriteBenchFiles(const Report& report, const std::string& folder) {
+  WriteFile(folder + "/bench.csv", ToCsv(report));
+  WriteFile(folder + "/benchmark.json", ToGoogleBenchmark(report));
 }
 
 }  // namespace assay::report

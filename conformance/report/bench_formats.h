@@ -12,4 +12,7 @@ std::string ToTable(const Report& report);
 std::string ToCsv(const Report& report);
 std::string ToGoogleBenchmark(const Report& report);  // In json.cc.
 
+// Writes those two into a report's folder.
+void WriteBenchFiles(const Report& report, const std::string& folder);
+
 }  // namespace assay::report

@@ -15,8 +15,6 @@
 namespace assay::report {
 namespace {
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
 // A line with its numbers and array types left out, so that one complaint reads alike everywhere.
 // Digits within a word, as in "f64", stay.
 std::string Outline(std::string_view line) {

@@ -184,8 +184,11 @@ void CheckContents(const std::string& folder, const std::set<std::string>& liste
                                              result.id, config.name, Name(result.status)));
     }
     const std::string why = WhyNoCertificate(report, config);
-    why.empty() ? found.headlines.push_back(Headline(report, config))
-                : found.refusals.push_back(config.name + " has no certificate: " + why);
+    if (why.empty()) {
+      found.headlines.push_back(Headline(report, config));
+    } else {
+      found.refusals.push_back(config.name + " has no certificate: " + why);
+    }
   }
   if (has_certificate && nlohmann::json::parse(ReadTextFile(fs::path(folder) / kCertificate)) !=
                              nlohmann::json(expected))
@@ -209,7 +212,7 @@ std::string_view KnownDigest(int suite_version, std::string_view level) {
 }
 
 std::string WhyNoCertificate(const Report& report, const ConfigReport& config) {
-  if (report.command != "certify") return "only certify gives one";
+  if (!report.IsOfTheSuite()) return "only certify gives one";
   if (report.level != "standard" && report.level != "full")
     return "that needs the level standard or full";
   if (report.filtered) return "the run was filtered";
@@ -225,15 +228,13 @@ std::string WhyNoCertificate(const Report& report, const ConfigReport& config) {
 }
 
 std::string CertificateLine(const Report& report, const ConfigReport& config) {
-  if (report.command != "certify") return "";
+  if (!report.IsOfTheSuite()) return "";
   const std::string why = WhyNoCertificate(report, config);
   return why.empty() ? "Certified: " + Headline(report, config) : "No certificate: " + why;
 }
 
 void Seal(const Report& report, const std::string& folder) {
-  if (folder.empty() || report.command != "certify" ||
-      !std::ranges::all_of(report.configs, &ConfigReport::finished))
-    return;
+  if (folder.empty() || !report.IsOfTheSuite() || !report.IsFinished()) return;
   std::set<std::string> files = FilesOf(report);
   if (const Json certificates = CertificatesOf(report); !certificates.is_null()) {
     WriteFile(fs::path(folder) / kCertificate, Dump(certificates, 1));
@@ -246,10 +247,11 @@ void Seal(const Report& report, const std::string& folder) {
 }
 
 void Unseal(const std::string& folder) {
-  std::error_code ignored;
+  std::error_code error;
   // A list of sums with no journal beside it is someone else's.
-  if (!exists(fs::path(folder) / "journal.jsonl", ignored)) return;
-  for (const char* const name : {kCertificate, kSums}) fs::remove(fs::path(folder) / name, ignored);
+  const uintmax_t journal_bytes = fs::file_size(fs::path(folder) / "journal.jsonl", error);
+  if (error || journal_bytes == 0) return;
+  for (const char* const name : {kCertificate, kSums}) fs::remove(fs::path(folder) / name, error);
 }
 
 Verification Verify(const std::string& folder) {

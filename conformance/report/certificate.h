@@ -19,10 +19,11 @@ std::string_view KnownDigest(int suite_version, std::string_view level);
 // Empty if the config has earned one.
 std::string WhyNoCertificate(const Report& report, const ConfigReport& config);
 
-// The certificate's headline, or why there is none. Empty unless the command is certify.
+// The certificate's headline, or why there is none. Empty unless the run is of the suite.
 std::string CertificateLine(const Report& report, const ConfigReport& config);
 
-// For a finished run of certify: writes certificate.json if a config has earned it, and SHA256SUMS.
+// For a finished run of the suite: writes certificate.json if a config has earned it, and
+// SHA256SUMS.
 void Seal(const Report& report, const std::string& folder);
 // Removes those two.
 void Unseal(const std::string& folder);

@@ -1,6 +1,7 @@
 #include "assay/conformance/report/journal.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <filesystem>
 #include <system_error>
 
-#include "assay/conformance/report/bench_formats.h"
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/json.h"
 #include "assay/conformance/report/page/html.h"
@@ -30,6 +30,7 @@ void Apply(const Json& line, Report& report) {
     config->identity = DecodeFacts(line, "identity");
     config->emulated = config->IsEmulated();
     config->finished = false;
+    std::erase_if(config->cases, [](const CaseResult& result) { return result.interrupted; });
   }
   if (line.contains("case")) config->cases.push_back(DecodeCase(line.at("case")));
   if (line.contains("peak")) config->peak = DecodePeak(line.at("peak"));
@@ -37,33 +38,57 @@ void Apply(const Json& line, Report& report) {
   config->finished |= line.contains("finished");
 }
 
-// After a power cut, the last line may also be whole in length and have zeros in it.
-Report ReadJournal(const std::string& path, size_t& sound_bytes, Journal::FirstRuns& first_runs) {
-  const std::string text = ReadFile(path);
+void Apply(const Json& line, LooseEnds& ends) {
+  if (line.contains("rerunning")) ends.first_runs.emplace(line.at("rerunning"), line.at("after"));
+  for (const std::string& id : line.value("exiting", std::vector<std::string>()))
+    ends.before_exit.insert(id);
+  for (const std::string& id : line.value("exited", std::vector<std::string>()))
+    ends.before_exit.erase(id);
+  if (line.contains("finished")) ends.before_exit.clear();
+}
+
+struct JournalContents {
   Report report;
-  sound_bytes = 0;
+  std::map<std::string, LooseEnds> loose_ends;  // By config.
+  size_t sound_bytes = 0;
+};
+
+// After a power cut, the last line may also be whole in length and have zeros in it.
+JournalContents ReadJournal(const std::string& path) {
+  const std::string text = ReadFile(path);
+  JournalContents contents;
   for (int number = 1;; ++number) {
-    const size_t end = text.find('\n', sound_bytes);
-    if (end == std::string::npos) return report;
-    const Json line = Json::parse(text.substr(sound_bytes, end - sound_bytes), nullptr,
-                                  /*allow_exceptions=*/false);
-    if (line.is_discarded() && end + 1 == text.size()) return report;
+    const size_t start = contents.sound_bytes;
+    const size_t end = text.find('\n', start);
+    if (end == std::string::npos) return contents;
+    const Json line =
+        Json::parse(text.substr(start, end - start), nullptr, /*allow_exceptions=*/false);
+    if (line.is_discarded() && end + 1 == text.size()) return contents;
     try {
       if (line.is_discarded()) Invalid("it is not JSON");
       if (number == 1) {
-        report = DecodeReport(line.at("run"));
-      } else if (line.contains("rerunning")) {
-        first_runs.emplace(
-            std::pair<std::string, std::string>(line.at("config"), line.at("rerunning")),
-            line.at("after"));
+        contents.report = DecodeReport(line.at("run"));
       } else {
-        Apply(line, report);
+        Apply(line, contents.report);
+        Apply(line, contents.loose_ends[line.at("config")]);
       }
     } catch (const std::exception& error) {
       Invalid("{}:{}: the journal is damaged: {}", path, number, error.what());
     }
-    sound_bytes = end + 1;
+    contents.sound_bytes = end + 1;
   }
+}
+
+bool HasResults(const JournalContents& contents) {
+  const auto has_cases = [](const ConfigReport& config) { return !config.cases.empty(); };
+  const auto has_failures = [](const auto& entry) { return !entry.second.first_runs.empty(); };
+  return std::ranges::any_of(contents.report.configs, has_cases) ||
+         std::ranges::any_of(contents.loose_ends, has_failures);
+}
+
+[[noreturn]] void CannotWrite(const std::string& folder) {
+  Fail(ErrorCode::kFailedPrecondition, "cannot write {}: {}", PathIn(folder),
+       std::generic_category().message(errno));
 }
 
 void RefuseToResume(const std::string& folder, const std::optional<Change>& change) {
@@ -81,53 +106,63 @@ void FlushToDisk(const std::string& path) {
   close(file);
 }
 
-Journal::Journal(Report report, std::string folder, bool resumed)
-    : report_(std::move(report)), folder_(std::move(folder)), resumed_(resumed) {
+Journal::Journal(std::string folder) : folder_(std::move(folder)) {
   if (folder_.empty()) return;
   MakeFolder(folder_);
-  // At once, so that an earlier run's verdict cannot be taken for this one's.
-  if (!resumed) {
-    Unseal(folder_);
-    WriteReports();
+  file_.reset(std::fopen(PathIn(folder_).c_str(), "ae"));
+  if (!file_) CannotWrite(folder_);
+  // Any other error is from a file system that has no locks, and must not stop the only run.
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    Fail(ErrorCode::kFailedPrecondition,
+         "another run is writing to {}; wait for it to end, or give another --out", folder_);
   }
-  file_.reset(std::fopen(PathIn(folder_).c_str(), resumed ? "ae" : "we"));
   FlushToDisk(folder_);
 }
 
-Journal::Journal(Report plan, std::string folder)
-    : Journal(std::move(plan), std::move(folder), /*resumed=*/false) {
+Journal::Journal(Report plan, std::string folder) : Journal(std::move(folder)) {
+  StartAfresh(std::move(plan));
+}
+
+void Journal::StartAfresh(Report plan) {
+  report_ = std::move(plan);
+  if (folder_.empty()) return;
+  // At once, so that an earlier run's verdict cannot be taken for this one's.
+  Unseal(folder_);
+  WriteReports();
+  std::filesystem::resize_file(PathIn(folder_), 0);
   Append(Dump({{"run", Encode(report_)}}));
 }
 
-Report Journal::Replay(const std::string& folder) {
-  size_t sound_bytes = 0;
-  FirstRuns first_runs;
-  return ReadJournal(PathIn(folder), sound_bytes, first_runs);
-}
+Report Journal::Replay(const std::string& folder) { return ReadJournal(PathIn(folder)).report; }
 
 Journal Journal::Resume(Report plan, const std::string& folder) {
-  size_t sound_bytes = 0;
-  FirstRuns first_runs;
-  Report earlier = std::filesystem::exists(PathIn(folder))
-                       ? ReadJournal(PathIn(folder), sound_bytes, first_runs)
-                       : Report();
-  const bool has_results = std::ranges::any_of(
-      earlier.configs, [](const ConfigReport& config) { return !config.cases.empty(); });
-  if (!has_results && first_runs.empty()) return {std::move(plan), folder};
-  RefuseToResume(folder, FindChange(earlier, plan, Joining::kResume));
-  for (size_t i = 0; i < plan.configs.size(); ++i)
-    RefuseToResume(folder, FindChange(earlier.configs.at(i), plan.configs[i], Joining::kResume));
-  std::filesystem::resize_file(PathIn(folder), sound_bytes);
-  Journal journal(std::move(earlier), folder, /*resumed=*/true);
-  journal.first_runs_ = std::move(first_runs);
+  Journal journal(folder);
+  JournalContents earlier = ReadJournal(PathIn(folder));
+  if (!HasResults(earlier)) {
+    journal.StartAfresh(std::move(plan));
+    return journal;
+  }
+  RefuseToResume(folder, FindChange(earlier.report, plan, Joining::kResume));
+  for (size_t i = 0; i < plan.configs.size(); ++i) {
+    const ConfigReport& config = earlier.report.configs.at(i);
+    RefuseToResume(folder, FindChange(config, plan.configs[i], Joining::kResume));
+  }
+  std::filesystem::resize_file(PathIn(folder), earlier.sound_bytes);
+  journal.report_ = std::move(earlier.report);
+  journal.loose_ends_ = std::move(earlier.loose_ends);
+  journal.resumed_ = true;
   return journal;
+}
+
+LooseEnds Journal::LooseEndsOf(size_t config) const {
+  const auto found = loose_ends_.find(report_.configs[config].name);
+  return found == loose_ends_.end() ? LooseEnds() : found->second;
 }
 
 void Journal::Append(const std::string& line) {
   if (folder_.empty()) return;
-  if (!file_ || std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
-    Fail(ErrorCode::kFailedPrecondition, "cannot write {}: {}", PathIn(folder_),
-         std::generic_category().message(errno));
+  if (std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
+    CannotWrite(folder_);
   fdatasync(fileno(file_.get()));
 }
 
@@ -161,9 +196,12 @@ void Journal::Rerunning(size_t config, const CaseResult& first) {
                {"after", fmt::format("'{}':\n{}", Name(first.status), first.message)}}));
 }
 
-std::string Journal::FirstRunOf(size_t config, const std::string& id) const {
-  const auto found = first_runs_.find({report_.configs[config].name, id});
-  return found == first_runs_.end() ? "" : found->second;
+void Journal::Exiting(size_t config, const std::vector<std::string>& ids) {
+  Append(Dump({{"config", report_.configs[config].name}, {"exiting", ids}}));
+}
+
+void Journal::Exited(size_t config, const std::vector<std::string>& ids) {
+  Append(Dump({{"config", report_.configs[config].name}, {"exited", ids}}));
 }
 
 void Journal::Loaded(size_t config, const Facts& libraries) {
@@ -195,9 +233,6 @@ void Journal::WriteReports() const {
   WriteFile(folder_ + "/junit.xml", ToJUnit(report_));
   WriteFile(folder_ + "/index.html", ToHtml(report_, folder_));
   WriteFile(folder_ + "/summary.md", ToMarkdown(report_));
-  if (report_.command != "bench") return;
-  WriteFile(folder_ + "/bench.csv", ToCsv(report_));
-  WriteFile(folder_ + "/benchmark.json", ToGoogleBenchmark(report_));
 }
 
 }  // namespace assay::report

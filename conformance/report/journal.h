@@ -3,23 +3,28 @@
 #include <cstdio>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
-#include <utility>
 
 #include "assay/conformance/report/report.h"
 
 namespace assay::report {
 
+// What was under way on a config when its journal was last written.
+struct LooseEnds {
+  // By id, the status and message of each failure that had not become a result.
+  std::map<std::string, std::string> first_runs;
+  // The cases of workers that had ended them all, and had not yet been seen to exit.
+  std::set<std::string> before_exit;
+};
+
 // The one way in which a run's report changes. Each change is also appended to journal.jsonl as a
 // line of JSON, and is on the disk before the call returns. So a kill or a power cut loses nothing
-// that had ended.
+// that had ended. While a Journal lives, no other can be made for its folder.
 class Journal {
  public:
-  // How cases ended before they were run again, by config and id.
-  using FirstRuns = std::map<std::pair<std::string, std::string>, std::string>;
-
   // `plan` has the run's settings and its configs, with no results yet. With an empty `folder`,
-  // nothing is written.
+  // nothing is written. Throws, having changed nothing, if another run has the folder.
   Journal(Report plan, std::string folder);
 
   // Goes on with the journal in the folder, or starts one if that has no result. Throws if it is of
@@ -30,14 +35,18 @@ class Journal {
   static Report Replay(const std::string& folder);
 
   const Report& report() const { return report_; }
+  // As they were when the run was resumed.
+  LooseEnds LooseEndsOf(size_t config) const;
 
-  // Throws if the config has results from before it was resumed, and has changed since.
+  // Drops any result that was interrupted. Throws if the config has results from before it was
+  // resumed, and has changed since.
   void Started(size_t config, const Startup& startup, const Facts& identity);
   void Add(size_t config, const CaseResult& result);
-  // Keeps a failure that is about to be run again, which a kill would otherwise lose.
+  // Keeps a failure that is to be run again, which would otherwise be lost.
   void Rerunning(size_t config, const CaseResult& first);
-  // The status and message that were so kept before the run was resumed, or empty.
-  std::string FirstRunOf(size_t config, const std::string& id) const;
+  // Around the exit of the worker that ran these cases.
+  void Exiting(size_t config, const std::vector<std::string>& ids);
+  void Exited(size_t config, const std::vector<std::string>& ids);
   void Loaded(size_t config, const Facts& libraries);
   void Measured(size_t config, Peak peak);
   // Puts the config's results in the order of `ids`, with any others last.
@@ -51,15 +60,17 @@ class Journal {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  Journal(Report report, std::string folder, bool resumed);
+  explicit Journal(std::string folder);  // Takes the folder, and changes nothing in it.
+  void StartAfresh(Report plan);
   void Append(const std::string& line);
   template <typename Line>  // It is Json, whose header is too heavy for all who include this one.
   void Record(const Line& line);
 
   Report report_;
-  FirstRuns first_runs_;
+  std::map<std::string, LooseEnds> loose_ends_;  // By config.
   std::string folder_;
-  bool resumed_;  // Then the folder stays sealed until it changes, as the run may yet be refused.
+  // Then the folder stays sealed until it changes, as the run may yet be refused.
+  bool resumed_ = false;
   std::unique_ptr<std::FILE, Close> file_;
 };
 

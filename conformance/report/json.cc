@@ -159,6 +159,7 @@ Json Encode(const CaseResult& result) {
   SetIfAny(json, "repeat", result.repeat);
   SetIfAny(json, "repro", result.repro);
   if (!result.fails_in.empty()) json["fails_in"] = result.fails_in;
+  if (result.interrupted) json["interrupted"] = true;
   if (result.position) json["position"] = *result.position;
   if (result.partial) json["partial"] = true;
   if (result.accuracy) json.update(Encode(*result.accuracy));
@@ -235,6 +236,7 @@ CaseResult DecodeCase(const Json& json) {
                     .timed = json.contains("evidence"),
                     .blocked_by = TextOf(json, "blocked_by"),
                     .waiver = TextOf(json, "waiver"),
+                    .interrupted = json.value("interrupted", false),
                     .partial = json.value("partial", false)};
   if (json.contains("max_ulp")) result.accuracy = DecodeAccuracy(json);
   if (json.contains("rounds")) result.timing = DecodeTiming(json);

@@ -12,7 +12,6 @@ namespace {
 
 using enum LogLevel;
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 // Drops the colour codes, whose escape Printable has already spelt out.

@@ -34,6 +34,8 @@ bool ConfigReport::IsEmulated() const {
           }));
 }
 
+bool Report::IsFinished() const { return std::ranges::all_of(configs, &ConfigReport::finished); }
+
 bool Report::Fails(Status status) const {
   return IsFailure(status) || (status == Status::kUnsupported && unsupported_fails);
 }

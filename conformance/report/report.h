@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "assay/conformance/report/accuracy.h"
+#include "assay/conformance/report/case_id.h"
 #include "assay/conformance/report/timing.h"
 
 namespace assay::report {
@@ -30,15 +31,6 @@ enum class Verdict { kPass, kFail, kUnavailable, kIncomplete };
 
 std::string_view Name(Status status);
 std::string_view Name(Verdict verdict);
-
-// The ids of the results for a crash or a hang outside any case, and for a device that one has
-// broken.
-inline constexpr const char* kHealthCase = "abi/health";
-inline constexpr const char* kStartCase = "abi/start";
-inline constexpr const char* kExitCase = "abi/exit";
-inline bool IsOutsideAnyCase(std::string_view id) {
-  return id == kHealthCase || id == kStartCase || id == kExitCase;
-}
 
 // Whether the status fails a run of any command.
 bool IsFailure(Status status);
@@ -62,6 +54,8 @@ struct CaseResult {
   bool timed = false;      // Its evidence rests on how long work took.
   std::string blocked_by;  // The smoke case whose failure is the likely cause of this one.
   std::string waiver;      // The reason of the waiver that made it `waived` or `unexpected_pass`.
+  // The run was interrupted during it, and this is what it had found. Resuming runs it again.
+  bool interrupted = false;
   // These two are only for one shard of several.
   std::optional<int64_t> position;  // Among the cases of all shards.
   bool partial = false;             // Every shard has a part of it.
@@ -123,9 +117,9 @@ struct Shard {
 };
 
 struct Report {
-  std::string command;
+  std::string command;  // For readers of the report. What a run does never depends on it.
   std::string version;
-  std::string level;  // Empty unless the command is certify.
+  std::string level;  // Empty if its cases have none.
   uint64_t seed = 0;
   int64_t planned_cases = 0;  // For each config.
   bool unsupported_fails = false;
@@ -136,9 +130,12 @@ struct Report {
   std::string topology;                   // Of the machine, as hwloc sees it.
   std::string date;                       // On which it started, in UTC.
   bool filtered = false;                  // It left out some of its level's cases.
-  int suite_version = 0;                  // Only for certify.
+  int suite_version = 0;                  // Zero unless its cases are the suite's.
   std::vector<std::string> idle_waivers;  // Each that has expired or matches no case, and which.
 
+  // Only such a run can earn a certificate.
+  bool IsOfTheSuite() const { return suite_version > 0; }
+  bool IsFinished() const;
   bool Fails(Status status) const;
   Verdict VerdictOf(const ConfigReport& config) const;
   // The first of `profiles` by which no case fails, or "none". Empty if there is no verdict.

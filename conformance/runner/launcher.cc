@@ -61,7 +61,7 @@ Step Launcher::Try(std::vector<Job::Entry> entries) const {
             .fault = "it does not start: " + startup.cause,
             .output = step.output};
   for (size_t i = 0; i < job.cases.size() && step.message; ++i)
-    step = worker->AwaitCase([](double /*share*/) {});
+    step = worker->AwaitCase([](const Progress& /*progress*/) {});
   return step;
 }
 
@@ -76,12 +76,16 @@ Launcher::Dependence Launcher::FindDependence(std::span<const Job::Entry> before
   if (before.empty() || !fails_after(before)) return {};
   const auto end = std::chrono::steady_clock::now() +
                    std::chrono::duration<double>(2 * settings_.timeout_seconds);
-  size_t failing =
-      0;  // It fails if the worker starts from this case, and passes if from `passing`.
+  // It fails if the worker starts from this case, and passes if from `passing`.
+  size_t failing = 0;
   for (size_t passing = before.size();
        passing - failing > 1 && std::chrono::steady_clock::now() < end;) {
     const size_t middle = (failing + passing) / 2;
-    (fails_after(before.subspan(middle)) ? failing : passing) = middle;
+    if (fails_after(before.subspan(middle))) {
+      failing = middle;
+    } else {
+      passing = middle;
+    }
   }
   return {true, before[failing].id,
           failing + 1 == before.size() || fails_after(before.subspan(failing, 1))};

@@ -5,9 +5,6 @@
 namespace assay::testing_support {
 namespace {
 
-constexpr const char* kConfig = "assay_faults";
-constexpr const char* kTanh = "numerics/tanh/f32";
-
 // The cosine comes before the tanh, with others around them.
 std::string Certify(const std::string& defect) {
   std::string command = "assay certify --level quick --plugin $FAULTS --out out";
@@ -20,7 +17,7 @@ class LongRuns : public CommandTest {
  protected:
   std::string Statuses() const {
     std::string text;
-    for (const ReportRow& row : Cases(kConfig)) text += row.id + " " + row.status + "\n";
+    for (const ReportRow& row : Cases(kFaultsConfig)) text += row.id + " " + row.status + "\n";
     return text;
   }
 };
@@ -28,11 +25,11 @@ class LongRuns : public CommandTest {
 TEST_F(LongRuns, AFailureThatDoesNotRecurIsAFlake) {
   const std::string certify = Certify("abort_once_in_tanh") + " --env ASSAY_FAULT_STATE=state";
   EXPECT_TRUE(Exits(Shell(certify + " --write-waivers w.toml"), 1));
-  EXPECT_EQ(Case(kConfig, kTanh).status, "flaky");
-  EXPECT_TRUE(Says(Case(kConfig, kTanh).message, {"it is a flake", "SIGABRT"}));
-  EXPECT_EQ(Case(kConfig, "numerics/xor/i32").status, "pass");
-  EXPECT_TRUE(Exits(Shell(Case(kConfig, kTanh).repeat), 0));
-  EXPECT_EQ(Case(kConfig, kTanh).status, "flaky") << "repeating it wrote over the report";
+  EXPECT_EQ(Case(kFaultsConfig, kTanh).status, "flaky");
+  EXPECT_TRUE(Says(Case(kFaultsConfig, kTanh).message, {"it is a flake", "SIGABRT"}));
+  EXPECT_EQ(Case(kFaultsConfig, "numerics/xor/i32").status, "pass");
+  EXPECT_TRUE(Exits(Shell(Case(kFaultsConfig, kTanh).repeat), 0));
+  EXPECT_EQ(Case(kFaultsConfig, kTanh).status, "flaky") << "repeating it wrote over the report";
   // Its waiver holds whether it passes or fails.
   EXPECT_TRUE(Exits(Shell(certify + " --waivers w.toml"), 0));
   EXPECT_TRUE(Exits(Shell("rm state; " + certify + " --waivers w.toml"), 0));
@@ -40,7 +37,7 @@ TEST_F(LongRuns, AFailureThatDoesNotRecurIsAFlake) {
 
 TEST_F(LongRuns, ADependenceNamesTheEarlierCase) {
   EXPECT_TRUE(Exits(Shell(Certify("cosine_spoils_tanh")), 1));
-  const ReportRow row = Case(kConfig, kTanh);
+  const ReportRow row = Case(kFaultsConfig, kTanh);
   EXPECT_EQ(row.status, "flaky");
   EXPECT_TRUE(Says(row.message, {"depends on an earlier case", "after numerics/cosine/f32"}));
   EXPECT_TRUE(Says(row.repeat, {"--filter numerics/cosine/f32"}));
@@ -49,11 +46,11 @@ TEST_F(LongRuns, ADependenceNamesTheEarlierCase) {
 
 TEST_F(LongRuns, APluginThatEatsMemoryCostsOneCase) {
   EXPECT_TRUE(Exits(Shell(Certify("eats_memory_in_tanh") + " --memory-limit 0.25 --timeout 8"), 1));
-  const ReportRow row = Case(kConfig, kTanh);
+  const ReportRow row = Case(kFaultsConfig, kTanh);
   EXPECT_EQ(row.status, "crash");
   EXPECT_TRUE(Says(row.message, {"more than its 256 MiB"}));
   EXPECT_TRUE(Says(row.repeat, {"--memory-limit 0.25"}));
-  EXPECT_EQ(Case(kConfig, "numerics/xor/i32").status, "pass");
+  EXPECT_EQ(Case(kFaultsConfig, "numerics/xor/i32").status, "pass");
   EXPECT_EQ(Survivors(), 0);
 }
 
@@ -64,7 +61,7 @@ TEST_F(LongRuns, AKilledRunResumesToWhatAnUnbrokenOneGives) {
   Shell("rm -r out\n" + certify + R"( &
       until grep -qs cosine/f32 out/journal.jsonl || ! kill -0 $!; do sleep 0.01; done
       kill -KILL $!; wait $!; cp out/journal.jsonl killed)");
-  EXPECT_EQ(Config(kConfig).status, "incomplete");
+  EXPECT_EQ(Config(kFaultsConfig).status, "incomplete");
   const std::string killed = ReadFile(folder_ / "killed");
   const std::string sound = killed.substr(0, killed.rfind('\n') + 1);
   // A power cut may leave part of a line, or zeros.
@@ -88,8 +85,8 @@ TEST_F(LongRuns, AKillDuringARerunDoesNotLoseTheFailure) {
   EXPECT_TRUE(Exits(Shell(certify), 1));
   EXPECT_TRUE(
       Exits(Shell("sed -i '/\"rerunning\"/q' out/journal.jsonl; " + certify + " --resume"), 1));
-  EXPECT_EQ(Case(kConfig, kTanh).status, "flaky");
-  EXPECT_TRUE(Says(Case(kConfig, kTanh).message, {"once the run was resumed", "SIGABRT"}));
+  EXPECT_EQ(Case(kFaultsConfig, kTanh).status, "flaky");
+  EXPECT_TRUE(Says(Case(kFaultsConfig, kTanh).message, {"once the run was resumed", "SIGABRT"}));
 }
 
 TEST_F(LongRuns, ResumingNoticesChangesInWhatTheRunRefersTo) {
@@ -152,13 +149,13 @@ TEST_F(LongRuns, SeveralWorkersGiveWhatOneDoes) {
   EXPECT_EQ(Statuses(), alone);
   EXPECT_EQ(Survivors(), 0);
   EXPECT_TRUE(Exits(Shell(Certify("abort_at_load") + " --jobs 3"), 1));
-  EXPECT_EQ(Case(kConfig, "abi/start").status, "crash");
-  EXPECT_EQ(Cases(kConfig).size(), 6);
+  EXPECT_EQ(Case(kFaultsConfig, "abi/start").status, "crash");
+  EXPECT_EQ(Cases(kFaultsConfig).size(), 6);
 }
 
 TEST_F(LongRuns, ACrashAtTheStartIsRepeatedWithFlagsThatDevicesTakes) {
   Shell(Certify("abort_at_load") + " --memory-limit 2 --timeout 20 --program-format text");
-  const std::string repeat = Case(kConfig, "abi/start").repeat;
+  const std::string repeat = Case(kFaultsConfig, "abi/start").repeat;
   EXPECT_TRUE(Says(repeat, {"assay devices --timeout 20"}));
   EXPECT_TRUE(Exits(Shell(repeat), 1));
 }

@@ -55,7 +55,7 @@ class Team {
     const report::CaseResult& result = ending.result;
     if (report::IsOutsideAnyCase(result.id) && !reported_.insert(result.id).second) return;
     if (result.id == report::kStartCase || result.id == report::kHealthCase ||
-        (result.status == Status::kTimeout && suite::IsBasicSmoke(result.id)))
+        (result.status == Status::kTimeout && report::IsBasicSmoke(result.id)))
       stop_reason_ = "the run was stopped by " + result.id;
     observer_.ended(std::move(ending));
   }
@@ -79,12 +79,11 @@ class Team {
         Skip(cases, "the plugin did not start");
       }
     };
-    return Supervise(config_, profile_, cases, settings,
-                     {locked(started), locked(observer_.running),
-                      locked([&](Ending ending) { End(std::move(ending)); }),
-                      locked([&](const report::CaseResult& result) {
-                        return observer_.wants_rerun && observer_.wants_rerun(result);
-                      })});
+    return Supervise(
+        config_, profile_, cases, settings,
+        {locked(started), locked(observer_.running),
+         locked([&](Ending ending) { End(std::move(ending)); }), locked(observer_.failed),
+         locked(observer_.exiting), locked(observer_.exited)});
   }
 
   const Config& config_;
@@ -106,11 +105,15 @@ bool SuperviseInParallel(const Config& config, const suite::Profile& profile,
   suite::Cases first;
   suite::Cases shared;
   suite::Cases last;
-  for (const suite::Case& each : cases)
-    (suite::IsSmoke(each.id) || &each == cases.data() ? first
-     : NeedsTheMachine(each)                          ? last
-                                                      : shared)
-        .push_back(each);
+  for (const suite::Case& each : cases) {
+    if (report::IsSmoke(each.id) || first.empty()) {
+      first.push_back(each);
+    } else if (NeedsTheMachine(each)) {
+      last.push_back(each);
+    } else {
+      shared.push_back(each);
+    }
+  }
   Team team(config, profile, observer);
   return team.Run(first, settings, 1) && team.Run(shared, settings, settings.jobs) &&
          team.Run(last, settings, 1);

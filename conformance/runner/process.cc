@@ -28,7 +28,6 @@ namespace {
 
 constexpr int kChannelNumber = 3;
 constexpr int kFirstFreeNumber = 200;
-constexpr size_t kMostOutput = size_t{16} * 1024;
 
 std::atomic<int> interrupted = 0;
 // Held while a child starts or ends, so that none inherits another's descriptors or is taken for an
@@ -121,11 +120,11 @@ int64_t ResidentBytes(pid_t pid) {
 
 [[noreturn]] void BecomeChild(pid_t parent, int channel, int output, char** arguments,
                               char** environment) {
-  setsid();  // So that Ctrl-C reaches only the supervisor, and one signal reaches all that the
-             // plugin starts.
+  // So that Ctrl-C reaches only the supervisor, and one signal reaches all that the plugin starts.
+  setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit no_core_dumps{0,
-                             0};  // Crashes are routine here, and a dump of a large plugin is slow.
+  // Crashes are routine here, and a dump of a large plugin is slow.
+  const rlimit no_core_dumps{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   std::signal(SIGPIPE, SIG_DFL);
   const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -231,6 +230,18 @@ std::vector<std::string> LoadedLibraries() {
         return 0;
       },
       &paths);
+  return paths;
+}
+
+std::set<std::string> UnlinkedMappings() {
+  constexpr std::string_view kMark = " (deleted)";
+  std::set<std::string> paths;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    const size_t start = line.find('/');
+    if (start != std::string::npos && line.ends_with(kMark))
+      paths.insert(line.substr(start, line.size() - kMark.size() - start));
+  }
   return paths;
 }
 

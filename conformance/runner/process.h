@@ -5,12 +5,16 @@
 
 #include <chrono>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 namespace assay::runner {
+
+// Of a worker's output in one step, only this much of the end is kept.
+inline constexpr size_t kMostOutput = size_t{16} * 1024;
 
 using Deadline = std::chrono::steady_clock::time_point;
 
@@ -107,6 +111,8 @@ class ParentChannel {
 
 // The shared libraries in this process.
 std::vector<std::string> LoadedLibraries();
+// The real paths of the files that were mapped into it, and have since been deleted or replaced.
+std::set<std::string> UnlinkedMappings();
 
 // This process's environment.
 std::map<std::string, std::string> CurrentEnvironment();

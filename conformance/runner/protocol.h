@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "assay/conformance/report/report.h"
+#include "assay/conformance/runner/library.h"
 #include "assay/conformance/suites/case.h"
 #include "assay/conformance/suites/findings.h"
 #include "assay/core/config/config.h"
@@ -41,6 +42,7 @@ struct OutputRequest {};
 // A long case is still getting on.
 struct Progress {
   double share = 0;
+  suite::Findings so_far;
 };
 
 // What happened in a case. The supervisor turns it into a status.
@@ -48,7 +50,7 @@ struct CaseEnd {
   std::string failures;
   std::optional<std::string> skipped;
   suite::Findings findings;
-  std::vector<std::string> libraries;  // The paths of those that the worker has not yet named.
+  std::vector<Library> libraries;  // Those that the worker has not yet named.
 };
 
 // The case's result, if the worker does not live to give another.

@@ -11,9 +11,6 @@ using report::Status;
 using Clock = std::chrono::steady_clock;
 using Kind = ChildProcess::Event::Kind;
 
-// Of a long case, as of any one wait, only the end of the output is kept.
-constexpr size_t kMostOutput = size_t{16} * 1024;
-
 template <typename Message>
 bool Is(const WorkerMessage& message) {
   return std::holds_alternative<Message>(message);
@@ -40,12 +37,12 @@ Worker::Worker(const Job& job, const std::map<std::string, std::string>& environ
 
 Step Worker::AwaitStart() { return Await("starting", Is<report::Startup>); }
 Step Worker::AwaitExit() { return Await("exiting", nullptr); }
-Step Worker::AwaitCase(const std::function<void(double)>& progress) {
+Step Worker::AwaitCase(const std::function<void(const Progress&)>& progress) {
   return Await("running this case", Is<CaseEnd>, progress);
 }
 
 Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
-                   const std::function<void(double)>& progress) {
+                   const std::function<void(const Progress&)>& progress) {
   const Clock::time_point start = Clock::now();
   Clock::time_point last_progress = start;
   Step step;
@@ -63,7 +60,7 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
       step.checkpoint = checkpoint->end;
       if (checkpoint->last) break;
     } else if (Is<Progress>(*step.message) && progress) {
-      progress(std::get<Progress>(*step.message).share);
+      progress(std::get<Progress>(*step.message));
       step.output.erase(0, step.output.size() - std::min(step.output.size(), kMostOutput));
     } else {
       break;

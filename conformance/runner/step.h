@@ -31,13 +31,13 @@ class Worker {
          int64_t memory_bytes);
 
   Step AwaitStart();
-  Step AwaitCase(const std::function<void(double share)>& progress);
+  Step AwaitCase(const std::function<void(const Progress&)>& progress);
   Step AwaitExit();
 
  private:
   // `ends` tells the message that ends the step. If it is null, a clean exit does.
   Step Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
-             const std::function<void(double)>& progress = {});
+             const std::function<void(const Progress&)>& progress = {});
 
   ChildProcess process_;
   std::chrono::duration<double> timeout_;

@@ -75,38 +75,80 @@ class Supervisor {
     if (Interrupted()) throw Interruption();
     std::unique_ptr<Worker> worker = launcher_.Launch(job);
     if (!Start(*worker)) return false;
+    Observer::Ids ids;
+    for (const Job::Entry& entry : job.cases) ids.push_back(Printable(entry.id));
     for (auto entry = job.cases.begin(); entry != job.cases.end(); ++entry) {
       const Case& current = cases_[next_];
-      observer_.running(entry->id);
-      Step step = worker->AwaitCase([&](double share) {
-        observer_.running(fmt::format("{} {:.0f}%", entry->id, 100 * share));
-      });
-      const bool about_exit = current.isolation > Isolation::kFresh;
-      if (step.message && about_exit) AddExit(*worker, current, step);
+      const bool is_last = entry + 1 == job.cases.end();
+      Step step = RunCase(*worker, current);
       const report::CaseResult result = JudgeCase(current, step, profiles_);
-      const bool failed = report::IsFailure(result.status);
-      const bool reruns =
-          failed && !suspect_ && observer_.wants_rerun && observer_.wants_rerun(result);
-      // Each of these needs a new worker, and only one may live at a time.
-      if (!step.message || about_exit || reruns ||
-          (suspect_ && (!failed || !suspect_->step.message)))
-        worker.reset();
+      const Sequel sequel = SequelOf(step, result);
+      const bool passed = !report::IsFailure(result.status);
+      const bool reruns = sequel == Sequel::kRerun;
 
+      const bool has_gone = !step.message || IsAboutExit(current);
+      // Tracing a flake and shrinking a crash take workers too, and only one may live at a time.
+      const bool must_make_way = reruns || (suspect_ && (passed || !suspect_->step.message));
+      // With no case left to spoil, it stays so that its exit is judged.
+      const bool is_spoilt = sequel == Sequel::kNewWorker && !is_last;
+      if (has_gone || must_make_way || is_spoilt) worker.reset();
+
+      const bool device_is_needed = reruns || next_ + 1 < cases_.size();
       const std::optional<Step> sickness =
-          step.message || (!reruns && next_ + 1 == cases_.size()) ? std::nullopt : Sickness();
+          !step.message && device_is_needed ? Sickness() : std::nullopt;
       if (reruns && !sickness) {
         suspect_ = {std::move(step), {job.cases.begin(), entry}};
         return true;
       }
-      EndNext(step, /*passed=*/!failed);
+      if (worker && is_last) observer_.exiting(ids);
+      EndNext(step, passed);
       if (sickness) StopAfter(current, *sickness);
       if (stopped_) return false;
       if (!worker) return true;
     }
-    if (const Step exit = worker->AwaitExit();
-        exit.status != Status::kPass && !std::exchange(exit_reported_, true))
+    const Step exit = worker->AwaitExit();
+    if (exit.status != Status::kPass && !std::exchange(exit_reported_, true))
       End({.id = report::kExitCase, .requirement = "ABI-1"}, exit);
+    if (!ids.empty()) observer_.exited(ids);
     return !stopped_;
+  }
+
+  static bool IsAboutExit(const Case& current) { return current.isolation > Isolation::kFresh; }
+
+  Step RunCase(Worker& worker, const Case& current) {
+    observer_.running(current.id);
+    const auto start = std::chrono::steady_clock::now();
+    Progress latest;
+    try {
+      Step step = worker.AwaitCase([&](const Progress& progress) {
+        latest = progress;
+        observer_.running(fmt::format("{} {:.0f}%", current.id, 100 * progress.share));
+      });
+      if (step.message && IsAboutExit(current)) AddExit(worker, current, step);
+      return step;
+    } catch (const Interruption&) {
+      if (latest.so_far.accuracy)
+        EndEarly(current, latest, std::chrono::steady_clock::now() - start);
+      throw;
+    }
+  }
+
+  // A sweep can take hours, so what it had found is kept. It has not passed.
+  void EndEarly(const Case& current, const Progress& progress, std::chrono::duration<double> time) {
+    const std::string how_far = fmt::format("interrupted at {:.0f}%", 100 * progress.share);
+    const CaseEnd end{.skipped = how_far, .findings = progress.so_far};
+    Ending ending = EndingOf(current, {.message = end, .seconds = time.count()});
+    if (ending.result.status != Status::kSkipped) ending.result.message += "\n" + how_far;
+    ending.result.interrupted = true;
+    End(std::move(ending));
+  }
+
+  Sequel SequelOf(const Step& step, const report::CaseResult& result) const {
+    if (report::IsFailure(result.status))
+      return suspect_ ? Sequel::kNewWorker : observer_.failed(result);
+    // An error that only misses a "should" can last as long as any other.
+    const bool met_error = step.message && std::get<CaseEnd>(*step.message).findings.met_error;
+    return met_error ? Sequel::kNewWorker : Sequel::kSameWorker;
   }
 
   // A case that has run twice ends with what its first run gave.
@@ -118,7 +160,7 @@ class Supervisor {
     if (suspect && passed) MarkFlaky(current, *suspect, ending);
     if (ending.result.status == Status::kCrash) ShrinkCrash(current, ending);
     const bool hangs_at_once =
-        ending.result.status == Status::kTimeout && suite::IsBasicSmoke(current.id);
+        ending.result.status == Status::kTimeout && report::IsBasicSmoke(current.id);
     End(std::move(ending));
     // Every later case would cost a time-out too.
     if (hangs_at_once) SkipTheRest("the plugin hangs in " + current.id);
@@ -133,10 +175,13 @@ class Supervisor {
           launcher_.FindDependence(suspect.before, {current.id, current.recipe, current.part},
                                    [&](const Step& step) { return Fails(current, step); });
       if (suffices) ending.after = first;
-      finding = !recurs ? ", and again after the cases that came before it, so it is a flake"
-                        : fmt::format(". It depends on {}: it fails again after {}{}",
-                                      suffices ? "an earlier case" : "earlier cases",
-                                      suffices ? "" : "those from ", first);
+      if (!recurs) {
+        finding = ", and again after the cases that came before it, so it is a flake";
+      } else if (suffices) {
+        finding = ". It depends on an earlier case: it fails again after " + first;
+      } else {
+        finding = ". It depends on earlier cases: it fails again after those from " + first;
+      }
     } else if (suspect.before.empty()) {
       finding = ". No case came before it, so it is a flake";
     }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "assay/conformance/report/report.h"
+#include "assay/conformance/runner/library.h"
 #include "assay/conformance/suites/case.h"
 #include "assay/core/config/config.h"
 
@@ -35,16 +36,31 @@ struct Ending {
   report::CaseResult result;
   std::string repro;  // A self-checking program that fails as the case did, or empty.
   std::string after;  // For a flaky case, an earlier one that it fails just after, if there is one.
-  std::vector<std::string> libraries;  // Some that the worker has loaded. Endings may repeat them.
+  std::vector<Library> libraries;  // Some that the worker has loaded. Endings may repeat them.
+};
+
+// What follows a failed case.
+enum class Sequel {
+  kSameWorker,  // The later cases go on where it ran.
+  kNewWorker,   // They get a new process: after one error, CUDA fails every call of a process.
+  kRerun,       // It runs again in a new worker, before it ends.
 };
 
 // Its functions are called one at a time.
 struct Observer {
-  std::function<void(const report::Startup&)> started;   // Once, for the first worker.
-  std::function<void(const std::string& what)> running;  // A case's id, and how far it has got.
+  using Ids = std::vector<std::string>;
+
+  // Once, for the first worker.
+  std::function<void(const report::Startup&)> started;
+  // With a case's id, and how far it has got.
+  std::function<void(const std::string&)> running = [](const std::string& /*what*/) {};
   std::function<void(Ending)> ended;
-  // Whether to run a failed case again, in a new worker, before it ends. Empty for never.
-  std::function<bool(const report::CaseResult&)> wants_rerun;
+  // Before a case that has failed for the first time ends.
+  std::function<Sequel(const report::CaseResult&)> failed =
+      [](const report::CaseResult& /*result*/) { return Sequel::kNewWorker; };
+  // With all of a worker's cases: before the last of them ends, and once its exit has been judged.
+  std::function<void(const Ids&)> exiting = [](const Ids& /*ids*/) {};
+  std::function<void(const Ids&)> exited = [](const Ids& /*ids*/) {};
 };
 
 // Gives a result for each case, unless the config is absent or broken. Returns false if it was
@@ -57,6 +73,10 @@ bool Supervise(const Config& config, const suite::Profile& profile, const suite:
 bool SuperviseInParallel(const Config& config, const suite::Profile& profile,
                          const suite::Cases& cases, const Settings& settings,
                          const Observer& observer);
+
+// One of those two, or a test's stand-in for them.
+using Supervision = std::function<bool(const Config&, const suite::Profile&, const suite::Cases&,
+                                       const Settings&, const Observer&)>;
 
 // The variables for a worker. It expands the config's `env`, and leaves that safe to expand again.
 std::map<std::string, std::string> PrepareEnvironment(Config& config, int64_t worker);

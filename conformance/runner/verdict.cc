@@ -8,9 +8,9 @@
 namespace assay::runner {
 namespace {
 
+using policy::Obligation;
 using report::CaseResult;
 using report::Status;
-using suite::Obligation;
 
 void Append(std::string& text, const std::string& line) {
   text += (text.empty() ? "" : "\n") + Printable(line);
@@ -19,7 +19,7 @@ void Append(std::string& text, const std::string& line) {
 // A user's own program has no requirement. Whether it may be unsupported is for the command to say.
 Obligation ObligationOf(const std::string& requirement, const suite::Profile& profile) {
   return requirement.empty() ? Obligation::kOptional
-                             : profile.ObligationOf(suite::FindRequirement(requirement));
+                             : profile.ObligationOf(policy::FindRequirement(requirement));
 }
 
 CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end, const suite::Profile& profile,
@@ -104,7 +104,7 @@ CaseResult JudgeCase(const suite::Case& current, const Step& step,
     if (!step.fault.empty()) Append(result.note, "shrinking stopped, because " + step.fault);
   }
   if (current.requirement.empty()) return result;
-  result.rule = suite::FindRequirement(result.requirement).text;
+  result.rule = policy::FindRequirement(result.requirement).text;
   for (size_t position = 1; position < profiles.size(); ++position) {
     if (report::IsFailure(judge(position).status))
       result.fails_in.push_back(suite::Profile::ShippedNames()[position - 1]);

@@ -73,6 +73,13 @@ std::string ForVendor(std::string_view message) {
   return std::string(Trim(message).empty() ? "failed" : Trim(message));
 }
 
+// A driver may load each kernel that it compiles too, but not by such a name or from there.
+bool IsLasting(const std::string& library) {
+  return std::filesystem::path(library).filename().string().starts_with("lib") ||
+         library.starts_with("/usr/") || library.starts_with("/lib") ||
+         library.starts_with("/opt/");
+}
+
 // Gives each case its context, and reports how it ended.
 class Listener : public testing::EmptyTestEventListener {
  public:
@@ -101,14 +108,23 @@ class Listener : public testing::EmptyTestEventListener {
     end.failures = Join(failures, "\n");
     if (!end.failures.empty() && job_.first_device != 0 && test::Environment().devices.size() > 1)
       end.failures += "\non " + test::Environment().devices[0].name();
-    for (const std::string& path : LoadedLibraries()) {
-      // A driver may load each kernel that it compiles too, but not by such a name or from there.
-      const bool is_lasting = std::filesystem::path(path).filename().string().starts_with("lib") ||
-                              path.starts_with("/usr/") || path.starts_with("/lib") ||
-                              path.starts_with("/opt/");
-      if (is_lasting && libraries_.insert(path).second) end.libraries.push_back(path);
-    }
+    end.libraries = NewLibraries();
     tell_(end);
+  }
+
+  std::vector<Library> NewLibraries() {
+    std::vector<Library> libraries;
+    for (const std::string& path : LoadedLibraries()) {
+      if (IsLasting(path) && libraries_.insert(path).second) libraries.push_back({path});
+    }
+    if (libraries.empty()) return libraries;
+    const std::set<std::string> unlinked = UnlinkedMappings();
+    for (Library& library : libraries) {
+      std::error_code ignored;
+      library.replaced =
+          unlinked.contains(std::filesystem::canonical(context_.folder / library.path, ignored));
+    }
+    return libraries;
   }
 
   const Job& job_;
@@ -139,19 +155,14 @@ void RegisterCases(const Job& job, const RecipeMaker& make_from_recipe,
 }
 
 void RunCases(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell,
-              std::string output_at_start, std::vector<Warning> warnings_at_start) {
-  suite::CaseContext context{
-      .profiles = suite::Profile::Load(job.config.profile).WithShipped(),
-      .output_at_start = std::move(output_at_start),
-      .warnings_at_start = std::move(warnings_at_start),
-      .take_output = [&] { return tell(OutputRequest()); },
-      .progress = [&](double share) { tell(Progress{share}); },
-      .checkpoint = [&] { tell(Checkpoint{{.findings = context.findings}}); },
-      .abandon =
-          [&](const std::string& why) {
-            tell(Checkpoint{{.failures = why}, /*last=*/true});
-            std::_Exit(1);
-          }};
+              suite::CaseContext& context) {
+  context.take_output = [&] { return tell(OutputRequest()); };
+  context.progress = [&](double share) { tell(Progress{share, context.findings}); };
+  context.checkpoint = [&] { tell(Checkpoint{{.findings = context.findings}}); };
+  context.abandon = [&](const std::string& why) {
+    tell(Checkpoint{{.failures = why}, /*last=*/true});
+    std::_Exit(1);
+  };
   testing::InitGoogleTest();
   GTEST_FLAG_SET(also_run_disabled_tests, true);  // A user's file may have any name.
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
@@ -188,27 +199,26 @@ int RunJob(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell
           ? std::chrono::hours(24)
           : std::min(environment.patience,
                      std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
+  // Both depend on the current folder, which the plugin may change from its first call on.
+  suite::CaseContext context{.folder = std::filesystem::current_path()};
+  if (!job.cases.empty()) context.profiles = suite::Profile::Load(job.config.profile).WithShipped();
   Startup startup;
-  std::vector<Warning> warnings;
   {
     test::WarningLog log;
-    // A user's paths are relative to this, and a plugin may leave it.
-    const std::filesystem::path folder = std::filesystem::current_path();
     const ConfigStatus status = StartConfig(job.config);
-    std::filesystem::current_path(folder);
     startup = Describe(status);
     environment.devices = status.devices;
     if (!status.devices.empty())
       std::ranges::rotate(environment.devices, environment.devices.begin() +
                                                    job.first_device % std::ssize(status.devices));
-    warnings = log.Take();
+    context.warnings_at_start = log.Take();
   }
-  for (const Warning& warning : warnings)
+  for (const Warning& warning : context.warnings_at_start)
     startup.warnings.push_back(
         Printable(fmt::format("{} [{}]", warning.message, warning.category)));
-  std::string output = tell(startup);
+  context.output_at_start = tell(startup);
   if (startup.state == Startup::State::kReady && !job.cases.empty())
-    RunCases(job, make_from_recipe, tell, std::move(output), std::move(warnings));
+    RunCases(job, make_from_recipe, tell, context);
   if (!job.destroy_client) return 0;
   int status = 0;
   const WarningHandler before = SetWarningHandler([&](const Warning& warning) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "assay/conformance/report/case_id.h"
 #include "assay/core/base/text.h"
 
 namespace assay::suite {
@@ -27,6 +28,11 @@ uint64_t CaseSeed(uint64_t seed, const std::string& id) {
   return StableHash(std::to_string(seed) + " " + id);
 }
 
+const std::vector<std::string>& LevelNames() {
+  static const std::vector<std::string> kNames = {"quick", "standard", "full"};
+  return kNames;
+}
+
 const std::vector<std::string>& SuiteNames() {
   static const std::vector<std::string> kNames = {"abi", "numerics", "warnings", "async",
                                                   "performance"};
@@ -39,7 +45,7 @@ Cases ListCases(Level level) {
   std::erase_if(cases, [&](const Case& c) { return c.level > level; });
   // The order must not depend on how the program was linked.
   std::ranges::sort(cases, {}, [](const Case& c) {
-    return std::tuple(!IsSmoke(c.id),
+    return std::tuple(!report::IsSmoke(c.id),
                       std::ranges::find(SuiteNames(), c.id.substr(0, c.id.find('/'))),
                       std::string_view(c.id));
   });

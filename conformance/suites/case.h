@@ -7,13 +7,24 @@
 #include <string>
 #include <vector>
 
-#include "assay/conformance/suites/profile.h"
+#include "assay/conformance/policy/profile.h"
 
 namespace assay::suite {
 
 class CaseTest;
 
+// What the cases are written in terms of.
+using policy::Bound;
+using policy::Feature;
+using policy::Features;
+using policy::FeaturesOf;
+using policy::Profile;
+
 enum class Level { kQuick, kStandard, kFull };
+
+// In the order of their values.
+const std::vector<std::string>& LevelNames();
+inline const std::string& Name(Level level) { return LevelNames()[static_cast<size_t>(level)]; }
 
 enum class Isolation {
   kShared,  // It shares a worker with other cases.
@@ -47,12 +58,6 @@ struct Case {
   int64_t most_parts = 1;  // More for a case that is long enough to divide among shards.
   Part part;
 };
-
-// Smoke cases run first, and what fails after one has is put down to that. Everything depends on
-// the basic ones, and what uses a type on that type's round trip.
-inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke/"); }
-inline constexpr std::string_view kTypeSmoke = "numerics/round_trip/";
-inline bool IsSmoke(std::string_view id) { return IsBasicSmoke(id) || id.starts_with(kTypeSmoke); }
 
 // A case's own seed, from the run's.
 uint64_t CaseSeed(uint64_t seed, const std::string& id);

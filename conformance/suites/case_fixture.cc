@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 
@@ -39,6 +39,7 @@ void CaseTest::TestBody() {
     if (error.code() == ErrorCode::kUnimplemented) {
       findings().unsupported = error.what();
     } else {
+      findings().met_error = true;
       ADD_FAILURE() << error.ToString();
     }
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -24,13 +25,16 @@ struct CaseContext {
   std::vector<Profile> profiles;  // As Profile::WithShipped gives them.
   uint64_t seed = 0;              // The case's own.
   Part part;
+  // What a user's paths are relative to. The plugin may have changed the current folder.
+  std::filesystem::path folder;
   // How long a failure may be shrunk for. Zero if nobody wants the result.
   std::chrono::duration<double> shrink_time{};
   std::string output_at_start;  // What the plugin wrote while it loaded.
   std::vector<Warning> warnings_at_start;
   std::function<std::string()> take_output;  // What it has written since the last call.
-  // Each of these starts the case's time limit again. The first takes the share that is done. After
-  // the second, the findings so far stand as the case's result even if the plugin crashes.
+  // Each of these starts the case's time limit again. The first takes the share that is done, and
+  // any accuracy in the findings is then kept if the run is interrupted. After the second, the
+  // findings so far stand as the case's result even if the plugin crashes.
   std::function<void(double)> progress;
   std::function<void()> checkpoint;
   // Fails the case with this message, and ends the process. It is for another thread to call, when

@@ -4,7 +4,7 @@
 #include "assay/conformance/suites/numerics/judges/judges.h"
 #include "assay/core/assay.h"
 #include "assay/core/ir/build_ops.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 #include "assay/core/testing/support.h"
 
 namespace assay::suite {

@@ -25,6 +25,7 @@ struct Findings {
   std::string repro;   // A self-checking program that fails as the case did.
   bool timed = false;  // Whether the evidence rests on how long work took.
   std::optional<report::Timing> timing;
+  bool met_error = false;  // The plugin gave an error that the case had not asked for.
 };
 
 }  // namespace assay::suite

@@ -13,7 +13,7 @@ TEST(Cases, HaveDistinctIdsAndCoverEveryRequirementAtQuick) {
   std::set<std::string> ids;
   for (const Case& each : ListCases(Level::kFull)) {
     EXPECT_TRUE(ids.insert(each.id).second) << each.id;
-    EXPECT_NO_THROW(FindRequirement(each.requirement)) << each.id;
+    EXPECT_NO_THROW(policy::FindRequirement(each.requirement)) << each.id;
   }
   // A filter takes what lies under an id too, so a repeat command would run more than its case.
   for (const std::string& id : ids) {
@@ -27,7 +27,7 @@ TEST(Cases, HaveDistinctIdsAndCoverEveryRequirementAtQuick) {
     cited.insert(each.requirement);
     ++sizes[each.id.substr(0, each.id.find('/'))];
   }
-  EXPECT_EQ(cited.size(), Requirements().size());
+  EXPECT_EQ(cited.size(), policy::Requirements().size());
   EXPECT_EQ(sizes.size(), SuiteNames().size());
   for (const std::string& suite : SuiteNames()) EXPECT_GE(sizes[suite], 5) << suite;
 }
@@ -38,8 +38,8 @@ TEST(Profiles, StrictLeavesNothingToChoiceAndCanBeExtended) {
       Profile::Load(folder.Write("p.toml", "extends = 'strict'\n[ulp.f32]\ntanh = 3\n"));
   EXPECT_EQ(mine.UlpBound(ir::OpKind::kTanh, ElementType::kF32), 3);
   EXPECT_EQ(mine.UlpBound(ir::OpKind::kPower, ElementType::kF32), 1);
-  for (const Requirement& requirement : Requirements())
-    EXPECT_EQ(mine.ObligationOf(requirement), Obligation::kMust) << requirement.id;
+  for (const policy::Requirement& requirement : policy::Requirements())
+    EXPECT_EQ(mine.ObligationOf(requirement), policy::Obligation::kMust) << requirement.id;
   EXPECT_TRUE(Says(ErrorOf([] { Profile::Load("stirct"); }), {"did you mean 'strict'"}));
   EXPECT_TRUE(Says(ErrorOf([&] { Profile::Load(folder.Write("q.toml", "[ulp.f32]\ntahn = 3")); }),
                    {"q.toml:2:1", "did you mean 'tanh'"}));

@@ -3,7 +3,7 @@
 #include "assay/conformance/harness/assertions.h"
 #include "assay/conformance/harness/fixture.h"
 #include "assay/core/ir/build_ops.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 

@@ -13,6 +13,7 @@
 
 #include "assay/core/base/array_type.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // A dense row-major array of any element type. Copies are deep.
@@ -139,3 +140,4 @@ class Array : public HostArray {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

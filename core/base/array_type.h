@@ -7,6 +7,7 @@
 
 #include "assay/core/base/element_type.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 using Dims = std::vector<int64_t>;
@@ -41,3 +42,4 @@ struct ArrayType {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "assay/core/base/compile_options.h"
 #include "assay/core/base/elements.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/npy.h"

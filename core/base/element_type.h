@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 enum class ElementType : uint8_t {
@@ -98,3 +99,4 @@ constexpr ElementType BitsType(ElementType type) {
 }
 
 }  // namespace assay
+#pragma GCC visibility pop

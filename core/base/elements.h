@@ -7,25 +7,26 @@
 #include <string>
 
 #include "assay/core/base/array.h"
+#include "assay/core/base/for_harness.h"
 
 namespace assay {
 
 // The bits of a part, zero-extended.
-uint64_t PartBits(const HostArray& array, int64_t part);
+ASSAY_FOR_HARNESS uint64_t PartBits(const HostArray& array, int64_t part);
 // Bits beyond the part's width are dropped.
 void SetPartBits(HostArray& array, int64_t part, uint64_t bits);
 
 int64_t SignExtend(ElementType type, uint64_t bits);
 
 // `type` is a float type. Decoding is exact; encoding rounds to nearest, ties to even.
-double DecodeFloat(ElementType type, uint64_t bits);
+ASSAY_FOR_HARNESS double DecodeFloat(ElementType type, uint64_t bits);
 uint64_t EncodeFloat(ElementType type, double value);
 
 // The value in the fewest digits that identify it: "true", "-3", "0.1", "(1, nan)".
-std::string FormatElement(const HostArray& array, int64_t index);
+ASSAY_FOR_HARNESS std::string FormatElement(const HostArray& array, int64_t index);
 
 // The coordinates of the element that is `index`th in row-major order.
-Dims Unravel(int64_t index, const Dims& dims);
+ASSAY_FOR_HARNESS Dims Unravel(int64_t index, const Dims& dims);
 
 // Of a dense row-major array.
 Dims ByteStrides(const ArrayType& type);

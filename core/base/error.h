@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // PJRT's error codes, with PJRT's numbers.
@@ -44,3 +45,4 @@ class Error : public std::runtime_error {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -4,10 +4,12 @@
 #include <fmt/core.h>
 
 #include "assay/core/base/error.h"
+#include "assay/core/base/for_harness.h"
 
 namespace assay {
 
-[[noreturn]] void ThrowFormatted(ErrorCode code, fmt::string_view format, fmt::format_args args);
+[[noreturn]] ASSAY_FOR_HARNESS void ThrowFormatted(ErrorCode code, fmt::string_view format,
+                                                   fmt::format_args args);
 
 template <typename... Args>
 [[noreturn]] void Fail(ErrorCode code, fmt::format_string<const Args&...> format,
@@ -26,6 +28,6 @@ template <typename... Args>
 }
 
 // The exception being handled, as an Error. Call it only inside a catch block.
-Error CurrentError();
+ASSAY_FOR_HARNESS Error CurrentError();
 
 }  // namespace assay

@@ -8,6 +8,7 @@
 
 #include "assay/core/base/option.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // Throws INVALID_ARGUMENT for an unknown name, or a value of the wrong type or range.
@@ -30,3 +31,4 @@ FlagInfo GetFlag(std::string_view name);
 std::vector<FlagInfo> ListFlags();  // Sorted by name.
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include "assay/core/base/array.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // Takes versions 1 to 3, in C or Fortran order and either byte order. NumPy has no bf16 of its
@@ -17,3 +18,4 @@ HostArray ReadNpy(const std::string& path);
 void WriteNpy(const std::string& path, const HostArray& array);
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // A value that PJRT can name: a create option, a compile option or an attribute.
@@ -21,3 +22,4 @@ OptionValue ParseOptionValue(std::string_view text);
 std::string ToString(const OptionValue& value);
 
 }  // namespace assay
+#pragma GCC visibility pop

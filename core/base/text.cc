@@ -183,4 +183,16 @@ uint64_t StableHash(std::string_view text) {
   return hash;
 }
 
+std::string ShortDigest(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
+
+std::string Indent(const std::string& text, const std::string& indent) {
+  std::string indented;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end = std::min(text.find('\n', at), text.size());
+    indented += indent + text.substr(at, end - at) + "\n";
+    at = end + 1;
+  }
+  return indented;
+}
+
 }  // namespace assay

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // Assay's own categories. Anyone else's has a dot in it, as "acme.thermal" does.
@@ -62,3 +63,4 @@ void CheckSettings();
 }  // namespace internal
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/core/base/for_harness.h"
 #include "assay/core/config/config.h"
 
 namespace assay {
@@ -41,11 +42,11 @@ struct Catalogue {
 
   // Reads `path`; if that is empty, ASSAY_CONFIG_FILE; and if that is unset, the shipped catalogue.
   // Errors give the file, line and column.
-  static Catalogue Load(const std::string& path = "");
+  ASSAY_FOR_HARNESS static Catalogue Load(const std::string& path = "");
 
   // Each throws, naming the entry's place and the nearest valid name, unless the name exists.
   void RequireBackend(const NameList::Entry& entry) const;
-  void RequireConfig(const NameList::Entry& entry) const;
+  ASSAY_FOR_HARNESS void RequireConfig(const NameList::Entry& entry) const;
 };
 
 }  // namespace assay

@@ -7,6 +7,7 @@
 
 #include "assay/core/base/option.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // One way to start one plugin. docs/catalogue.md describes each field.
@@ -53,3 +54,4 @@ struct Config {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

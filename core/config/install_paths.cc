@@ -1,5 +1,8 @@
 #include "assay/core/config/install_paths.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <filesystem>
 
@@ -12,12 +15,22 @@ ASSAY_FLAG(std::string, kPrefix, "prefix", "",
            "The folder that has lib/assay and share/assay. Unset is the one above libassay, or "
            "above a statically linked program");
 
-// That of libassay, or of the program that it is linked into.
+// libassay, or the program that it is linked into. The loader knows a program only by its argv[0],
+// which is no path if it was found on PATH.
+std::filesystem::path FileOfThisCode() {
+  Dl_info symbol{};
+  link_map* file = nullptr;
+  dladdr1(&kPrefix, &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP);
+  const bool is_program = file == nullptr || file->l_name[0] == '\0';
+  std::error_code ignored;
+  return is_program ? boost::dll::program_location(ignored) : file->l_name;
+}
+
 const std::filesystem::path& FolderOfThisCode() {
   static const auto* const kFolder = [] {
     std::error_code ignored;
     return new std::filesystem::path(
-        std::filesystem::canonical(boost::dll::this_line_location(ignored), ignored).parent_path());
+        std::filesystem::canonical(FileOfThisCode(), ignored).parent_path());
   }();
   return *kFolder;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/core/base/for_harness.h"
 #include "assay/core/config/catalogue.h"
 
 namespace assay {
@@ -34,9 +35,9 @@ std::vector<Choice> SelectExactly(const Catalogue& catalogue,
 
 // Whether the environment's lists leave a test of this config, which exists, to run. The three
 // steps apply as ever, but to the tests that exist, so `opt_in` and the file's lists play no part.
-Choice Narrow(Catalogue catalogue, const std::string& config);
+ASSAY_FOR_HARNESS Choice Narrow(Catalogue catalogue, const std::string& config);
 
 // The configs in ASSAY_REQUIRE_CONFIGS, whose absence is a failure. Throws for an unknown name.
-std::set<std::string> RequiredConfigs(const Catalogue& catalogue);
+ASSAY_FOR_HARNESS std::set<std::string> RequiredConfigs(const Catalogue& catalogue);
 
 }  // namespace assay

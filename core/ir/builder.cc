@@ -2,7 +2,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/symbolic_dim.h"
-#include "assay/core/ir/type_rules.h"
+#include "assay/core/ir/rules/type_rules.h"
 
 namespace assay::ir {
 namespace {

@@ -8,8 +8,6 @@
 namespace assay::ir {
 namespace {
 
-using Kind = SparseOp::Kind;
-
 constexpr int64_t kVersion = 1;
 constexpr std::array<std::string_view, 5> kNames = {
     "assay.sparse.add", "assay.sparse.multiply", "assay.sparse.product",

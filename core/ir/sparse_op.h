@@ -1,4 +1,4 @@
-// Sparse matrix ops, which are composites named "assay.sparse.*". docs/sparse.md defines them.
+// Sparse matrix ops, which are composites named "assay.sparse.*". docs/tracing.md defines them.
 #pragma once
 
 #include <optional>

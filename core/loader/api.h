@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "assay/core/base/error.h"
+#include "assay/core/base/for_harness.h"
 #include "assay/core/loader/process.h"
 
 namespace assay {
@@ -126,15 +127,15 @@ class Api {
   }
 
   // Reads and frees an error that the plugin handed over.
-  Error TakeError(PJRT_Error* error) const;
+  ASSAY_FOR_HARNESS Error TakeError(PJRT_Error* error) const;
 
  private:
   static constexpr size_t kMostSlots = 135;  // Those of PJRT 0.104.
 
-  size_t StructSize(size_t header_size, KnownSizes known) const;
+  ASSAY_FOR_HARNESS size_t StructSize(size_t header_size, KnownSizes known) const;
   // A forked child has the plugin's locks and queues, but none of its threads.
   bool IsInherited() const { return fork_depth_ != fork_depth.load(std::memory_order_relaxed); }
-  [[noreturn]] void Refuse(std::string_view name) const;
+  [[noreturn]] ASSAY_FOR_HARNESS void Refuse(std::string_view name) const;
   static void WarnOfCurrentError(std::string_view name) noexcept;
 
   PJRT_Api table_{};

@@ -17,4 +17,4 @@ endif()
 assay_add_tool(application SOURCES testing/application.cc LIBRARIES assay::core_static NEEDS assay_cpu)
 target_compile_options(application PRIVATE -O0)
 
-assay_add_tool(runtime_benchmark SOURCES runtime_benchmark.cc LIBRARIES assay::core benchmark::benchmark NEEDS assay_cpu)
+assay_add_tool(runtime_benchmark SOURCES runtime_benchmark.cc LIBRARIES assay_internals benchmark::benchmark NEEDS assay_cpu)

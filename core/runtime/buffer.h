@@ -6,6 +6,7 @@
 #include "assay/core/base/array.h"
 #include "assay/core/runtime/future.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 class Device;
@@ -54,3 +55,4 @@ class Buffer {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -1,7 +1,7 @@
 #include "assay/core/runtime/device.h"
 
+#include "assay/core/base/compile_options.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/base/pjrt_types.h"
 #include "assay/core/runtime/custom_calls.h"
 #include "assay/core/runtime/executable_cache.h"
 #include "assay/core/runtime/handles.h"

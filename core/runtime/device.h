@@ -10,6 +10,7 @@
 #include "assay/core/runtime/executable.h"
 #include "assay/core/runtime/program.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 namespace internal {
@@ -72,3 +73,4 @@ class Device {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 struct DLManagedTensor;  // <dlpack/dlpack.h> defines it.
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // Takes the tensor over, even if this throws, and calls its deleter once the plugin no longer needs
@@ -18,3 +19,4 @@ DLManagedTensor* ToDLPack(const Buffer& buffer);
 DLManagedTensor* ToDLPack(HostArray array);
 
 }  // namespace assay
+#pragma GCC visibility pop

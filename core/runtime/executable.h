@@ -10,6 +10,7 @@
 #include "assay/core/runtime/buffer.h"
 #include "assay/core/runtime/future.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 namespace internal {
@@ -73,3 +74,4 @@ class BoundLaunch {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include "assay/core/base/error.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 namespace internal {
@@ -41,3 +42,4 @@ class Future {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "assay/core/base/for_harness.h"
 #include "assay/core/config/config.h"
 #include "assay/core/loader/plugin.h"
 #include "assay/core/runtime/access.h"
@@ -51,7 +52,8 @@ void Destroy(const Api& api, PJRT_Event* event) noexcept;
 void Destroy(const Api& api, PJRT_Buffer* buffer) noexcept;
 void Destroy(const Api& api, PJRT_Executable* executable) noexcept;
 void Destroy(const Api& api, PJRT_LoadedExecutable* executable) noexcept;
-void Destroy(const Api& api, PJRT_AsyncHostToDeviceTransferManager* manager) noexcept;
+ASSAY_FOR_HARNESS void Destroy(const Api& api,
+                               PJRT_AsyncHostToDeviceTransferManager* manager) noexcept;
 
 // Owns one of the objects above, and keeps its client alive.
 template <typename Object>
@@ -126,9 +128,10 @@ struct ExecutableHandle : Owned<PJRT_LoadedExecutable> {
 
 // Each takes ownership. A null event counts as ready; anything else that is null is the plugin's
 // error.
-Future Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Event* event);
-Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device, PJRT_Buffer* buffer,
-             std::shared_ptr<const Shape> shape = nullptr);
+ASSAY_FOR_HARNESS Future Adopt(const std::shared_ptr<const DeviceHandle>& device,
+                               PJRT_Event* event);
+ASSAY_FOR_HARNESS Buffer Adopt(const std::shared_ptr<const DeviceHandle>& device,
+                               PJRT_Buffer* buffer, std::shared_ptr<const Shape> shape = nullptr);
 Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
                  PJRT_LoadedExecutable* executable,
                  std::shared_ptr<const Signature> signature = nullptr);
@@ -174,7 +177,7 @@ Upload StartUpload(const Device& device, const ArrayType& type, const void* data
 std::shared_ptr<void> BorrowHostMemory(const Buffer& buffer);
 
 // Starts copying `buffer` to `destination`, which must have its type and outlive the copy.
-Future StartCopyToHost(const Buffer& buffer, HostArray& destination);
+ASSAY_FOR_HARNESS Future StartCopyToHost(const Buffer& buffer, HostArray& destination);
 Future StartCopyToHost(const Buffer& buffer, int64_t rank, std::span<std::byte> destination);
 
 }  // namespace assay::internal

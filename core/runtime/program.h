@@ -3,9 +3,11 @@
 #include <string>
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
-// A StableHLO module, as text or as MLIR bytecode. Plugins get its bytes unread.
+// A StableHLO module, as text or as MLIR bytecode. It may be converted for a plugin that takes
+// only the other form; docs/programs.md says when.
 class Program {
  public:
   explicit Program(std::string code) : code_(std::move(code)) {}
@@ -24,3 +26,4 @@ class Program {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -5,8 +5,8 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/chlo/composites.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/runtime/handles.h"
 
 namespace assay::internal {

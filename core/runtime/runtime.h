@@ -9,6 +9,7 @@
 
 #include "assay/core/runtime/device.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // Whatever is left unset comes from the environment, and failing that from the catalogue. Each
@@ -65,3 +66,4 @@ class Runtime {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -7,8 +7,8 @@
 
 #include "assay/core/assay.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/runtime/testing/bare_launch.h"
 
 namespace assay {

@@ -6,6 +6,7 @@
 
 #include "assay/core/runtime/device.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 // How an array is cut into equal shards, and which devices hold each.
@@ -68,3 +69,4 @@ class ShardedArray {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

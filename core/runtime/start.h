@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "assay/core/base/for_harness.h"
 #include "assay/core/config/config.h"
 #include "assay/core/config/device_filter.h"
 #include "assay/core/runtime/runtime.h"
@@ -10,7 +11,7 @@
 namespace assay {
 
 // Loads the plugin and creates a new client. Failures are in the result, not thrown.
-ConfigStatus StartConfig(const Config& config);
+ASSAY_FOR_HARNESS ConfigStatus StartConfig(const Config& config);
 
 // The devices, all of one config, that have the term's type and index. Its name is not looked at.
 std::vector<Device> MatchDevices(const std::vector<Device>& devices, const DeviceTerm& term);

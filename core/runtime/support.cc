@@ -4,7 +4,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::internal {
 

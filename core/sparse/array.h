@@ -1,10 +1,11 @@
-// Sparse arrays, on the host and on devices. docs/sparse.md is the guide.
+// Sparse arrays, on the host and on devices. docs/tracing.md is the guide.
 #pragma once
 
 #include <vector>
 
 #include "assay/core/runtime/device.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 enum class SparseFormat { kCoo, kCsr };
@@ -48,3 +49,4 @@ void RequireSound(const SparseType& type);
 }  // namespace internal
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -2,7 +2,7 @@
 
 #include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/linker.h"
+#include "assay/core/ir/passes/linker.h"
 #include "assay/core/sparse/decompositions.h"
 #include "assay/core/trace/ops.h"
 #include "assay/core/trace/recording.h"

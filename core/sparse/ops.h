@@ -13,6 +13,7 @@
 #include "assay/core/sparse/array.h"
 #include "assay/core/trace/tree.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 using SparseTensor = Sparse<Tensor>;
@@ -55,3 +56,4 @@ struct internal::Tree<SparseTensor> {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

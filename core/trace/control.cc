@@ -10,7 +10,7 @@ namespace {
 
 using TensorList = std::vector<Tensor>;
 
-ir::Types TypesOf(const TensorList& tensors) {
+ir::Types IrTypesOf(const TensorList& tensors) {
   ir::Types types;
   for (const Tensor& tensor : tensors) types.emplace_back(TypeOf(tensor));
   return types;
@@ -23,7 +23,7 @@ std::string SpellAll(const TensorList& tensors) {
 }
 
 void RequireAlike(const Tensors& a, const Tensors& b, std::string_view what) {
-  if (TypesOf(a.leaves) != TypesOf(b.leaves))
+  if (IrTypesOf(a.leaves) != IrTypesOf(b.leaves))
     Invalid("{}: {} and {}", what, SpellAll(a.leaves), SpellAll(b.leaves));
   if (a.words != b.words)
     Invalid("{} in a length or a plain number, which only a Tensor may", what);
@@ -55,7 +55,7 @@ Tensor RowOf(const Tensor& x, const Tensor& row) {
   const Sizes sizes = x.sizes();
   const Sizes rest(sizes.begin() + 1, sizes.end());
   if (TypeOf(x).dims[0] == 0) return BroadcastTo(Zeros({x.element(), {}}), rest);
-  if (assay::IsSymbolic(DimsOf(rest))) return Take(x, row);
+  if (IsSymbolic(DimsOf(rest))) return Take(x, row);
   return Reshape(DynamicSlice(x, RowStart(row, x.rank()), ir::Concat({1}, DimsOf(rest))), rest);
 }
 
@@ -101,7 +101,7 @@ ScanResult Scan(const Tensors& initial, const Tensors& inputs,
   carried.insert(carried.end(), initial.leaves.begin(), initial.leaves.end());
   std::vector<ArrayType> stacked_types;
   Dims output_words;
-  ir::Region body = Record(TypesOf(carried), [&](const TensorList& now) {
+  ir::Region body = Record(IrTypesOf(carried), [&](const TensorList& now) {
     Tensors slices{.words = inputs.words};
     for (const Tensor& input : inputs.leaves) slices.Add(RowOf(input, now[0]));
     auto [next, outputs] = step({{now.begin() + 1, now.end()}, initial.words}, std::move(slices));
@@ -120,7 +120,7 @@ ScanResult Scan(const Tensors& initial, const Tensors& inputs,
   for (const ArrayType& type : stacked_types) carried.push_back(EmptyOutput(type, outside));
   const Operand steps = fixed ? Operand(length) : Operand(SizeAccess::Value(size));
   ir::Region condition =
-      Record(TypesOf(carried), [&](const TensorList& now) { return TensorList{now[0] < steps}; });
+      Record(IrTypesOf(carried), [&](const TensorList& now) { return TensorList{now[0] < steps}; });
   const TensorList last = Wrap(CurrentBuilder().Emit(ir::OpKind::kWhile, Unwrap(carried), {}, {},
                                                      {std::move(condition), std::move(body)}));
   const auto outputs = last.end() - std::ssize(stacked_types);
@@ -129,7 +129,7 @@ ScanResult Scan(const Tensors& initial, const Tensors& inputs,
 
 Tensors While(const Tensors& initial, const std::function<Tensor(Tensors)>& condition,
               const std::function<Tensors(Tensors)>& body) {
-  const ir::Types types = TypesOf(initial.leaves);
+  const ir::Types types = IrTypesOf(initial.leaves);
   std::vector<ir::Region> regions;
   regions.push_back(Record(types, [&](TensorList now) {
     return TensorList{condition({std::move(now), initial.words})};

@@ -8,6 +8,7 @@
 
 #include "assay/core/trace/tree.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 namespace internal {
 using ScanResult = std::pair<Tensors, Tensors>;
@@ -57,3 +58,4 @@ auto If(const Tensor& condition, OnTrue on_true, OnFalse on_false) {
 }
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -5,7 +5,7 @@
 #include "assay/core/base/declare_flag.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
-#include "assay/core/ir/linker.h"
+#include "assay/core/ir/passes/linker.h"
 #include "assay/core/runtime/executable_cache.h"
 #include "assay/core/trace/recording.h"
 

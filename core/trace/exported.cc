@@ -5,10 +5,10 @@
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/version.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/trace/dispatcher.h"
 #include "assay/core/trace/sizes.h"
 #include "assay/core/trace/symbolic_call.h"
@@ -188,7 +188,7 @@ std::vector<Buffer> Exported::operator()(const std::vector<Buffer>& arguments) c
 }
 
 std::vector<Tensor> Exported::operator()(const std::vector<Tensor>& arguments) const {
-  if (is_symbolic() && std::ranges::any_of(arguments, internal::IsSymbolic))
+  if (is_symbolic() && std::ranges::any_of(arguments, internal::HasSymbolicShape))
     return internal::CallSymbolic(*handle_->symbolic, arguments, handle_->name);
   return handle_->dispatcher->Call({arguments}).leaves;
 }

@@ -10,6 +10,7 @@
 #include "assay/core/runtime/device.h"
 #include "assay/core/trace/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 namespace internal {
@@ -90,3 +91,4 @@ class Exported {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/trace/dispatcher.h"
 #include "assay/core/trace/sizes.h"
 

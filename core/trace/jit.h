@@ -14,6 +14,7 @@
 #include "assay/core/trace/exported.h"
 #include "assay/core/trace/tree.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 struct JitOptions {
@@ -118,7 +119,7 @@ class Jit<Result(Parameters...)> {
   Exported Export(const With<Parameters, ArrayType>&... types) const {
     return flat_.Export(Flatten<ArrayType>(types...));
   }
-  // As Export, but a dimension may be a name, and then takes any size. docs/symbolic-shapes.md is
+  // As Export, but a dimension may be a name, and then takes any size. docs/programs.md is
   // the guide.
   Exported ExportSymbolic(const With<Parameters, SymbolicType>&... types) const {
     return flat_.ExportSymbolic(Flatten<SymbolicType>(types...));
@@ -143,3 +144,4 @@ Jit(Function function, const JitOptions& options = {})
     -> Jit<typename internal::SignatureOf<decltype(std::function(function))>::Type>;
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -10,7 +10,7 @@ using internal::Axis;
 using internal::CurrentBuilder;
 using internal::DimsOf;
 using internal::EmitAs;
-using internal::IsSymbolic;
+using internal::HasSymbolicShape;
 using internal::ShapeOperand;
 using internal::SizeAccess;
 using internal::Spell;
@@ -130,7 +130,7 @@ Tensor internal::ReshapeToSizes(const Tensor& x, Sizes sizes) {
     *open = elements / rest;
   }
   const ArrayType result = TypeWith(x.element(), sizes);
-  if (result == TypeOf(x) || (!IsSymbolic(x) && !assay::IsSymbolic(result.dims)))
+  if (result == TypeOf(x) || (!HasSymbolicShape(x) && !IsSymbolic(result.dims)))
     return Wrap(ir::Reshape(Unwrap(x), result.dims));
   RequireSizes(elements, "EQ", ProductOf(sizes),
                fmt::format("Reshape: a {} has {{0}} elements, and the shape {} has {{1}}", Spell(x),
@@ -170,7 +170,7 @@ Tensor Slice(const Tensor& x, int64_t axis, const Size& start, const Size& limit
   axis = Axis(axis, x.rank());
   const Size first = FromStart(start, x.size(axis));
   const Size end = FromStart(limit, x.size(axis));
-  if (IsSymbolic(x) || !SizeAccess::IsFixed(first) || !SizeAccess::IsFixed(end))
+  if (HasSymbolicShape(x) || !SizeAccess::IsFixed(first) || !SizeAccess::IsFixed(end))
     return SymbolicSlice(x, axis, first, end, stride);
   Dims starts(x.rank(), 0);
   Dims limits = x.dims();
@@ -198,7 +198,8 @@ Tensor At(const Tensor& x, int64_t index, int64_t axis) {
 Tensor Concatenate(const std::vector<Tensor>& pieces, int64_t axis) {
   if (pieces.empty()) Invalid("there are no tensors to join");
   axis = Axis(axis, pieces[0].rank());
-  if (std::ranges::any_of(pieces, internal::IsSymbolic)) return SymbolicConcatenate(pieces, axis);
+  if (std::ranges::any_of(pieces, internal::HasSymbolicShape))
+    return SymbolicConcatenate(pieces, axis);
   return Wrap(ir::Concatenate(Unwrap(pieces), axis));
 }
 
@@ -215,7 +216,7 @@ Tensor Stack(const std::vector<Tensor>& pieces, int64_t axis) {
 Tensor Pad(const Tensor& x, const Dims& low, const Dims& high, const Operand& value) {
   const ir::Value padding = Unwrap(value, x.element());
   const Dims none(x.rank(), 0);
-  if (!IsSymbolic(x)) return Wrap(ir::Pad(Unwrap(x), padding, low, high, none));
+  if (!HasSymbolicShape(x)) return Wrap(ir::Pad(Unwrap(x), padding, low, high, none));
   RequireOneForEachAxis("Pad", x, {low.size(), high.size()});
   Sizes sizes = x.sizes();
   for (size_t axis = 0; axis < sizes.size(); ++axis)
@@ -228,7 +229,7 @@ Tensor Pad(const Tensor& x, const Dims& low, const Dims& high, const Operand& va
 
 Tensor DynamicSlice(const Tensor& x, const std::vector<Operand>& starts, const Dims& sizes) {
   ir::Values operands = Starts(starts);
-  if (!IsSymbolic(x)) return Wrap(ir::DynamicSlice(Unwrap(x), operands, sizes));
+  if (!HasSymbolicShape(x)) return Wrap(ir::DynamicSlice(Unwrap(x), operands, sizes));
   RequireOneForEachAxis("DynamicSlice", x, {starts.size(), sizes.size()});
   operands.insert(operands.begin(), Unwrap(x));
   return EmitAs(TypeWith(x.element(), internal::ToSizes(sizes)), OpKind::kDynamicSlice, operands,
@@ -238,7 +239,7 @@ Tensor DynamicSlice(const Tensor& x, const std::vector<Operand>& starts, const D
 Tensor DynamicUpdateSlice(const Tensor& x, const Tensor& update,
                           const std::vector<Operand>& starts) {
   ir::Values operands = Starts(starts);
-  if (IsSymbolic(x))
+  if (HasSymbolicShape(x))
     RequireOneForEachAxis("DynamicUpdateSlice", x, {starts.size(), TypeOf(update).dims.size()});
   operands.insert(operands.begin(), {Unwrap(x), Unwrap(update)});
   return EmitAs(TypeOf(x), OpKind::kDynamicUpdateSlice, operands);
@@ -249,7 +250,7 @@ Tensor Take(const Tensor& x, const Tensor& indices, int64_t axis) {
   const ir::IndexingAxes axes = SlicesAlong(axis, x, indices);
   Sizes sizes = x.sizes();
   sizes[axis] = 1;
-  if (!IsSymbolic(x) && !IsSymbolic(indices))
+  if (!HasSymbolicShape(x) && !HasSymbolicShape(indices))
     return Wrap(ir::Gather(Unwrap(x), Unwrap(indices), axes, DimsOf(sizes)));
   if (!IsInteger(indices.element())) Invalid("Take: the indices cannot be a {}", Spell(indices));
   ArrayType result = TypeOf(x);

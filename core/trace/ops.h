@@ -8,6 +8,7 @@
 
 #include "assay/core/trace/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 namespace internal {
@@ -137,3 +138,4 @@ Tensor Rfft(const Tensor& x, int64_t rank = 1);
 Tensor Irfft(const Tensor& x, int64_t length, int64_t rank = 1);
 
 }  // namespace assay
+#pragma GCC visibility pop

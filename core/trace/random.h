@@ -7,6 +7,7 @@
 
 #include "assay/core/trace/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 Array<uint32_t> RandomKey(uint64_t seed);
@@ -27,3 +28,4 @@ Tensor RandomUniform(const Tensor& key, ElementType element, const Sizes& sizes)
 Tensor RandomNormal(const Tensor& key, ElementType element, const Sizes& sizes);
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -155,7 +155,7 @@ ElementType Tensor::element() const { return handle_->type.element; }
 int64_t Tensor::rank() const { return handle_->type.rank(); }
 
 const ArrayType& Tensor::type() const {
-  if (internal::IsSymbolic(*this)) RefuseToRead(*this);
+  if (internal::HasSymbolicShape(*this)) RefuseToRead(*this);
   return handle_->type;
 }
 

@@ -127,7 +127,7 @@ Tensor Sort(const Tensor& x, int64_t axis) {
 
 std::pair<Tensor, Tensor> TopK(const Tensor& x, int64_t k) {
   ir::Types declared;
-  if (internal::IsSymbolic(x)) {
+  if (internal::HasSymbolicShape(x)) {
     internal::RequireSizes(k, "LE", x.size(-1), "TopK: k is {0}, and the last axis has {1}");
     Sizes sizes = x.sizes();
     sizes.back() = k;

@@ -95,7 +95,7 @@ ir::Value Stretch(ir::Value x, const Sizes& sizes) {
   if (x.dims() == result.dims) return x;
   Dims axes = ir::Range(x.rank());
   for (int64_t& axis : axes) axis += result.rank() - x.rank();
-  if (!assay::IsSymbolic(result.dims)) return ir::Broadcast(x, result.dims, axes);
+  if (!IsSymbolic(result.dims)) return ir::Broadcast(x, result.dims, axes);
   return Unwrap(EmitAs(result, ir::OpKind::kDynamicBroadcastInDim, {x, ShapeOperand(sizes)},
                        {{"broadcast_dimensions", ir::Attribute::Integers(axes)}}));
 }

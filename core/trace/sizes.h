@@ -24,7 +24,7 @@ Size ProductOf(const Sizes& sizes);
 // Throws unless it could be an array's.
 ArrayType TypeWith(ElementType element, const Sizes& sizes);
 
-inline bool IsSymbolic(const Tensor& x) { return assay::IsSymbolic(TypeOf(x).dims); }
+inline bool HasSymbolicShape(const Tensor& x) { return IsSymbolic(TypeOf(x).dims); }
 inline std::string Spell(const Tensor& x) { return Spell(TypeOf(x)); }
 
 // The list of integers that a dynamic op takes.

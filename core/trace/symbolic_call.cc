@@ -2,7 +2,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
-#include "assay/core/ir/linker.h"
+#include "assay/core/ir/passes/linker.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/trace/sizes.h"
 

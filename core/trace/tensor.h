@@ -10,6 +10,7 @@
 
 #include "assay/core/base/array.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 class Size;
@@ -112,3 +113,4 @@ class Size {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 
 #include "assay/core/trace/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay::internal {
 
 template <typename Leaf>
@@ -156,3 +157,4 @@ With<T, Leaf> Build(Flat<Leaf> flat) {
 using Tensors = Flat<Tensor>;
 
 }  // namespace assay::internal
+#pragma GCC visibility pop

@@ -34,10 +34,6 @@ inline const assay::Executable executable =
                        .program());
 }  // namespace runtime_page
 
-namespace sparse_page {
-inline const Floats x({3}, {1, 2, 3});
-}
-
 namespace tracing_page {
 inline const assay::ArrayType x_type{assay::ElementType::kF32, {2, 2}};
 inline const assay::ArrayType weights_type = x_type;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "assay/plugins/sdk/event.h"
+#include "assay/plugins/sdk/ordering/event.h"
 
 namespace assay::accelerator {
 

@@ -1,12 +1,12 @@
 #include "assay/plugins/compiler/compile.h"
 
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/trip_count.h"
-#include "assay/core/ir/verifier.h"
-#include "assay/plugins/compiler/kernels.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/passes/trip_count.h"
+#include "assay/core/ir/rules/verifier.h"
 #include "assay/plugins/compiler/liveness.h"
-#include "assay/plugins/compiler/simplify.h"
+#include "assay/plugins/compiler/lower/kernels.h"
+#include "assay/plugins/compiler/passes/simplify.h"
 
 namespace assay::compiler {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "assay/core/base/array.h"
-#include "assay/core/ir/cost.h"
+#include "assay/core/ir/passes/cost.h"
 #include "assay/core/ir/sparse_op.h"
 #include "assay/plugins/compiler/kernel.h"
 #include "assay/plugins/compiler/target.h"

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <vector>
 
-#include "assay/plugins/compiler/kernels.h"
+#include "assay/plugins/compiler/lower/kernels.h"
 #include "assay/plugins/cpu/host_memory.h"
 #include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/vectors.h"

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <utility>
 
-#include "assay/plugins/sdk/wait.h"
+#include "assay/plugins/sdk/ordering/wait.h"
 
 namespace assay::cpu {
 

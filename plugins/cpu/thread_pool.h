@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "assay/plugins/sdk/work_queue.h"
+#include "assay/plugins/sdk/ordering/work_queue.h"
 
 namespace assay::cpu {
 

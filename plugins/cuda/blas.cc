@@ -27,7 +27,7 @@ struct BlasApi {
   ASSAY_IMPORT(cublasZgemmStridedBatched);
 };
 
-bool Takes(const compiler::LibraryCall& call) {
+bool BlasTakes(const compiler::LibraryCall& call) {
   const auto* const product = std::get_if<MatrixProduct>(&call);
   if (product == nullptr || !IsInexact(product->type) || ByteWidth(product->type) < 4) return false;
   // A smaller product, or one in which nothing is reused, does better fused with its neighbours.
@@ -105,7 +105,8 @@ class Blas final : public LibraryQueue {
 MathLibrary FindBlas(int driver_major, bool allow_tf32) {
   const auto api =
       std::make_shared<const BlasApi>(OpenLibrary("cuBLAS", ToolkitNames("cublas", driver_major)));
-  return {Takes, [=](CUstream stream) { return std::make_unique<Blas>(api, stream, allow_tf32); }};
+  return {BlasTakes,
+          [=](CUstream stream) { return std::make_unique<Blas>(api, stream, allow_tf32); }};
 }
 
 }  // namespace assay::cuda

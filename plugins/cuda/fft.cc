@@ -60,7 +60,7 @@ void CheckFft(cufftResult result, std::string_view call) {
 }
 
 // Past 2^31 elements, cuFFT takes only some lengths.
-bool Takes(const compiler::LibraryCall& call) {
+bool FftTakes(const compiler::LibraryCall& call) {
   const auto* const transform = std::get_if<RowTransform>(&call);
   return transform != nullptr && transform->rows * transform->length <= INT32_MAX;
 }
@@ -121,7 +121,7 @@ class Fft final : public LibraryQueue {
 MathLibrary FindFft(int driver_major) {
   const auto api = std::make_shared<const FftApi>(
       OpenLibrary("cuFFT", ToolkitNames("cufft", driver_major, /*lag=*/1)));
-  return {Takes, [=](CUstream stream) { return std::make_unique<Fft>(api, stream); }};
+  return {FftTakes, [=](CUstream stream) { return std::make_unique<Fft>(api, stream); }};
 }
 
 }  // namespace assay::cuda

@@ -115,7 +115,8 @@ assay::sdk::Backend assay::sdk::CreateBackend(CreateOptions& options) {
   }
   if (adapters.empty())
     Fail(ErrorCode::kUnavailable, "no Level Zero driver has a GPU to use{}", Join(refusals, ""));
-  level_zero::RequireOcloc();
+  const std::string ocloc_version = level_zero::OclocVersion();
+  for (accelerator::Adapter& adapter : adapters) adapter.toolchain += "; ocloc " + ocloc_version;
   return {.platform = "level_zero",
           .version = fmt::format("Assay {}{}", ASSAY_VERSION, Join(refusals, "")),
           .devices = accelerator::MakeDevices(std::move(adapters), settings)};

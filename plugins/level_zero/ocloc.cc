@@ -2,6 +2,7 @@
 
 #include <ocloc_api.h>
 
+#include <map>
 #include <mutex>
 
 #include "assay/core/base/fail.h"
@@ -10,6 +11,9 @@
 
 namespace assay::level_zero {
 namespace {
+
+constexpr const char* kSourceFile = "kernels.cl";
+constexpr const char* kVersionQuery = "OCL_DRIVER_VERSION";
 
 struct Ocloc {
   accelerator::Library library{"Intel's offline compiler", {"libocloc.so"}};
@@ -23,17 +27,14 @@ Ocloc& Get() {
   return *ocloc;
 }
 
-}  // namespace
+struct Invocation {
+  int status = 0;
+  std::map<std::string, std::string> files;  // All that it wrote, by name.
+};
 
-void RequireOcloc() { Get(); }
-
-OclocOutput CompileWithOcloc(const std::string& source, const std::string& device,
-                             const std::string& flags, bool native) {
-  const char* file = "kernels.cl";
-  const std::string options = "-cl-std=CL1.2 " + flags;
-  std::vector<const char*> arguments = {"ocloc",   "compile",      "-q",       "-file",        file,
-                                        "-device", device.c_str(), "-options", options.c_str()};
-  if (!native) arguments.push_back("-spv_only");
+// `source` is the text of kSourceFile, or empty if there is no such file.
+Invocation Invoke(std::vector<const char*> arguments, const std::string& source) {
+  const char* file = kSourceFile;
   const auto* text = reinterpret_cast<const uint8_t*>(source.c_str());
   const uint64_t size = source.size() + 1;
 
@@ -43,19 +44,40 @@ OclocOutput CompileWithOcloc(const std::string& source, const std::string& devic
   uint8_t** contents = nullptr;
   uint64_t* sizes = nullptr;
   char** names = nullptr;
-  const int status =
-      ocloc.oclocInvoke(arguments.size(), arguments.data(), 1, &text, &size, &file, 0, nullptr,
-                        nullptr, nullptr, &count, &contents, &sizes, &names);
-  OclocOutput output;
-  for (uint32_t i = 0; i < count; ++i) {
-    const std::string_view name = names[i];
-    const std::string_view bytes(reinterpret_cast<const char*>(contents[i]), sizes[i]);
-    if (name == "stdout.log") output.log = bytes;
+  Invocation invocation;
+  invocation.status =
+      ocloc.oclocInvoke(arguments.size(), arguments.data(), source.empty() ? 0 : 1, &text, &size,
+                        &file, 0, nullptr, nullptr, nullptr, &count, &contents, &sizes, &names);
+  for (uint32_t i = 0; i < count; ++i)
+    invocation.files[names[i]].assign(reinterpret_cast<const char*>(contents[i]), sizes[i]);
+  ocloc.oclocFreeOutput(&count, &contents, &sizes, &names);
+  return invocation;
+}
+
+}  // namespace
+
+// oclocVersion gives only the version of the C interface, which has never changed.
+std::string OclocVersion() {
+  const std::string answer = Invoke({"ocloc", "query", kVersionQuery}, "").files[kVersionQuery];
+  return answer.substr(0, answer.find('\0'));
+}
+
+OclocOutput CompileWithOcloc(const std::string& source, const std::string& device,
+                             const std::string& flags, bool native) {
+  const std::string options = "-cl-std=CL1.2 " + flags;
+  std::vector<const char*> arguments = {"ocloc",        "compile",   "-q",
+                                        "-file",        kSourceFile, "-device",
+                                        device.c_str(), "-options",  options.c_str()};
+  if (!native) arguments.push_back("-spv_only");
+  Invocation invocation = Invoke(std::move(arguments), source);
+
+  OclocOutput output{.log = invocation.files["stdout.log"]};
+  for (const auto& [name, bytes] : invocation.files) {
     if (name.ends_with(native ? ".bin" : ".spv")) output.binary = bytes;
   }
-  ocloc.oclocFreeOutput(&count, &contents, &sizes, &names);
-  if (status != 0 || output.binary.empty())
-    Fail(ErrorCode::kInternal, "oclocInvoke failed with {}: {}", status, Trim(output.log));
+  if (invocation.status != 0 || output.binary.empty())
+    Fail(ErrorCode::kInternal, "oclocInvoke failed with {}: {}", invocation.status,
+         Trim(output.log));
   return output;
 }
 

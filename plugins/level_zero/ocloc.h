@@ -6,8 +6,8 @@
 
 namespace assay::level_zero {
 
-// Throws UNAVAILABLE if libocloc is not installed.
-void RequireOcloc();
+// The release of Intel's driver that libocloc is from. Throws UNAVAILABLE if it is not installed.
+std::string OclocVersion();
 
 struct OclocOutput {
   std::string binary;

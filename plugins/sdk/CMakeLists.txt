@@ -1,7 +1,9 @@
 add_library(assay_sdk STATIC
-  api.cc api_buffers.cc api_client.cc api_events.cc api_execute.cc api_executables.cc api_serialization.cc
-  api_transfer_manager.cc backend.cc donation.cc event.cc partition.cc program.cc sharding.cc
-  spread_program.cc stream.cc warn.cc work_queue.cc)
+  backend.cc warn.cc
+  ordering/event.cc ordering/exit_guard.cc ordering/stream.cc ordering/work_queue.cc
+  pjrt/api.cc pjrt/buffers.cc pjrt/client.cc pjrt/events.cc pjrt/executables.cc pjrt/execute.cc
+  pjrt/serialization.cc pjrt/transfer_manager.cc
+  programs/donation.cc programs/program.cc programs/spread_program.cc)
 target_link_libraries(assay_sdk PUBLIC assay_compiler)
 
 target_compile_features(assay_sdk PUBLIC cxx_std_20)
@@ -25,3 +27,6 @@ function(assay_add_backend name)
   target_compile_definitions(assay_${name} PRIVATE ASSAY_VERSION="${Assay_VERSION}")
   set_target_properties(assay_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ASSAY_PLUGIN_DIR}")
 endfunction()
+
+assay_add_test(sdk_test
+  SOURCES ordering/event_test.cc ordering/stream_test.cc ordering/work_queue_test.cc LIBRARIES assay_sdk)

@@ -5,7 +5,7 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
-#include "assay/plugins/sdk/slots.h"
+#include "assay/plugins/sdk/pjrt/slots.h"
 
 namespace assay::sdk {
 namespace {

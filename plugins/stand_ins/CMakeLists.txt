@@ -2,6 +2,8 @@
 add_library(assay_stand_in STATIC calls.cc machine.cc memory.cc operations.cc)
 target_link_libraries(assay_stand_in PUBLIC assay_base)
 target_compile_options(assay_stand_in PRIVATE -frounding-math -fno-math-errno)
+# Their local names and declarations clash with their neighbours'.
+set_source_files_properties(level_zero_unused.cc machine.cc spirv.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 function(assay_add_stand_in name file)
   set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

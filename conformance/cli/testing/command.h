@@ -9,6 +9,10 @@
 
 namespace assay::testing_support {
 
+// The config that `--plugin $FAULTS` gives, and a case in which many of its defects strike.
+inline constexpr const char* kFaultsConfig = "assay_faults";
+inline constexpr const char* kTanh = "numerics/tanh/f32";
+
 struct Outcome {
   int status;
   std::string out;

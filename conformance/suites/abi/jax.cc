@@ -8,6 +8,7 @@
 #include "assay/conformance/suites/abi/jax_calls.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
+#include "assay/core/base/compile_options.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/loader/extensions.h"
 #include "assay/core/runtime/program_format.h"

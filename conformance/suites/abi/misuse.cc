@@ -2,9 +2,9 @@
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
-#include "assay/core/base/pjrt_types.h"
+#include "assay/core/base/compile_options.h"
 #include "assay/core/ir/bytecode/writer.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 #include "assay/core/runtime/program_format.h"
 
 namespace assay::suite {

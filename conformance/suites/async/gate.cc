@@ -6,7 +6,7 @@
 
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/ir/build_ops.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 namespace {

@@ -7,7 +7,7 @@
 #include "assay/conformance/suites/async/gate.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 namespace {

@@ -5,8 +5,8 @@
 #include "assay/conformance/suites/numerics/cases/table.h"
 #include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/chlo/composites.h"
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::suite {
 namespace {

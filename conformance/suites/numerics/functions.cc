@@ -75,32 +75,6 @@ std::string CaseName(OpKind op) {
   return op == kChloTan ? "chlo_tan" : std::string(Info(op).short_name());
 }
 
-bool IsExact(OpKind op, ElementType type) {
-  if (!IsInexact(type)) return true;
-  if (IsAmong(op, {kAbs, kMultiply, kSign, kSquare})) return !IsComplex(type);
-  return IsAmong(op, {kAdd,
-                      kCeil,
-                      kClamp,
-                      kCompare,
-                      kComplex,
-                      kConj,
-                      kConvert,
-                      kFloor,
-                      kImag,
-                      kIsFinite,
-                      kMaximum,
-                      kMinimum,
-                      kNegate,
-                      kNextAfter,
-                      kReal,
-                      kReducePrecision,
-                      kRemainder,
-                      kRoundNearestAfz,
-                      kRoundNearestEven,
-                      kSelect,
-                      kSubtract});
-}
-
 bool IsSpecified(OpKind op, ElementType type) {
   if (op == kComplex) return IsFloat(type) && ByteWidth(type) >= 4;
   if (op == kConj) return IsComplex(type);

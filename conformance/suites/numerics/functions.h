@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "assay/conformance/policy/exact_ops.h"
 #include "assay/conformance/reference/scalar.h"
 #include "assay/core/ir/ops.h"
 
@@ -12,9 +13,7 @@ namespace assay::suite {
 // The op's name in case ids: the one without its dialect, unless two ops share that.
 std::string CaseName(ir::OpKind op);
 
-// Whether IEEE 754 or the specification fixes the result to the last bit. If not, the profile says
-// how accurate it must be. `type` is that of the last operand.
-bool IsExact(ir::OpKind op, ElementType type);
+using policy::IsExact;
 
 // Whether the specification gives the op a result for this type at all.
 bool IsSpecified(ir::OpKind op, ElementType type);

@@ -9,9 +9,9 @@
 #include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/conformance/suites/numerics/sweep/tally.h"
 #include "assay/core/ir/build_ops.h"
-#include "assay/core/ir/cost.h"
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/passes/cost.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/testing/support.h"
 
 namespace assay::suite {

@@ -9,7 +9,7 @@
 
 #include "assay/conformance/check/self_check.h"
 #include "assay/conformance/report/accuracy.h"
-#include "assay/conformance/suites/profile.h"
+#include "assay/conformance/suites/case.h"
 #include "assay/core/ir/builder.h"
 
 namespace assay::suite {

@@ -7,7 +7,7 @@
 #include "assay/conformance/suites/numerics/functions.h"
 #include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 namespace {
@@ -32,6 +32,7 @@ class ProblemTest final : public NumericsTest {
           first = std::move(results);
         } catch (const Error& error) {
           if (error.code() == ErrorCode::kUnimplemented) throw;
+          findings().met_error = true;
           const bool is_first = !HasMissed(0);
           for (size_t i = 0; i < context().profiles.size(); ++i) Miss(i, error.ToString(), run);
           if (is_first) AddRepro(problem, run, error.code());
@@ -112,11 +113,13 @@ bool NumericsTest::AddRepro(const Problem& problem, int runs,
       if (error) return std::nullopt;
     } catch (const Error& thrown) {
       if (thrown.code() != error) throw;
-      candidate.Assess(latest = expected);
+      latest = expected;
+      candidate.Assess(latest);
       miss = {.message = thrown.ToString()};
     }
     if (!miss) return std::nullopt;
-    std::tie(results, message) = std::pair(std::move(latest), miss->message);
+    results = std::move(latest);
+    message = miss->message;
     return miss->place;
   };
   const std::optional<Problem> shrunk = Shrink(problem, fails, context().shrink_time);

@@ -5,8 +5,8 @@
 #include "assay/core/ir/build_ops.h"
 #include "assay/core/ir/bytecode/wire.h"
 #include "assay/core/ir/bytecode/writer.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/testing/support.h"
 
 namespace assay::ir {

@@ -6,8 +6,8 @@
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/writer.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay {
 namespace {

@@ -6,8 +6,8 @@
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/bytecode/vhlo_ops.h"
 #include "assay/core/ir/chlo/composites.h"
-#include "assay/core/ir/function_reader.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/function_reader.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::ir {
 namespace {

@@ -3,7 +3,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/table_reader.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::ir::bytecode {
 namespace {

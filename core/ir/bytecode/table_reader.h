@@ -9,7 +9,7 @@
 #include "assay/core/ir/bytecode/codes.h"
 #include "assay/core/ir/bytecode/wire.h"
 #include "assay/core/ir/module.h"
-#include "assay/core/ir/scanner.h"
+#include "assay/core/ir/text/scanner.h"
 
 namespace assay::ir::bytecode {
 
@@ -18,7 +18,7 @@ namespace assay::ir::bytecode {
 class TableReader {
  public:
   // Of attributes and types, and of regions. Whatever the text reader takes is within it.
-  static constexpr int kMaxDepth = 2 * Scanner::kMaxDepth;
+  static constexpr int kMaxDepth = 3 * Scanner::kMaxDepth;
 
   struct OpName {
     std::string_view dialect;

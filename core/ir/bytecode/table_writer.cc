@@ -7,8 +7,8 @@
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
-#include "assay/core/ir/attribute_reader.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/attribute_reader.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::ir::bytecode {
 namespace {

@@ -7,7 +7,7 @@
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/codes.h"
 #include "assay/core/ir/op_attributes.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::ir::bytecode {
 namespace {

@@ -7,7 +7,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/chlo/formulas.h"
-#include "assay/core/ir/printer.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::ir {
 namespace {

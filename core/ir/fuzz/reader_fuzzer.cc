@@ -8,13 +8,13 @@
 
 #include "assay/core/base/error.h"
 #include "assay/core/ir/bytecode/writer.h"
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/rules/verifier.h"
 #include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
-#include "assay/core/ir/verifier.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::ir {
 namespace {

@@ -8,12 +8,12 @@
 #include <unordered_map>
 
 #include "assay/core/base/text.h"
-#include "assay/core/ir/inliner.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/rules/type_rules.h"
 #include "assay/core/ir/symbolic/assertion.h"
 #include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/static_forms.h"
-#include "assay/core/ir/type_rules.h"
 
 namespace assay::ir {
 namespace {

@@ -1,4 +1,4 @@
-// Making a program with symbolic shapes static. docs/symbolic-shapes.md is the guide.
+// Making a program with symbolic shapes static. docs/programs.md is the guide.
 #pragma once
 
 #include <span>

@@ -9,9 +9,9 @@
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/writer.h"
-#include "assay/core/ir/reader.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
 #include "assay/core/ir/symbolic/jax_export.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/testing/support.h"
 
 namespace assay::ir {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "assay/core/ir/rules/type_rules.h"
 #include "assay/core/ir/symbolic/pattern.h"
-#include "assay/core/ir/type_rules.h"
 
 namespace assay::ir {
 namespace {

@@ -26,7 +26,7 @@ HostArray FewOnes(Inputs& inputs, const ArrayType& type, int count) {
   return array;
 }
 
-Value Scalar(Value like, double value) {
+Value ScalarLike(Value like, double value) {
   return ir::Splat(*like.builder, {like.element(), {}}, value);
 }
 
@@ -91,7 +91,7 @@ Problems ReducingEveryWay(Inputs& inputs, ElementType type) {
     Values results;
     for (const auto& [op, identity] : ways) {
       for (const Value rows : x)
-        results.push_back(ir::Reduce({rows}, {Scalar(rows, identity)}, {1}, Combiner(op))[0]);
+        results.push_back(ir::Reduce({rows}, {ScalarLike(rows, identity)}, {1}, Combiner(op))[0]);
     }
     return results;
   })};
@@ -101,8 +101,8 @@ Problems ReducingEveryWay(Inputs& inputs, ElementType type) {
   reference::Write(negative, inputs.Integer(0, 66), NAN);
   problems.push_back(ExactProblem({negative}, [](const Values& x) {
     return Values{
-        ir::Reduce(x, {Scalar(x[0], -HUGE_VAL)}, {1}, Combiner(OpKind::kMaximum))[0],
-        ir::Reduce({-x[0]}, {Scalar(x[0], HUGE_VAL)}, {1}, Combiner(OpKind::kMinimum))[0]};
+        ir::Reduce(x, {ScalarLike(x[0], -HUGE_VAL)}, {1}, Combiner(OpKind::kMaximum))[0],
+        ir::Reduce({-x[0]}, {ScalarLike(x[0], HUGE_VAL)}, {1}, Combiner(OpKind::kMinimum))[0]};
   }));
   return problems;
 }
@@ -114,8 +114,8 @@ Problems ReducingWideArrays(Inputs& inputs, ElementType type) {
   if (IsFloat(type)) reference::Write(negative, inputs.Integer(0, negative.size() - 1), -NAN);
   return {ExactProblem({FewOnes(inputs, shape, 5000), negative}, [](const Values& x) {
     return Values{Sum(x[0], {0}),
-                  ir::Reduce({x[1]}, {Scalar(x[1], -100)}, {1}, Combiner(OpKind::kMaximum))[0],
-                  ir::Reduce({x[1]}, {Scalar(x[1], 100)}, {0}, Combiner(OpKind::kMinimum))[0]};
+                  ir::Reduce({x[1]}, {ScalarLike(x[1], -100)}, {1}, Combiner(OpKind::kMaximum))[0],
+                  ir::Reduce({x[1]}, {ScalarLike(x[1], 100)}, {0}, Combiner(OpKind::kMinimum))[0]};
   })};
 }
 
@@ -134,7 +134,7 @@ Problems Pooling(Inputs& inputs, ElementType type) {
   const auto pool = [](Value x, const ir::Window& window, OpKind op, double initial) {
     ir::Attributes attributes;
     window.AddTo(attributes, OpKind::kReduceWindow);
-    return x.builder->Emit(OpKind::kReduceWindow, {x, Scalar(x, initial)}, attributes, {},
+    return x.builder->Emit(OpKind::kReduceWindow, {x, ScalarLike(x, initial)}, attributes, {},
                            {CombiningRegion({x}, Combiner(op))})[0];
   };
   Problems problems = {ExactProblem({inputs.Integers({type, {9, 23}}, 1, 5)}, [&](const Values& x) {
@@ -166,7 +166,7 @@ Problems Unpooling(Inputs& inputs, ElementType type) {
           return Values{Compare(pair[0], "GE", pair[1])};
         };
         return x[0].builder->Emit(
-            OpKind::kSelectAndScatter, {x[0], x[1], Scalar(x[0], 0)}, attributes, {},
+            OpKind::kSelectAndScatter, {x[0], x[1], ScalarLike(x[0], 0)}, attributes, {},
             {CombiningRegion({x[0]}, greater), CombiningRegion({x[0]}, Combiner(OpKind::kAdd))});
       })};
 }

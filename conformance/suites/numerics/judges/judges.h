@@ -1,4 +1,4 @@
-// Problems, by how they are judged. docs/profiles.md gives the reasons for the bounds.
+// Problems, by how they are judged. docs/suite.md gives the reasons for the bounds.
 #pragma once
 
 #include "assay/conformance/suites/numerics/problem.h"

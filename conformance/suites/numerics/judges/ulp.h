@@ -8,7 +8,7 @@
 
 #include "assay/conformance/reference/elementwise.h"
 #include "assay/conformance/report/accuracy.h"
-#include "assay/conformance/suites/profile.h"
+#include "assay/conformance/suites/case.h"
 
 namespace assay::suite {
 

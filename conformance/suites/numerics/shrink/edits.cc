@@ -5,9 +5,9 @@
 
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/core/base/elements.h"
-#include "assay/core/ir/inliner.h"
-#include "assay/core/ir/type_rules.h"
-#include "assay/core/ir/verifier.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/rules/type_rules.h"
+#include "assay/core/ir/rules/verifier.h"
 
 namespace assay::suite {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/core/ir/build_ops.h"
-#include "assay/core/ir/printer.h"
-#include "assay/core/ir/reader.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::suite {
 namespace {

@@ -100,6 +100,9 @@ class SweepTest final : public NumericsTest {
     // Held for each call to the plugin: whether it is safe for threads is another case's to say.
     std::mutex mutex;
     std::exception_ptr error;
+    // What each thread had found after its latest batch.
+    std::mutex tallies_mutex;
+    std::vector<Tally> tallies;
   };
 
   struct Slot {
@@ -114,18 +117,22 @@ class SweepTest final : public NumericsTest {
   void Body() override {
     const Source source(sweep_, context().seed);
     Run run{source, Compile(Trace(source.NewBatch().operands, body())), context().part};
-    std::vector<Tally> tallies(std::min(AvailableThreads(), kMostThreads),
-                               Tally(sweep_.op, sweep_.type, context().profiles));
+    const size_t threads = std::min(AvailableThreads(), kMostThreads);
+    run.tallies.assign(threads, NewTally());
     {
       std::vector<std::jthread> helpers;
-      for (size_t i = 1; i < tallies.size(); ++i)
-        helpers.emplace_back([&, i] { Work(run, tallies[i], /*reports=*/false); });
-      Work(run, tallies[0], /*reports=*/true);
+      for (size_t i = 1; i < threads; ++i) helpers.emplace_back([&, i] { Work(run, i); });
+      Work(run, 0);
     }
-    if (run.error) std::rethrow_exception(run.error);
-    for (size_t i = 1; i < tallies.size(); ++i) tallies[0].Merge(tallies[i]);
-    Conclude(tallies[0]);
+    if (run.error) {
+      findings() = {};
+      std::rethrow_exception(run.error);
+    }
+    const std::vector<Tally::Misses> misses = Record(run);
+    if (!misses.empty() && misses[0].profile == 0) AddReproOf(misses[0].worst);
   }
+
+  Tally NewTally() const { return {sweep_.op, sweep_.type, context().profiles}; }
 
   static void Submit(Run& run, Slot& slot) {
     const int64_t first =
@@ -146,8 +153,9 @@ class SweepTest final : public NumericsTest {
     slot.buffers.clear();
   }
 
-  // The device works on one batch while this thread judges the one before.
-  void Work(Run& run, Tally& tally, bool reports) const {
+  // The device works on one batch while this thread judges the one before. Thread 0 reports.
+  void Work(Run& run, size_t thread) const {
+    Tally tally = NewTally();
     Slot current{run.source.NewBatch()};
     Slot following{run.source.NewBatch()};
     try {
@@ -158,8 +166,14 @@ class SweepTest final : public NumericsTest {
         Fetch(run, current);
         Submit(run, following);
         std::fesetenv(FE_DFL_ENV);  // A plugin may have left this thread flushing subnormals.
-        screen ? tally.MeasureThrough(*screen, current.batch) : tally.Measure(current.batch);
-        if (!reports || Clock::now() - reported < std::chrono::milliseconds(200)) continue;
+        if (screen) {
+          tally.MeasureThrough(*screen, current.batch);
+        } else {
+          tally.Measure(current.batch);
+        }
+        Publish(run, thread, tally);
+        if (thread != 0 || Clock::now() - reported < std::chrono::milliseconds(200)) continue;
+        Record(run);
         context().progress(static_cast<double>(current.batch.first) /
                            static_cast<double>(run.source.size()));
         reported = Clock::now();
@@ -168,12 +182,25 @@ class SweepTest final : public NumericsTest {
       const std::lock_guard lock(run.mutex);
       if (!run.error) run.error = std::current_exception();
       run.stopped = true;
-      current = following = {};
+      current = {};
+      following = {};
     }
   }
 
-  void Conclude(Tally& tally) const {
+  static void Publish(Run& run, size_t thread, const Tally& tally) {
+    const std::lock_guard lock(run.tallies_mutex);
+    run.tallies[thread] = tally;
+  }
+
+  // Makes the findings those of all the batches so far.
+  std::vector<Tally::Misses> Record(Run& run) const {
+    Tally tally = NewTally();
+    {
+      const std::lock_guard lock(run.tallies_mutex);
+      for (const Tally& each : run.tallies) tally.Merge(each);
+    }
     tally.Finish();
+    findings() = {};
     findings().accuracy = tally.accuracy();
     if (tally.distrusted() > 0) {
       findings().note = fmt::format(
@@ -181,15 +208,17 @@ class SweepTest final : public NumericsTest {
           "batches",
           Grouped(tally.distrusted()));
     }
-    const std::vector<Tally::Misses> misses = tally.misses();
+    std::vector<Tally::Misses> misses = tally.misses();
     for (const Tally::Misses& each : misses)
       findings().shortfalls.push_back({each.profile, each.requirement, each.message});
-    if (misses.empty() || misses[0].profile != 0) return;
+    return misses;
+  }
+
+  void AddReproOf(const Tally::Sample& worst) const {
     // Many copies, since a backend may go wrong only on its path for long arrays.
     Arrays operands(Info(sweep_.op).operands, HostArray({sweep_.type, {kPlainBatch}}));
     for (size_t k = 0; k < operands.size(); ++k) {
-      for (int64_t i = 0; i < kPlainBatch; ++i)
-        reference::Write(operands[k], i, misses[0].worst.operands[k]);
+      for (int64_t i = 0; i < kPlainBatch; ++i) reference::Write(operands[k], i, worst.operands[k]);
     }
     AddRepro(ElementwiseProblem(std::move(operands), body()), /*runs=*/1);
   }

@@ -1,0 +1,81 @@
+# Most of the time of compiling a small file goes on the same headers and templates as in its
+# neighbours. So each folder of a target is compiled as one unit, and the local names in a folder
+# must differ. `ci/full lint` reads each file by itself, which shows a missing include.
+
+function(assay_join_sources target)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(base ${target} SOURCE_DIR)
+  list(FILTER sources INCLUDE REGEX "\\.cc$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${base}" NORMALIZE)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
+    cmake_path(GET name PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})
+    get_source_file_property(options "${source}" TARGET_DIRECTORY ${target} COMPILE_OPTIONS)
+    if(options)
+      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC spends a tenth of its time on collecting garbage, unless it may first grow to 512 MB.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
+endfunction()
+
+function(assay_add_headers name)
+  file(CONFIGURE OUTPUT ${name}.cc CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/${name}.cc")
+  target_link_libraries(${name} PRIVATE fmt::fmt GTest::gtest)
+  target_precompile_headers(${name} PRIVATE <fmt/core.h> <algorithm> <chrono> <complex> <condition_variable>
+    <filesystem> <functional> <map> <memory> <optional> <set> <span> <thread> <variant> ${ARGN})
+endfunction()
+
+# GCC takes a precompiled header only with the options and macros that it was made with.
+function(assay_precompile_headers target)
+  get_target_property(options ${target} COMPILE_OPTIONS)
+  if("-fno-math-errno" IN_LIST options)
+    return()
+  elseif("-O0" IN_LIST options)
+    target_precompile_headers(${target} REUSE_FROM assay_unoptimized_headers)
+  else()
+    target_precompile_headers(${target} REUSE_FROM assay_optimized_headers)
+  endif()
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE -fPIC)  # Programs would get -fPIE.
+  foreach(flags COMPILE_DEFINITIONS COMPILE_OPTIONS)
+    set_property(TARGET ${target} APPEND PROPERTY ${flags}
+      $<TARGET_PROPERTY:fmt::fmt,INTERFACE_${flags}> $<TARGET_PROPERTY:GTest::gtest,INTERFACE_${flags}>)
+  endforeach()
+endfunction()
+
+# Those that compile something, in a folder and all beneath it.
+function(assay_list_targets folder result)
+  set(found "")
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(NOT type MATCHES "INTERFACE|UTILITY")
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(each IN LISTS folders)
+    assay_list_targets("${each}" inner)
+    list(APPEND found ${inner})
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+assay_list_targets("${PROJECT_SOURCE_DIR}" targets)
+foreach(target IN LISTS targets)
+  assay_join_sources(${target})
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND TARGET GTest::gtest)
+  assay_add_headers(assay_optimized_headers)
+  assay_add_headers(assay_unoptimized_headers <gtest/gtest.h>)
+  target_compile_options(assay_unoptimized_headers PRIVATE -O0)
+  foreach(target IN LISTS targets)
+    assay_precompile_headers(${target})
+  endforeach()
+endif()

@@ -1,0 +1,83 @@
+#include "assay/conformance/engine/batch.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "assay/conformance/engine/config_run.h"
+#include "assay/conformance/engine/repro_file.h"
+#include "assay/conformance/engine/setup.h"
+#include "assay/conformance/engine/topology.h"
+#include "assay/conformance/report/certificate.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
+#include "assay/core/base/text.h"
+
+namespace assay::engine {
+namespace {
+
+// Now, so that a bad path does not show only after the whole run.
+void CheckOptions(const RunOptions& options) {
+  if (options.resume && options.out.empty())
+    Invalid("--resume needs the --out of the run to go on with");
+  if (options.write_waivers.empty()) return;
+  const std::filesystem::path path = options.write_waivers;
+  if (exists(path)) Invalid("--write-waivers would write over {}", options.write_waivers);
+  if (path.has_parent_path()) MakeFolder(path.parent_path());
+}
+
+report::Report PlanRun(const Batch& batch, const RunOptions& options,
+                       const std::vector<Target>& targets) {
+  report::Report plan = PlanReport(batch.plan, targets);
+  if (plan.IsOfTheSuite() && !options.out.empty()) plan.topology = Topology().Summary();
+  plan.seed = options.settings.seed;
+  plan.planned_cases = std::ssize(batch.cases) + std::ssize(batch.settled);
+  plan.has_bad_files =
+      std::ranges::count(batch.settled, report::Status::kFail, &report::CaseResult::status) > 0;
+  plan.shard = batch.share.shard;
+  return plan;
+}
+
+void AddToSetups(const Batch& batch, const policy::Waivers& waivers, FileWatch& files,
+                 report::Report& plan) {
+  const std::string waivers_digest = waivers.Digest();
+  for (report::ConfigReport& config : plan.configs) {
+    if (!waivers_digest.empty()) config.setup["waivers"]["the digest"] = waivers_digest;
+    for (const auto& [id, path] : batch.own_files) config.setup["cases"][id] = files.HashOf(path);
+  }
+}
+
+}  // namespace
+
+report::Report RunBatch(const Batch& batch, const RunOptions& options, Listener& listener) {
+  CheckOptions(options);
+  const std::vector<Target> targets = SelectTargets(options.selection);
+  FileWatch files;
+  for (const Target& target : targets) {
+    for (const std::string& path : target.profile.files()) files.HashOf(path);
+  }
+  report::Report plan = PlanRun(batch, options, targets);
+  const policy::Waivers waivers(options.waivers, plan.date);
+  plan.idle_waivers = waivers.Idle(plan, batch.share.all_ids);
+  AddToSetups(batch, waivers, files, plan);
+  if (plan.shard.count > 1)
+    listener.Say(fmt::format("shard {}/{}, from {}", plan.shard.index, plan.shard.count,
+                             batch.share.source));
+
+  report::Journal journal = options.resume ? report::Journal::Resume(std::move(plan), options.out)
+                                           : report::Journal(std::move(plan), options.out);
+  const report::Report& report = journal.report();
+  const bool may_write_repros = !report.profiles.empty() && !options.out.empty();
+  if (may_write_repros && !options.resume) RemoveOldRepros(options.out);
+
+  const Run run{batch, options, waivers, files, journal, listener};
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const bool finished = RunConfig(run, targets[i], i);
+    journal.WriteReports();
+    if (!finished) return report;
+  }
+  report::Seal(report, options.out);
+  if (!options.write_waivers.empty()) WriteFile(options.write_waivers, waivers.For(report));
+  return report;
+}
+
+}  // namespace assay::engine

@@ -1,0 +1,163 @@
+#include "assay/conformance/engine/recipes.h"
+
+#include <cmath>
+#include <filesystem>
+
+#include "assay/conformance/runner/supervisor.h"
+#include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/performance/workload.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/npy.h"
+#include "assay/core/ir/symbolic/jax_export.h"
+#include "assay/core/ir/symbolic/specialize.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
+#include "assay/core/runtime/handles.h"
+
+namespace assay::engine {
+namespace {
+
+// The first word of a recipe says what the rest are.
+constexpr const char* kFileRecipe = "file";    // A self-checking file, a section and a function.
+constexpr const char* kSweepRecipe = "sweep";  // The fields of a Sweep.
+// A program, whether to specialize it, the folder for its results, and then its inputs.
+constexpr const char* kResultsRecipe = "results";
+constexpr const char* kCostRecipe = "cost";
+
+constexpr const char* kSpecialize = "specialize";
+constexpr const char* kAsItIs = "as it is";
+
+suite::Case ProgramCase(const char* kind, const UserProgram& program, bool specialize,
+                        const std::string& out) {
+  suite::Case made{.id = program.path,
+                   .recipe = {kind, program.path, specialize ? kSpecialize : kAsItIs, out}};
+  made.recipe.insert(made.recipe.end(), program.inputs.begin(), program.inputs.end());
+  return made;
+}
+
+Program MadeStatic(const Program& program, const std::vector<HostArray>& arguments) {
+  std::vector<ArrayType> types(arguments.size());
+  std::ranges::transform(arguments, types.begin(), &HostArray::type);
+  ir::Module module = ir::Read(program.code(), program.path());
+  if (ir::TakesPlatformIndex(module)) ir::FixPlatformIndex(module, arguments.at(0));
+  return Program(ir::Print(ir::Specialize(module, types)));
+}
+
+class RecipeTest final : public suite::CaseTest {
+ public:
+  explicit RecipeTest(std::vector<std::string> recipe) : recipe_(std::move(recipe)) {}
+
+ private:
+  void Body() override {
+    if (recipe_[0] == kFileRecipe) {
+      Check(check::LoadTest(context().folder, recipe_[1], std::stoul(recipe_[2]), recipe_[3]));
+    } else if (recipe_[0] == runner::kProgramRecipe) {
+      Check(check::Rewrite(ir::Read(recipe_[1]), "main"));
+    } else if (recipe_[0] == runner::kHealthRecipe) {
+      CheckHealth();
+    } else {
+      UseProgram();
+    }
+  }
+
+  std::string Resolved(const std::string& path) const { return context().folder / path; }
+
+  // This is no test, so its warnings are only shown.
+  void UseProgram() const {
+    const WarningHandler before = SetWarningHandler(nullptr);
+    const std::shared_ptr<void> restore(nullptr,
+                                        [&](void* /*none*/) { SetWarningHandler(before); });
+    std::vector<HostArray> arguments;
+    for (const std::string& input : std::span(recipe_).subspan(4))
+      arguments.push_back(ReadNpy(Resolved(input)));
+    Program program = Program::FromFile(Resolved(recipe_[1]));
+    if (recipe_[2] == kSpecialize) program = MadeStatic(program, arguments);
+    const Executable executable = device().Compile(program);
+    if (recipe_[0] == kCostRecipe) {
+      ShowCost(executable);
+    } else {
+      WriteResults(Run(executable, arguments), recipe_[3]);
+    }
+  }
+
+  // A wrong result is for other cases to judge, and a warning is no sign of a broken device.
+  static void CheckHealth() {
+    const ScopedWarningFilters quiet("ignore");
+    Run(suite::AddOne({ElementType::kF32, {8}}), {test::Ramp<float>(8)});
+  }
+
+  void ShowCost(const Executable& executable) const {
+    for (const auto& [property, value] : internal::CostOf(executable)) {
+      std::string name = property;
+      std::ranges::replace_if(name, [](unsigned char c) { return std::isspace(c) != 0; }, '_');
+      const auto* const real = std::get_if<double>(&value);
+      const bool whole = real != nullptr && *real == std::floor(*real);
+      findings().note +=
+          fmt::format("{} {}\n", name, whole ? fmt::format("{:.0f}", *real) : ToString(value));
+    }
+  }
+
+  static void Check(const check::SelfCheck& test) {
+    const Executable executable = Compile(test.program);
+    for (int64_t run = 1; run <= test.runs; ++run) {
+      if (const test::Mismatch mismatch = test.Judge(Run(executable, test.inputs)))
+        FAIL() << *mismatch << (run > 1 ? fmt::format("\non run {} of one executable", run) : "");
+    }
+  }
+
+  void WriteResults(const std::vector<HostArray>& results, const std::string& out) const {
+    const auto path_of = [&](size_t i) -> std::string {
+      return std::filesystem::path(out) / fmt::format("{}.npy", i);
+    };
+    for (size_t i = 0; i < results.size(); ++i) {
+      const std::string path = path_of(i);
+      try {
+        WriteNpy(Resolved(path), results[i]);
+      } catch (const Error& error) {
+        GTEST_SKIP() << error.what();  // It is not the backend's failure.
+      }
+      findings().note += fmt::format("{}: {}\n", path, results[i].type().ToString());
+    }
+    // They may be the user's, so they stay.
+    std::error_code ignored;
+    for (size_t i = results.size(); std::filesystem::exists(Resolved(path_of(i)), ignored); ++i)
+      fmt::print(stderr, "assay: warning: {} is not from this run\n", path_of(i));
+  }
+
+  std::vector<std::string> recipe_;
+};
+
+}  // namespace
+
+suite::Case CheckCase(const check::FileTest& test) {
+  return {.id = test.id,
+          .recipe = {kFileRecipe, test.path, std::to_string(test.section), test.function}};
+}
+
+suite::Case RunCase(const UserProgram& program, bool specialize, const std::string& out) {
+  return ProgramCase(kResultsRecipe, program, specialize, out);
+}
+
+suite::Case CostCase(const UserProgram& program, bool specialize) {
+  return ProgramCase(kCostRecipe, program, specialize, "");
+}
+
+suite::Case UlpCase(const suite::Sweep& sweep) {
+  suite::Case ulp = SweepCase(sweep);
+  ulp.recipe = {kSweepRecipe, std::to_string(static_cast<int>(sweep.op)),
+                std::to_string(static_cast<int>(sweep.type)),
+                std::to_string(static_cast<int>(sweep.kind)), std::to_string(sweep.samples)};
+  return ulp;
+}
+
+suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe) {
+  if (recipe[0] == suite::kWorkloadRecipe) return suite::MakeWorkloadTest(recipe);
+  if (recipe[0] != kSweepRecipe) return new RecipeTest(recipe);
+  return suite::SweepCase({static_cast<ir::OpKind>(std::stoi(recipe[1])),
+                           static_cast<ElementType>(std::stoi(recipe[2])),
+                           static_cast<suite::Sweep::Kind>(std::stoi(recipe[3])),
+                           std::stoll(recipe[4])})
+      .make();
+}
+
+}  // namespace assay::engine

@@ -1,0 +1,45 @@
+// From the selection flags to the configs that a command runs on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "assay/conformance/engine/shell.h"
+#include "assay/conformance/policy/profile.h"
+#include "assay/core/config/selection.h"
+
+namespace assay::engine {
+
+struct SelectionFlags {
+  std::string config_file;
+  // Each is every use of its flag, so it is empty only if the flag was not given.
+  std::vector<std::string> enable_backends;
+  std::vector<std::string> disable_configs;
+  std::vector<std::string> enable_configs;
+  std::vector<std::string> configs;
+  std::vector<std::string> plugins;
+  std::vector<std::string> options;
+  std::vector<std::string> env;
+  std::string profile;
+  std::string program_format;
+};
+
+// Every config that the flags could have meant, selected or not, sorted by name.
+struct Choices {
+  Catalogue catalogue;  // Empty if the flags name only plugins.
+  std::vector<Choice> configs;
+};
+Choices Choose(const SelectionFlags& flags);
+
+struct Target {
+  Choice choice;
+  policy::Profile profile;
+  Words flags;             // The words that select just this config again.
+  bool required = false;   // By ASSAY_REQUIRE_CONFIGS.
+  bool is_plugin = false;  // It is from --plugin, and not from a catalogue.
+};
+
+// The selected configs. Throws if there are none, or a profile is bad.
+std::vector<Target> SelectTargets(const SelectionFlags& flags);
+
+}  // namespace assay::engine

@@ -1,0 +1,28 @@
+// What can be told from the id of a case.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace assay::report {
+
+// The ids of the results for a crash or a hang outside any case, and for a device that one has
+// broken.
+inline constexpr const char* kHealthCase = "abi/health";
+inline constexpr const char* kStartCase = "abi/start";
+inline constexpr const char* kExitCase = "abi/exit";
+inline bool IsOutsideAnyCase(std::string_view id) {
+  return id == kHealthCase || id == kStartCase || id == kExitCase;
+}
+
+// Smoke cases run first, and what fails after one has is put down to that. Everything depends on
+// the basic ones, and what uses a type on that type's round trip.
+inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke/"); }
+inline constexpr std::string_view kTypeSmoke = "numerics/round_trip/";
+inline bool IsSmoke(std::string_view id) { return IsBasicSmoke(id) || id.starts_with(kTypeSmoke); }
+
+// How filters, waivers and budgets name cases. A pattern must match the id, something that the id
+// lies under, or the file of which the case is one test.
+bool Matches(const std::string& pattern, std::string_view id);
+
+}  // namespace assay::report

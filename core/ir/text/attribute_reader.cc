@@ -1,0 +1,318 @@
+#include "assay/core/ir/text/attribute_reader.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "assay/core/base/elements.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+#include "assay/core/ir/op_attributes.h"
+
+namespace assay::ir {
+namespace {
+
+constexpr auto kStructs = std::to_array<std::string_view>(
+    {"stablehlo.channel_handle", "stablehlo.dot", "stablehlo.dot_algorithm", "stablehlo.gather",
+     "stablehlo.output_operand_alias", "stablehlo.result_accuracy", "stablehlo.scatter"});
+
+// Whether MLIR has such a scalar type, though Assay may not: i4, si8, f8E4M3FN, tf32, index.
+bool IsScalarTypeName(std::string_view word) {
+  for (const std::string_view prefix : {"i", "si", "ui"}) {
+    if (word.starts_with(prefix) && ParseInteger(word.substr(prefix.size()))) return true;
+  }
+  const bool small_float = word.size() > 3 && word[0] == 'f' && IsDigit(word[1]) && word[2] == 'E';
+  return small_float || FindElement(word) != nullptr || word == "tf32" || word == "f80" ||
+         word == "f128" || word == "index";
+}
+
+}  // namespace
+
+const ElementInfo* FindElement(std::string_view mlir_name) {
+  const auto* const found = std::ranges::find(kElementTypes, mlir_name, &ElementInfo::mlir_name);
+  return found == kElementTypes.end() ? nullptr : found;
+}
+
+const AttributeReader::Alias* AttributeReader::UseAlias(std::string_view name) {
+  const auto found = aliases_.find(name);
+  if (found == aliases_.end()) return nullptr;
+  // Aliases that use aliases can double in size with every line.
+  alias_cost_ += found->second.cost;
+  alias_depth_ = std::max(alias_depth_, found->second.depth);
+  if (alias_cost_ > 16 * in_.size() + (1 << 16))
+    in_.Reject(in_.Here(), "aliases make the text over 16 times as long");
+  if (alias_depth_ > 8) in_.Reject(in_.Here(), "aliases are over the limit of 8 levels");
+  return &found->second;
+}
+
+bool AttributeReader::ReadAliasDefinition() {
+  const char sigil = in_.Peek();
+  if (sigil != '#' && sigil != '!') return false;
+  const size_t start = in_.Offset();
+  in_.Identifier(sigil, "an alias");
+  const std::string_view name = in_.TextSince(start);
+  in_.Expect("=");
+  if (in_.PeekWord() == "loc") {
+    SkipLocation();
+    return true;
+  }
+  const size_t cost_before = alias_cost_;
+  alias_depth_ = 0;
+  Alias alias{};
+  if (sigil == '!') {
+    alias.value = ReadType();
+  } else {
+    alias.value = ReadAttribute();
+  }
+  alias.cost = in_.TextSince(start).size() + alias_cost_ - cost_before;
+  alias.depth = alias_depth_ + 1;
+  aliases_.insert_or_assign(name, std::move(alias));
+  return true;
+}
+
+void AttributeReader::SkipLocation() {
+  if (in_.AcceptWord("loc")) in_.Bracketed();
+}
+
+Type AttributeReader::ReadType() {
+  const Scanner::Nested nested(in_, Scanner::kTypes);
+  const size_t start = in_.Offset();
+  if (in_.AcceptWord("tensor")) return ReadTensorType(start);
+  if (in_.AcceptWord("tuple")) {
+    Types elements;
+    in_.List("<", ">", [&] { elements.push_back(ReadType()); });
+    return Type::Tuple(std::move(elements));
+  }
+  if (in_.Peek() == '!') {
+    if (in_.Identifier('!', "a type") == "stablehlo.token") return Type::Token();
+    if (const Alias* const alias = UseAlias(in_.TextSince(start)))
+      return std::get<Type>(alias->value);
+  } else {
+    const std::string_view word = in_.PeekWord();
+    if (!IsScalarTypeName(word) && word != "complex" && word != "memref" && word != "none")
+      in_.Expected("a type");
+    in_.Word("a type");
+  }
+  if (in_.Peek() == '<') in_.Bracketed();
+  return Type::Opaque(std::string(in_.TextSince(start)));
+}
+
+Type AttributeReader::ReadTensorType(size_t start) {
+  const Location where = in_.Here();
+  in_.Expect("<");
+  ArrayType array;
+  bool known = true;
+  while (true) {
+    if (IsDigit(in_.Peek())) {
+      array.dims.push_back(in_.Digits());
+    } else if (in_.Accept("?") || in_.Accept("*")) {
+      known = false;
+    } else {
+      break;
+    }
+    in_.Expect("x");
+  }
+  std::string element = ReadType().ToString();
+  std::erase_if(element, [](char c) { return c == ' ' || c == '\t'; });
+  if (in_.Accept(",")) {
+    ReadAttribute();
+    known = false;
+  }
+  in_.Expect(">");
+  const ElementInfo* const info = FindElement(element);
+  if (!known || info == nullptr) return Type::Opaque(std::string(in_.TextSince(start)));
+  array.element = info->type;
+  try {
+    array.Validate();
+  } catch (const Error& error) {
+    in_.Reject(where, error.what(), error.code());
+  }
+  return array;
+}
+
+Types AttributeReader::ReadBareTypes() {
+  Types types;
+  do {
+    types.push_back(ReadType());
+  } while (in_.Accept(","));
+  return types;
+}
+
+Types AttributeReader::ReadResultTypes() {
+  if (in_.Peek() != '(') return {ReadType()};
+  Types types;
+  in_.List("(", ")", [&] { types.push_back(ReadType()); });
+  return types;
+}
+
+Signature AttributeReader::ReadSignature() {
+  if (in_.Peek() != '(') in_.Expected("'(' and the operands' types");
+  Signature signature{.operands = ReadResultTypes()};
+  in_.Expect("->");
+  signature.results = ReadResultTypes();
+  return signature;
+}
+
+Dims AttributeReader::ReadIntegers() {
+  Dims values;
+  in_.List("[", "]", [&] { values.push_back(in_.Integer()); });
+  return values;
+}
+
+Attributes AttributeReader::ReadFields(std::string_view open, std::string_view close) {
+  Attributes fields;
+  in_.List(open, close, [&] {
+    const Location where = in_.Here();
+    const std::string name =
+        in_.Peek() == '"' ? in_.String() : std::string(in_.Word("an attribute's name"));
+    if (fields.Find(name) != nullptr)
+      in_.Reject(where, fmt::format("the attribute {} is given twice", name));
+    if (fields.entries().size() == kMaxDictionary) {
+      in_.Reject(where,
+                 fmt::format("this dictionary is over the limit of {} entries", kMaxDictionary));
+    }
+    fields.Set(name, in_.Accept("=") ? ReadAttribute() : Attribute());
+  });
+  return fields;
+}
+
+Attribute AttributeReader::ReadStruct(std::string tag) {
+  return Attribute::Struct(std::move(tag), ReadFields("<", ">"));
+}
+
+void AttributeReader::ReadOptionalDictionary(Attributes& attributes) {
+  if (in_.Peek() != '{') return;
+  const Attributes fields = ReadFields("{", "}");
+  for (const NamedAttribute& field : fields.entries()) attributes.Set(field.name, field.value);
+}
+
+Attribute AttributeReader::ReadAttribute() {
+  const Scanner::Nested nested(in_, Scanner::kAttributes);
+  const size_t start = in_.Offset();
+  const char next = in_.Peek();
+  if (next == '"') return Attribute::String(in_.String());
+  if (next == '@') return Attribute::Symbol(in_.Symbol());
+  if (next == '#') return ReadDialectAttribute(start);
+  if (next == '-' || IsDigit(next)) return ReadNumber();
+  if (next == '(') return Attribute::Raw(ReadSignature().ToString());
+  if (next == '{') return {.kind = Attribute::Kind::kDictionary, .fields = ReadFields("{", "}")};
+  if (next == '[') {
+    std::vector<Attribute> items;
+    in_.List("[", "]", [&] { items.push_back(ReadAttribute()); });
+    return Attribute::List(std::move(items));
+  }
+  if (in_.AcceptWord("true")) return Attribute::Bool(true);
+  if (in_.AcceptWord("false")) return Attribute::Bool(false);
+  if (in_.AcceptWord("unit")) return {};
+  if (in_.AcceptWord("array")) return ReadArray(start);
+  if (in_.AcceptWord("dense")) return ReadDense(start);
+  if (in_.PeekWord() == "dense_resource" || in_.PeekWord() == "sparse") {
+    in_.Reject(in_.Here(), fmt::format("{} constants are not supported", in_.PeekWord()),
+               ErrorCode::kUnimplemented);
+  }
+  if (in_.AcceptWord("affine_map") || in_.AcceptWord("loc")) {
+    in_.Bracketed();
+    return Attribute::Raw(std::string(in_.TextSince(start)));
+  }
+  return Attribute::Raw(ReadType().ToString());
+}
+
+Attribute AttributeReader::ReadNumber() {
+  const size_t start = in_.Offset();
+  const std::string_view number = in_.Number();
+  const std::string type = in_.Accept(":") ? ReadType().ToString() : "";
+  const ElementInfo* const info = FindElement(type);
+  const bool is_float = info != nullptr && IsFloat(info->type);
+  if (const auto integer = ParseInteger(number); integer && !is_float) {
+    return type == "i1" ? Attribute::Bool(*integer != 0)
+                        : Attribute::Integer(*integer, type.empty() ? "i64" : type);
+  }
+  if (const auto real = ParseDouble(number); real && (is_float || type.empty())) {
+    return Attribute::Float(*real, type.empty() ? "f64" : type);
+  }
+  return Attribute::Raw(std::string(in_.TextSince(start)));
+}
+
+Attribute AttributeReader::ReadArray(size_t start) {
+  Scanner ahead = in_;
+  ahead.Expect("<");
+  const std::string type(ahead.Word("a type"));
+  if (!type.starts_with('i')) {
+    in_.Bracketed();
+    return Attribute::Raw(std::string(in_.TextSince(start)));
+  }
+  in_ = ahead;
+  Dims values;
+  if (!in_.Accept(">")) {
+    in_.List(":", ">", [&] {
+      const bool is_true = in_.AcceptWord("true");
+      values.push_back(is_true || in_.AcceptWord("false") ? static_cast<int64_t>(is_true)
+                                                          : in_.Integer());
+    });
+  }
+  return Attribute::Integers(std::move(values), type);
+}
+
+Attribute AttributeReader::ReadDense(size_t start) {
+  Scanner elements = in_;  // They come before the type that gives them their meaning.
+  in_.Bracketed();
+  in_.Expect(":");
+  const Type type = ReadType();
+  return type.is_array() ? ReadDenseElements(elements, type.array)
+                         : Attribute::Raw(std::string(in_.TextSince(start)));
+}
+
+Attribute AttributeReader::ReadDialectAttribute(size_t start) {
+  const Location where = in_.Here();
+  const std::string name(in_.Identifier('#', "an attribute"));
+  if (in_.Peek() != '<') {
+    if (const Alias* const alias = UseAlias(in_.TextSince(start)))
+      return std::get<Attribute>(alias->value);
+    if (name.find('.') == std::string::npos)
+      in_.Reject(where, fmt::format("the alias #{} is not defined", name));
+    return Attribute::Raw("#" + name);
+  }
+  if (std::ranges::count(kStructs, name) > 0) return ReadStruct(name);
+  if (name != "stablehlo" && name != "stablehlo.conv") {
+    in_.Bracketed();
+    return Attribute::Raw(std::string(in_.TextSince(start)));
+  }
+  in_.Expect("<");
+  Attribute attribute;
+  if (name == "stablehlo") {
+    std::string tag(in_.Word("the name of an enum"));
+    attribute = Attribute::Enum(std::move(tag), std::string(in_.Word("one of the enum's cases")));
+  } else if (in_.PeekWord() == "raw") {
+    return Attribute::Struct(name, ReadFields("raw", ">"));
+  } else {
+    attribute = ReadConvolutionLayout();
+  }
+  in_.Expect(">");
+  return attribute;
+}
+
+Attribute AttributeReader::ReadConvolutionLayout() {
+  const auto read = [&](std::string_view batch, std::string_view feature) {
+    const Location where = in_.Here();
+    std::vector<std::string_view> labels;
+    in_.List("[", "]", [&] { labels.push_back(in_.Word("a dimension's label")); });
+    const auto position = [&](std::string_view label) {
+      const auto found = std::ranges::find(labels, label);
+      if (found == labels.end() || std::ssize(labels) > ArrayType::kMaxRank) {
+        in_.Reject(where, fmt::format("this layout needs the label '{}', once", label));
+      }
+      return found - labels.begin();
+    };
+    ConvolutionAxes axes{position(batch), position(feature)};
+    for (size_t i = 0; i + 2 < labels.size(); ++i)
+      axes.spatial.push_back(position(std::to_string(i)));
+    return axes;
+  };
+  ConvolutionLayout layout{.input = read("b", "f")};
+  in_.Expect("x");
+  layout.kernel = read("o", "i");
+  in_.Expect("->");
+  layout.output = read("b", "f");
+  return layout.ToAttribute();
+}
+
+}  // namespace assay::ir

@@ -1,0 +1,70 @@
+// The part of the reader that knows types and attributes.
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <variant>
+
+#include "assay/core/ir/module.h"
+#include "assay/core/ir/text/scanner.h"
+
+namespace assay::ir {
+
+struct Signature {
+  Types operands;
+  Types results;
+
+  std::string ToString() const { return ir::ToString(operands) + " -> " + ir::ToString(results); }
+};
+
+class AttributeReader {
+ public:
+  static constexpr size_t kMaxDictionary = 1000;
+
+  explicit AttributeReader(Scanner& scanner) : in_(scanner) {}
+
+  Type ReadType();
+  Types ReadBareTypes();      // T, T
+  Types ReadResultTypes();    // T or (T, T)
+  Signature ReadSignature();  // (T, T) -> T
+
+  Attribute ReadAttribute();
+  Dims ReadIntegers();                    // [1, 2]
+  Attribute ReadStruct(std::string tag);  // <a = 1, b = [2]>
+  // Adds the entries of a {dictionary}, if one is next.
+  void ReadOptionalDictionary(Attributes& attributes);
+  // [b, 0, f]x[0, i, o]->[b, 0, f]
+  Attribute ReadConvolutionLayout();
+
+  // #name = attribute, or !name = type. Returns false if neither is next.
+  bool ReadAliasDefinition();
+  void SkipLocation();
+
+ private:
+  struct Alias {
+    std::variant<Type, Attribute> value;
+    size_t cost;  // The length of its text, with the aliases in that spelled out.
+    int depth;
+  };
+
+  Type ReadTensorType(size_t start);
+  Attribute ReadNumber();
+  Attribute ReadArray(size_t start);
+  Attribute ReadDense(size_t start);
+  Attribute ReadDialectAttribute(size_t start);
+  Attributes ReadFields(std::string_view open, std::string_view close);
+  const Alias* UseAlias(std::string_view name);
+
+  Scanner& in_;
+  std::map<std::string_view, Alias> aliases_;  // With their sigils.
+  size_t alias_cost_ = 0;
+  int alias_depth_ = 0;
+};
+
+// Null unless Assay has the type that MLIR calls this.
+const ElementInfo* FindElement(std::string_view mlir_name);
+
+// Reads the <...> of a dense attribute whose type is known.
+Attribute ReadDenseElements(Scanner& in, const ArrayType& type);
+
+}  // namespace assay::ir

@@ -1,0 +1,72 @@
+// The coefficients are minimax fits of the relative error, by Lawson's iteration, highest power
+// first. `assay ulp OP --exhaustive` checks each function at every input.
+#include <cmath>
+#include <numbers>
+#include <span>
+
+#include "assay/plugins/compiler/elements/scalar_ops.h"
+
+namespace assay::compiler {
+namespace {
+
+using enum ElementType;
+
+// ln 2 in two parts. The first is short, so that its product with any exponent is exact.
+constexpr double kLn2High = 0x1.62e4p-1;
+constexpr double kLn2Low = std::numbers::ln2 - kLn2High;
+
+Reg Polynomial(Reg x, std::initializer_list<double> coefficients) {
+  Reg sum = Like(x, *coefficients.begin());
+  for (const double coefficient : std::span(coefficients).subspan(1))
+    sum = Fma(sum, x, Like(x, coefficient));
+  return sum;
+}
+
+Reg PowerOfTwo(Reg exponent) { return Bitcast((exponent + 127) << 23, kF32); }
+
+}  // namespace
+
+// e^x = 2^n e^r, with |r| at most ln 2 / 2.
+Reg InlineExp(Reg x) {
+  x = Min(Like(x, 89), Max(Like(x, -105), x));  // These keep a NaN.
+  constexpr double kRounder = 0x1.8p23;         // A sum with it has a whole number in its low bits.
+  const Reg shifted = Fma(x, Like(x, std::numbers::log2e), Like(x, kRounder));
+  const Reg n = shifted - kRounder;
+  const Reg high = Fma(n, Like(x, -kLn2High), x);
+  const Reg r = Fma(n, Like(x, -kLn2Low), high);
+  const Reg series = Polynomial(
+      r, {0x1.9dfba2p-13, 0x1.6d4cbap-10, 0x1.11130ep-7, 0x1.5554e8p-5, 0x1.555554p-3, 0.5});
+  const Reg power = 1 + (high + Fma(r * r, series, n * -kLn2Low));
+  // 2^n itself may be out of range, so it comes in two halves.
+  const Reg exponent = Bitcast(shifted, kI32) - Bitcast(Like(x, kRounder), kI32);
+  return power * PowerOfTwo(exponent >> 1) * PowerOfTwo(exponent - (exponent >> 1));
+}
+
+// ln x = n ln 2 + ln(1 + f), with 1 + f within a factor of the root of 2 from 1.
+Reg InlineLog(Reg x) {
+  const Reg subnormal = x < 0x1p-126;
+  const Reg bits = Bitcast(Select(subnormal, x * 0x1p23, x), kI32);
+  const Reg exponent = (bits - Bitcast(Like(x, std::numbers::sqrt2 / 2), kI32)) >> 23;
+  const Reg f = Bitcast(bits - (exponent << 23), kF32) - 1;
+  const Reg n = Cast(exponent, kF32) - Select(subnormal, 23, Like(x, 0));
+  const Reg series =
+      Polynomial(f, {0x1.14733ep-4, -0x1.de01dcp-4, 0x1.e6c00ap-4, -0x1.fc28cap-4, 0x1.233ba2p-3,
+                     -0x1.555c44p-3, 0x1.99a476p-3, -0x1.000006p-2, 0x1.555548p-2, -0.5});
+  const Reg value = Fma(n, Like(x, kLn2High), f + Fma(f * series, f, n * kLn2Low));
+  const Reg at_ends = Select(x == 0, -HUGE_VAL, Select(x < 0, NAN, x + x));
+  return Select((x > 0) & (x < HUGE_VAL), value, at_ends);
+}
+
+// A rational function, in f64 so that only the last step rounds. Past the clamp, it rounds to 1.
+Reg InlineTanh(Reg x) {
+  const Reg wide = Cast(Min(Like(x, 9.1), Max(Like(x, -9.1), x)), kF64);
+  const Reg square = wide * wide;
+  const Reg above = Polynomial(square, {5.05267276044221e-08, 3.152505644960068e-05,
+                                        0.0040056491532801065, 0.13783141882803382, 1});
+  const Reg below =
+      Polynomial(square, {7.325766938808662e-10, 1.6124157828886497e-06, 0.0004202175062590509,
+                          0.027727244092383637, 0.4711647453795759, 1});
+  return Cast(wide * above / below, kF32);
+}
+
+}  // namespace assay::compiler

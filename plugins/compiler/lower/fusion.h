@@ -1,0 +1,34 @@
+// Decides which values are stored in memory. Every other value is computed, element by element,
+// inside the kernel that needs it.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "assay/core/ir/module.h"
+#include "assay/plugins/compiler/lower/small_loop.h"
+#include "assay/plugins/compiler/plan.h"
+
+namespace assay::compiler {
+
+struct Fusion {
+  // By value.
+  std::vector<const ir::Op*> definitions;  // Null for a parameter.
+  std::vector<bool> stored;
+
+  // The values of one shape that one kernel computes and stores, by the op at which it is launched.
+  std::map<const ir::Op*, std::vector<ir::ValueId>> groups;
+
+  // The loops that are one kernel each. Nothing in their bodies is stored.
+  std::map<const ir::Op*, SmallLoop> small_loops;
+};
+
+// The function must be simplified, and must outlive the result.
+Fusion Fuse(const ir::Function& function, const Target& target);
+
+// Whether any one element of the op's result can be computed on its own.
+bool IsFusible(const ir::Op& op);
+
+bool IsSplat(const ir::Op* op);
+
+}  // namespace assay::compiler

@@ -1,0 +1,285 @@
+#include "assay/plugins/compiler/passes/simplify.h"
+
+#include <algorithm>
+#include <map>
+
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/passes/inliner.h"
+#include "assay/plugins/compiler/lower/kernels.h"
+#include "assay/plugins/compiler/passes/expansions.h"
+
+namespace assay::compiler {
+namespace {
+
+using ir::Op;
+using ir::OpKind;
+using ir::ValueId;
+
+// The arrays in a type, in order. A token has none: steps already run in the program's order.
+void AddLeaves(const ir::Type& type, ir::Types& leaves) {
+  if (type.is_array()) leaves.push_back(type);
+  for (const ir::Type& element : type.elements) AddLeaves(element, leaves);
+}
+
+ir::Types Leaves(std::span<const ir::Type> types) {
+  ir::Types leaves;
+  for (const ir::Type& type : types) AddLeaves(type, leaves);
+  return leaves;
+}
+
+// The parts are laid side by side as reals, cast, and paired again.
+Value BitcastComplex(Value z, const ArrayType& result) {
+  if (z.type() == result) return z;
+  const Value flat = Reshape(z, {z.type().size(), 1});
+  Value parts = ir::Concatenate({Apply(OpKind::kReal, flat), Apply(OpKind::kImag, flat)}, 1);
+  parts = Reshape(Bitcast(parts, PartType(result.element)), {result.size(), 2});
+  return Reshape(Apply(OpKind::kComplex, {SliceAxis(parts, 1, 0, 1), SliceAxis(parts, 1, 1, 2)}),
+                 result.dims);
+}
+
+// No one op gets more operands than `most`, so that each fits in a kernel.
+Value ConcatenateInGroups(const Values& parts, int64_t axis, size_t most) {
+  if (parts.size() <= most) return ir::Concatenate(parts, axis);
+  Values groups;
+  for (size_t first = 0; first < parts.size(); first += most) {
+    const std::span group = std::span(parts).subspan(first, std::min(most, parts.size() - first));
+    groups.push_back(ir::Concatenate({group.begin(), group.end()}, axis));
+  }
+  return ConcatenateInGroups(groups, axis, most);
+}
+
+// An error that already names its place.
+struct PlacedError : Error {
+  using Error::Error;
+};
+
+class Simplifier {
+ public:
+  Simplifier(const ir::Module& module, const ir::Function& function, const Target& target)
+      : module_(module), function_(function), target_(target), values_(function.types.size()) {}
+
+  ir::Function Run() {
+    Values parameters;
+    for (const ir::Type& type : function_.TypesOf(function_.body.parameters)) {
+      if (!type.is_array())
+        Unimplemented("{}a parameter of type {} is not supported",
+                      module_.Prefix(function_.location), type.ToString());
+      parameters.push_back(builder_.Parameter(type));
+    }
+    ir::Function result =
+        std::move(builder_.Finish(Replay(function_.body, parameters)).functions[0]);
+    ir::RemoveDeadOps(result);
+    return result;
+  }
+
+ private:
+  Values Flatten(std::span<const ValueId> ids) const {
+    Values flat;
+    for (const ValueId id : ids) flat.insert(flat.end(), values_[id].begin(), values_[id].end());
+    return flat;
+  }
+
+  void Bind(const std::vector<ValueId>& ids, const Values& flat) {
+    auto next = flat.begin();
+    for (const ValueId id : ids) {
+      const auto count = std::ssize(Leaves({&function_.types[id], 1}));
+      values_[id].assign(next, next + count);
+      next += count;
+    }
+  }
+
+  Values Replay(const ir::Region& region, const Values& arguments) {
+    Bind(region.parameters, arguments);
+    for (const Op& op : region.ops) {
+      builder_.set_location(op.location);
+      try {
+        Bind(op.results, Rewrite(op, Flatten(op.operands)));
+      } catch (const PlacedError&) {
+        throw;
+      } catch (const Error& error) {
+        throw PlacedError(error.code(), module_.Prefix(op.location) + error.what());
+      }
+    }
+    return Flatten(region.results);
+  }
+
+  ir::RegionBody Body(const ir::Region& region) {
+    return [this, &region](const Values& arguments) { return Replay(region, arguments); };
+  }
+
+  Values Copy(const Op& op, const Values& operands, OpKind kind, ir::Attributes attributes) {
+    std::vector<ir::Region> regions;
+    regions.reserve(op.regions.size());
+    for (const ir::Region& region : op.regions) {
+      regions.push_back(
+          builder_.MakeRegion(Leaves(function_.TypesOf(region.parameters)), Body(region)));
+    }
+    const Values results = builder_.Emit(kind, operands, std::move(attributes),
+                                         Leaves(function_.TypesOf(op.results)), std::move(regions));
+    if (kind == OpKind::kConstant && op.attributes.DenseArray("value").is_splat()) {
+      splats_[results[0].id] = &op.attributes.DenseArray("value").data;
+    }
+    return results;
+  }
+
+  // A splat stays a constant through a broadcast or reshape, so that it never needs memory.
+  Values Rearrange(const Op& op, Value operand, OpKind kind) {
+    const auto splat = splats_.find(operand.id);
+    if (splat == splats_.end()) return Copy(op, {operand}, kind, op.attributes);
+    const Values results = builder_.Emit(
+        OpKind::kConstant, {}, {{"value", ir::Attribute::Splat(ResultOf(op), *splat->second)}});
+    splats_[results[0].id] = splat->second;
+    return results;
+  }
+
+  const ArrayType& ResultOf(const Op& op, size_t index = 0) const {
+    return function_.ArrayOf(op.results[index]);
+  }
+
+  // The operands from `first` on, one for each result, in the results' element types. A region may
+  // work in wider types than its op's operands have.
+  Values Promoted(const Op& op, const Values& operands, size_t first) const {
+    Values promoted;
+    for (size_t i = 0; i < op.results.size(); ++i)
+      promoted.push_back(ir::Convert(operands[first + i], ResultOf(op, i).element));
+    return promoted;
+  }
+
+  Values RewriteReduction(const Op& op, const Values& operands) {
+    Values inputs = Promoted(op, operands, 0);
+    Values initial = Promoted(op, operands, op.results.size());
+    const ir::Region& region = op.regions[0];
+    ir::RegionBody body = Body(region);
+    constexpr int64_t kWorthVectorising = 4096;
+    for (const OpKind kind : {OpKind::kMaximum, OpKind::kMinimum}) {
+      if (op.kind == OpKind::kReduce && IsOnly(kind, region) && IsFloat(inputs[0].element()) &&
+          target_.has_few_threads() && inputs[0].type().size() >= kWorthVectorising)
+        return {
+            ExpandFloatExtreme(kind, inputs[0], initial[0], op.attributes.Integers("dimensions"))};
+    }
+    if (IsOnly(OpKind::kAdd, region)) {
+      for (Values* values : {&inputs, &initial})
+        *values = {ir::Convert(values->at(0), AccumulatorType(values->at(0).element()))};
+      body = ir::Combiner(OpKind::kAdd);
+    }
+    return Promoted(op,
+                    op.kind == OpKind::kReduce
+                        ? ExpandReduce(inputs, initial, op.attributes.Integers("dimensions"), body)
+                        : ExpandReduceWindow(inputs, initial, ir::Window::Of(op), body),
+                    0);
+  }
+
+  Values RewriteScatter(const Op& op, const Values& operands) {
+    const size_t count = op.results.size();
+    Values promoted = Promoted(op, operands, 0);
+    promoted.push_back(operands[count]);
+    std::ranges::copy(Promoted(op, operands, count + 1), std::back_inserter(promoted));
+    return Copy(op, promoted, op.kind, op.attributes);
+  }
+
+  Values TupleElement(const Op& op, const Values& flat) const {
+    const std::span elements = function_.types[op.operands[0]].elements;
+    const int64_t index = op.attributes.Integer("index");
+    return {flat.begin() + std::ssize(Leaves(elements.first(index))),
+            flat.begin() + std::ssize(Leaves(elements.first(index + 1)))};
+  }
+
+  Values Rewrite(const Op& op, const Values& in) {
+    const ir::Attributes& attributes = op.attributes;
+    switch (op.kind) {
+      case OpKind::kAfterAll:
+      case OpKind::kCreateToken:
+      case OpKind::kOptimizationBarrier:
+      case OpKind::kShardingConstraint:
+      case OpKind::kTuple:
+        return in;
+      case OpKind::kGetTupleElement:
+        return TupleElement(op, in);
+      case OpKind::kCustomCall:
+        return ExpandCustomCall(op, in, Leaves(function_.TypesOf(op.results)));
+      case OpKind::kPartitionId:
+      case OpKind::kReplicaId:
+        return {ir::Splat(builder_, ResultOf(op), 0)};
+      case OpKind::kGetDimensionSize:
+        return {ir::Splat(builder_, ResultOf(op),
+                          static_cast<double>(in[0].dims()[attributes.Integer("dimension")]))};
+      case OpKind::kBroadcastInDim:
+      case OpKind::kDynamicBroadcastInDim:
+        return Rearrange(op, in[0], OpKind::kBroadcastInDim);
+      case OpKind::kDynamicReshape:
+      case OpKind::kReshape:
+        return Rearrange(op, in[0], OpKind::kReshape);
+      case OpKind::kBitcastConvert:
+        return {IsComplex(in[0].element()) ? BitcastComplex(in[0], ResultOf(op))
+                                           : ir::Bitcast(in[0], ResultOf(op).element)};
+      case OpKind::kConcatenate:
+        return {ConcatenateInGroups(in, attributes.Integer("dimension"), target_.most_buffers / 4)};
+      case OpKind::kDynamicIota:
+        return Copy(op, {}, OpKind::kIota, attributes);
+      case OpKind::kDynamicGather:
+        return {ir::Gather(in[0], in[1], ir::IndexingAxes::Of(op),
+                           ir::GatherSliceSizes(op, in[0].type(), ResultOf(op)))};
+      case OpKind::kReduce:
+      case OpKind::kReduceWindow:
+        return RewriteReduction(op, in);
+      case OpKind::kScatter:
+        return RewriteScatter(op, in);
+      case OpKind::kSelectAndScatter:
+        return {ExpandSelectAndScatter(in[0], Promoted(op, in, 1)[0], Promoted(op, in, 2)[0],
+                                       ir::Window::Of(op), Body(op.regions[0]),
+                                       Body(op.regions[1]))};
+      case OpKind::kSort:
+        return ExpandSort(in, (attributes.Integer("dimension", -1) + in[0].rank()) % in[0].rank(),
+                          Body(op.regions[0]));
+      case OpKind::kTopK:
+        if (target_.Offers(DescribeSelection(in[0].type(), attributes.Integer("k"))))
+          return Copy(op, in, op.kind, attributes);
+        return ExpandTopK(in[0], attributes.Integer("k"));
+      case OpKind::kBatchNormGrad:
+      case OpKind::kBatchNormInference:
+      case OpKind::kBatchNormTraining:
+        return ExpandBatchNorm(op, in);
+      case OpKind::kDotGeneral:
+        return {ExpandDot(in[0], in[1], ir::DotAxes::Of(op), ResultOf(op).element, MayBeCoarse(op),
+                          target_)};
+      case OpKind::kConvolution:
+      case OpKind::kDynamicConv:
+        return {ExpandConvolution(op, in, ResultOf(op), target_)};
+      case OpKind::kTriangularSolve:
+        return {ExpandTriangularSolve(op, in[0], in[1])};
+      case OpKind::kCholesky:
+        return {ExpandCholesky(in[0], attributes.Bool("lower", false))};
+      case OpKind::kFft:
+        return {ExpandFft(in[0], attributes.Text("fft_type"), attributes.Integers("fft_length"),
+                          ResultOf(op), target_)};
+      case OpKind::kRngBitGenerator:
+        return ExpandRngBitGenerator(in[0], attributes.Text("rng_algorithm"), ResultOf(op, 1));
+      case OpKind::kRng:
+        return {ExpandRng(in[0], in[1], attributes.Text("rng_distribution") == "NORMAL",
+                          ResultOf(op), op.results[0])};
+      default:
+        return Copy(op, in, op.kind, attributes);
+    }
+  }
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  const Target& target_;
+  ir::Builder builder_;
+  std::vector<Values> values_;  // What each of the function's values has become.
+  std::map<ValueId, const HostArray*> splats_;
+};
+
+}  // namespace
+
+bool IsOnly(OpKind kind, const ir::Region& body) {
+  return body.ops.size() == 1 && body.ops[0].kind == kind &&
+         body.ops[0].operands == body.parameters && body.results == body.ops[0].results;
+}
+
+ir::Function Simplify(const ir::Module& module, const ir::Function& function,
+                      const Target& target) {
+  return Simplifier(module, function, target).Run();
+}
+
+}  // namespace assay::compiler

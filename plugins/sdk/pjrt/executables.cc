@@ -1,0 +1,242 @@
+// Compiling, and what can be asked about an executable.
+#include <algorithm>
+#include <cmath>
+
+#include "assay/core/base/compile_options.h"
+#include "assay/core/base/pjrt_types.h"
+#include "assay/core/base/text.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
+#include "assay/plugins/compiler/footprint.h"
+#include "assay/plugins/sdk/ordering/exit_guard.h"
+#include "assay/plugins/sdk/pjrt/slots.h"
+#include "assay/plugins/sdk/warn.h"
+
+struct PJRT_DeviceAssignmentSerialized {  // NOLINT(readability-identifier-naming)
+  std::string bytes;
+};
+
+namespace assay::sdk {
+namespace {
+
+// The first three names are XLA's. Its values are f32, which would round a count.
+Options CostProperties(const ir::Cost& cost) {
+  const auto count = [](double figure) {
+    return figure < 0x1p63 ? std::llround(figure) : INT64_MAX;
+  };
+  return {{"flops", int64_t{count(cost.flops)}},
+          {"transcendentals", int64_t{count(cost.transcendentals)}},
+          {"bytes accessed", int64_t{count(cost.bytes)}},
+          {"unknown loops", cost.unknowns}};
+}
+
+std::shared_ptr<ExecutableInfo> Describe(const Program& program,
+                                         const std::vector<ArrayType>& parameters,
+                                         const std::vector<ArrayType>& results,
+                                         const std::vector<bool>& donated) {
+  const compiler::Plan& plan = program.plan();
+  auto info = std::make_shared<ExecutableInfo>(
+      ExecutableInfo{.name = plan.name,
+                     .saved_kernels = program.SaveKernels(),
+                     .peak_allocation = static_cast<int64_t>(compiler::PeakAllocation(plan)),
+                     .cost = CostProperties(plan.cost)});
+  info->cost_values = ToPjrt(info->cost);
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const auto size = static_cast<int64_t>(parameters[i].bytes());
+    info->argument_size += size;
+    if (donated[i]) info->donated_size += size;
+  }
+  for (const ArrayType& type : results) {
+    info->output_size += static_cast<int64_t>(type.bytes());
+    info->output_types.push_back(ToPjrt(type.element));
+    info->output_dims.insert(info->output_dims.end(), type.dims.begin(), type.dims.end());
+    info->output_ranks.push_back(type.dims.size());
+    info->memory_kinds.push_back(kMemoryKind.data());
+    info->memory_kind_sizes.push_back(kMemoryKind.size());
+  }
+  return info;
+}
+
+// Gives `target` the default devices if it names none.
+std::vector<PJRT_Device*> ChooseDevices(const PJRT_Client& client, CompileTarget& target) {
+  const int64_t available = std::ssize(client.devices);
+  if (target.replicas > available / target.partitions) {
+    Invalid("the compile options ask for {} of {}; the client has {}",
+            Count(target.replicas, "replica"), Count(target.partitions, "partition"),
+            Count(available, "device"));
+  }
+  const int64_t count = target.replicas * target.partitions;
+  const bool is_named = !target.device_ids.empty();
+  if (is_named && std::ssize(target.device_ids) != count)
+    Invalid("the compile options name {} devices, and need {}", target.device_ids.size(), count);
+  target.device_ids.resize(count);
+  std::vector<PJRT_Device*> devices;
+  for (int64_t i = 0; i < count; ++i) {
+    int64_t& id =
+        target.device_ids[i % target.partitions * target.replicas + i / target.partitions];
+    if (!is_named) id = i;
+    if (id < 0 || id >= available)
+      Invalid("the compile options name device {}; the client has {}", id, available);
+    if (std::ranges::count(devices, client.devices[id]) > 0)
+      Invalid("the compile options name device {} twice", id);
+    devices.push_back(client.devices[id]);
+  }
+  return devices;
+}
+
+// JAX passes on the layouts that its user asks for, as XLA writes them: "{1,0}".
+void RequireRowMajor(const std::vector<ir::Attributes>& marks) {
+  for (const ir::Attributes& mark : marks) {
+    const std::string_view layout = mark.Text("mhlo.layout_mode", "default");
+    if (!layout.starts_with('{')) continue;
+    const std::vector<std::string> axes = SplitList(layout.substr(1, layout.size() - 2));
+    for (size_t i = 0; i < axes.size(); ++i) {
+      if (axes[i] != std::to_string(axes.size() - 1 - i))
+        Unimplemented("device buffers are always row-major, and never {}", Printable(layout));
+    }
+  }
+}
+
+PJRT_LoadedExecutable* Compile(const PJRT_Client_Compile_Args& args) {
+  const PJRT_Program& source = Need(args.program);
+  if (const std::string_view format(source.format, source.format_size); format != "mlir") {
+    Fail(format.starts_with("hlo") ? ErrorCode::kUnimplemented : ErrorCode::kInvalidArgument,
+         "the program's format is \"{}\", and only \"mlir\" is supported", Printable(format));
+  }
+  return CompileExecutable(Need(args.client), {source.code, source.code_size},
+                           {args.compile_options, args.compile_options_size});
+}
+
+void GetDeviceAssignment(PJRT_LoadedExecutable_GetDeviceAssignment_Args& args) {
+  args.serialized_device_assignment = new PJRT_DeviceAssignmentSerialized{
+      EncodeDeviceAssignment(Need(args.executable).info->target)};
+  args.serialized_device_assignment_deleter = [](PJRT_DeviceAssignmentSerialized* serialized) {
+    delete serialized;
+  };
+  Give(args.serialized_device_assignment->bytes, args.serialized_bytes, args.serialized_bytes_size);
+}
+
+// JAX learns from this how the arguments and results are sharded. It asks several times at every
+// compile, and converts each answer to HLO, so a program with nothing to tell gives none.
+void GiveOutline(const ExecutableInfo& info, PJRT_Program& program) {
+  if (info.outline.empty()) Unimplemented("the optimized program is kernels, and not HLO or MLIR");
+  Give("mlir", program.format, program.format_size);
+  if (program.code != nullptr) {
+    if (program.code_size < info.outline.size())
+      Invalid("the program needs {} bytes, not {}", info.outline.size(), program.code_size);
+    info.outline.copy(program.code, info.outline.size());
+  }
+  program.code_size = info.outline.size();
+}
+
+void GiveMemoryStats(PJRT_Executable_GetCompiledMemoryStats_Args& args) {
+  const ExecutableInfo& info = *Need(args.executable).info;
+  args = {.struct_size = args.struct_size,
+          .extension_start = args.extension_start,
+          .executable = args.executable,
+          .generated_code_size_in_bytes = std::ssize(info.saved_kernels),
+          .argument_size_in_bytes = info.argument_size,
+          .output_size_in_bytes = info.output_size,
+          .alias_size_in_bytes = info.donated_size,
+          .temp_size_in_bytes = std::max<int64_t>(0, info.peak_allocation - info.output_size),
+          .peak_memory_in_bytes = info.argument_size + info.peak_allocation};
+}
+
+PJRT_Executable* GetExecutable(const PJRT_LoadedExecutable& loaded) {
+  return new PJRT_Executable{loaded.info};
+}
+
+const ExecutableInfo& InfoOf(const PJRT_Executable* executable) { return *Need(executable).info; }
+
+}  // namespace
+
+PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_view code,
+                                         std::string_view options, std::string_view saved_kernels) {
+  CompileTarget target = DecodeCompileOptions(options);
+  std::vector<PJRT_Device*> devices = ChooseDevices(client, target);
+  const ExitGuard guard;
+  ir::Module module = ir::Read(code);
+  RequireRowMajor(module.Entry().parameter_attributes);
+  RequireRowMajor(module.Entry().result_attributes);
+
+  std::shared_ptr<const Program> program;
+  std::shared_ptr<const SpreadProgram> spread;
+  std::shared_ptr<ExecutableInfo> info;
+  if (devices.size() == 1) {
+    if (compiler::HasShardyOps(module))
+      module = std::move(compiler::Partition(module, target).pieces[0].module);
+    program = std::make_shared<const Program>(devices[0]->stream->device(), module, saved_kernels);
+    info = Describe(*program, program->plan().parameter_types, program->plan().result_types,
+                    program->donated());
+  } else {
+    std::vector<std::shared_ptr<Stream>> streams;
+    streams.reserve(devices.size());
+    for (const PJRT_Device* device : devices) streams.push_back(device->stream);
+    const compiler::Partitioned partitioned = compiler::Partition(module, target);
+    spread = std::make_shared<const SpreadProgram>(std::move(streams), partitioned, saved_kernels);
+    info = Describe(spread->first(), spread->parameter_types(), spread->result_types(),
+                    spread->donated());
+    if (target.partitions > 1)
+      info->outline = ir::Print(compiler::Outline(partitioned, info->name));
+  }
+  info->fingerprint = fmt::format("{:016x}", StableHash(code));
+  info->code = code;
+  info->compile_options = options;
+  info->target = std::move(target);
+  return new PJRT_LoadedExecutable{std::move(devices), info, program, spread};
+}
+
+void BindExecutables(PJRT_Api& api) {
+  ASSAY_BIND(PJRT_Client_Compile, executable, args.executable = Compile(args));
+  ASSAY_BIND(PJRT_LoadedExecutable_Destroy, executable, delete args.executable);
+  ASSAY_BIND(PJRT_LoadedExecutable_Delete, executable, Need(args.executable).program.Delete();
+             args.executable->spread.Delete());
+  ASSAY_BIND(
+      PJRT_LoadedExecutable_IsDeleted, is_deleted,
+      args.is_deleted = !Need(args.executable).program.Get() && !args.executable->spread.Get());
+  ASSAY_BIND(PJRT_LoadedExecutable_GetExecutable, executable,
+             args.executable = GetExecutable(Need(args.loaded_executable)));
+  ASSAY_BIND(
+      PJRT_LoadedExecutable_AddressableDevices, num_addressable_devices,
+      Give(Need(args.executable).devices, args.addressable_devices, args.num_addressable_devices));
+  ASSAY_BIND(PJRT_LoadedExecutable_GetDeviceAssignment, serialized_device_assignment_deleter,
+             GetDeviceAssignment(args));
+
+  ASSAY_BIND(PJRT_Executable_Destroy, executable, delete args.executable);
+  ASSAY_BIND(PJRT_Executable_Name, executable_name_size,
+             Give(InfoOf(args.executable).name, args.executable_name, args.executable_name_size));
+  ASSAY_BIND(PJRT_Executable_Fingerprint, executable_fingerprint_size,
+             Give(InfoOf(args.executable).fingerprint, args.executable_fingerprint,
+                  args.executable_fingerprint_size));
+  ASSAY_BIND(
+      PJRT_LoadedExecutable_Fingerprint, executable_fingerprint_size,
+      WarnHost(
+          {warning_category::kDeprecation,
+           "PJRT_LoadedExecutable_Fingerprint is deprecated; use PJRT_Executable_Fingerprint"});
+      Give(Need(args.executable).info->fingerprint, args.executable_fingerprint,
+           args.executable_fingerprint_size));
+  ASSAY_BIND(PJRT_Executable_GetCostAnalysis, properties,
+             Give(InfoOf(args.executable).cost_values, args.properties, args.num_properties));
+  ASSAY_BIND(PJRT_Executable_NumReplicas, num_replicas,
+             args.num_replicas = InfoOf(args.executable).target.replicas);
+  ASSAY_BIND(PJRT_Executable_NumPartitions, num_partitions,
+             args.num_partitions = InfoOf(args.executable).target.partitions);
+  ASSAY_BIND(PJRT_Executable_OptimizedProgram, program,
+             GiveOutline(InfoOf(args.executable), Need(args.program)));
+  ASSAY_BIND(PJRT_Executable_SizeOfGeneratedCodeInBytes, size_in_bytes,
+             args.size_in_bytes = std::ssize(InfoOf(args.executable).saved_kernels));
+  ASSAY_BIND(PJRT_Executable_GetCompiledMemoryStats, temp_size_in_bytes, GiveMemoryStats(args));
+  ASSAY_BIND(PJRT_Executable_NumOutputs, num_outputs,
+             args.num_outputs = InfoOf(args.executable).output_types.size());
+  ASSAY_BIND(PJRT_Executable_OutputElementTypes, num_output_types,
+             Give(InfoOf(args.executable).output_types, args.output_types, args.num_output_types));
+  ASSAY_BIND(PJRT_Executable_OutputDimensions, dim_sizes,
+             args.dims = InfoOf(args.executable).output_dims.data();
+             Give(InfoOf(args.executable).output_ranks, args.dim_sizes, args.num_outputs));
+  ASSAY_BIND(
+      PJRT_Executable_OutputMemoryKinds, memory_kind_sizes,
+      args.memory_kinds = InfoOf(args.executable).memory_kinds.data();
+      Give(InfoOf(args.executable).memory_kind_sizes, args.memory_kind_sizes, args.num_outputs));
+}
+
+}  // namespace assay::sdk

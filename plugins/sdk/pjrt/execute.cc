@@ -1,0 +1,99 @@
+// Running an executable.
+#include <algorithm>
+
+#include "assay/core/base/text.h"
+#include "assay/plugins/sdk/pjrt/slots.h"
+
+namespace assay::sdk {
+namespace {
+
+using Args = PJRT_LoadedExecutable_Execute_Args;
+
+constexpr std::string_view kGoneExecutable = "the executable has been deleted";
+
+// In these three, `list` is a place among the executable's devices.
+std::vector<ContentsPtr> CheckedArguments(const Args& args, size_t list,
+                                          const std::vector<ArrayType>& types) {
+  if (args.num_args != types.size()) {
+    Invalid("the program takes {}, and was given {}", Count(std::ssize(types), "argument"),
+            args.num_args);
+  }
+  const PJRT_Device* const device = args.executable->devices[list];
+  std::vector<ContentsPtr> arguments;
+  arguments.reserve(args.num_args);
+  for (size_t i = 0; i < args.num_args; ++i) {
+    const PJRT_Buffer& buffer = Need((&Need((&Need(args.argument_lists))[list]))[i]);
+    if (buffer.device != device) {
+      Invalid("argument {} is on {}, and the executable is for {}", i,
+              buffer.device->description.text, device->description.text);
+    }
+    if (buffer.type != types[i])
+      Invalid("argument {} must be a {}, not a {}", i, types[i].ToString(), buffer.type.ToString());
+    arguments.push_back(buffer.contents.Require(kGoneBuffer));
+  }
+  return arguments;
+}
+
+// The donated arguments stop being the caller's. Work that already has one keeps its contents, and
+// a run writes to memory only once nothing else refers to it.
+void TakeDonations(const Args& args, size_t list, const std::vector<bool>& donated) {
+  std::span<const int64_t> kept;
+  if (const PJRT_ExecuteOptions* const options = args.options;
+      options != nullptr &&
+      options->struct_size >=
+          PJRT_STRUCT_SIZE(PJRT_ExecuteOptions, num_non_donatable_input_indices)) {
+    kept = {options->non_donatable_input_indices, options->num_non_donatable_input_indices};
+  }
+  for (size_t i = 0; i < args.num_args; ++i) {
+    if (donated[i] && std::ranges::count(kept, i) == 0)
+      args.argument_lists[list][i]->contents.Delete();
+  }
+}
+
+void GiveResults(const Args& args, size_t list, const Stream::Execution& execution) {
+  PJRT_Device* const device = args.executable->devices[list];
+  for (size_t i = 0; i < execution.outputs.size(); ++i)
+    args.output_lists[list][i] = new PJRT_Buffer(device, execution.outputs[i]);
+  if (args.device_complete_events != nullptr)
+    args.device_complete_events[list] = new PJRT_Event{execution.done};
+}
+
+void ExecuteOnOne(const Args& args) {
+  const std::shared_ptr<const Program> program = args.executable->program.Require(kGoneExecutable);
+  PJRT_Device* const device = args.executable->devices[0];
+  if (args.num_devices != 1 || (args.execute_device != nullptr && args.execute_device != device)) {
+    Invalid("the executable runs on {} alone", device->description.text);
+  }
+  if (!program->plan().results.empty()) Need(Need(args.output_lists));
+  std::vector<ContentsPtr> arguments = CheckedArguments(args, 0, program->plan().parameter_types);
+  TakeDonations(args, 0, program->donated());
+  GiveResults(args, 0, device->stream->Execute(program, std::move(arguments)));
+}
+
+void ExecuteOnSeveral(const Args& args) {
+  const std::shared_ptr<const SpreadProgram> program =
+      args.executable->spread.Require(kGoneExecutable);
+  const size_t count = args.executable->devices.size();
+  if (args.execute_device != nullptr)
+    Unimplemented("an executable for {} devices cannot be launched on one of them alone", count);
+  if (args.num_devices != count)
+    Invalid("the executable runs on {} devices, not {}", count, args.num_devices);
+  std::vector<std::vector<ContentsPtr>> arguments;
+  for (size_t list = 0; list < count; ++list) {
+    if (!program->result_types().empty()) Need((&Need(args.output_lists))[list]);
+    arguments.push_back(CheckedArguments(args, list, program->parameter_types()));
+  }
+  for (size_t list = 0; list < count; ++list) TakeDonations(args, list, program->donated());
+  const std::vector<Stream::Execution> executions = program->Execute(std::move(arguments));
+  for (size_t list = 0; list < count; ++list) GiveResults(args, list, executions[list]);
+}
+
+}  // namespace
+
+void BindExecute(PJRT_Api& api) {
+  ASSAY_BIND(
+      PJRT_LoadedExecutable_Execute, device_complete_events,
+      Need(args.executable).devices.size() == 1 ? ExecuteOnOne(args) : ExecuteOnSeveral(args));
+}
+
+}  // namespace assay::sdk

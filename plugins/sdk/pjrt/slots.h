@@ -1,0 +1,88 @@
+// Filling the PJRT_Api table. Each file of this folder binds its own calls:
+//
+//   ASSAY_BIND(PJRT_Buffer_Device, device, args.device = Need(args.buffer).device);
+//
+// The second argument is the last field that the call needs. A caller's struct may be longer than
+// ours, or as short as that: missing fields read as zero, and are not written.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "assay/core/base/pjrt_warnings_extension.h"
+#include "assay/plugins/sdk/pjrt/objects.h"
+
+namespace assay::sdk {
+
+PJRT_Error* CurrentPjrtError() noexcept;
+[[noreturn]] void RejectShortStruct(const char* name, size_t size, size_t needed);
+
+template <typename Args, typename Body>
+PJRT_Error* Serve(Args* given, const char* name, size_t needed, size_t known, Body body) noexcept {
+  try {
+    if (given == nullptr || given->struct_size < needed)
+      RejectShortStruct(name, given == nullptr ? 0 : given->struct_size, needed);
+    if (given->struct_size >= known) {
+      body(*given);
+    } else {
+      Args whole{};
+      std::memcpy(&whole, given, given->struct_size);
+      body(whole);
+      std::memcpy(given, &whole, whole.struct_size);
+    }
+    return nullptr;
+  } catch (...) {
+    return CurrentPjrtError();
+  }
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression)
+#define ASSAY_BIND(name, last_needed, ...)                                 \
+  api.name = [](name##_Args* given) noexcept {                             \
+    return Serve(given, #name, PJRT_STRUCT_SIZE(name##_Args, last_needed), \
+                 name##_Args_STRUCT_SIZE,                                  \
+                 []([[maybe_unused]] name##_Args& args) { __VA_ARGS__; }); \
+  }
+// NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
+
+template <typename T>
+T& Need(T* object) {
+  if (object == nullptr) Invalid("a required pointer is null");
+  return *object;
+}
+
+// Sets a pair of output fields. The text must outlive the call.
+inline void Give(std::string_view text, const char*& data, size_t& size) {
+  data = text.data();
+  size = text.size();
+}
+
+template <typename T, typename Pointer>
+void Give(const std::vector<T>& items, Pointer& data, size_t& size) {
+  data = const_cast<Pointer>(items.data());  // The header leaves const off a few read-only outputs.
+  size = items.size();
+}
+
+// A checked type, from the fields that PJRT spreads one over.
+ArrayType ArrayTypeOf(PJRT_Buffer_Type element, const int64_t* dims, size_t rank);
+
+// The axes of a layout from major to minor. Null means row-major.
+Dims MajorToMinor(const PJRT_Buffer_MemoryLayout* layout, const ArrayType& type);
+
+// `options` is a serialized CompileOptionsProto.
+PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_view code,
+                                         std::string_view options,
+                                         std::string_view saved_kernels = {});
+
+void BindEvents(PJRT_Api& api);
+void BindClient(PJRT_Api& api);
+void BindBuffers(PJRT_Api& api);
+void BindTransferManager(PJRT_Api& api);
+void BindExecutables(PJRT_Api& api);
+void BindExecute(PJRT_Api& api);
+void BindSerialization(PJRT_Api& api);
+
+Assay_Warnings_Extension& WarningsExtension();
+
+}  // namespace assay::sdk

@@ -1,0 +1,134 @@
+#include "assay/plugins/sdk/programs/program.h"
+
+#include <algorithm>
+
+#include "assay/plugins/compiler/compile.h"
+#include "assay/plugins/sdk/ordering/event.h"
+#include "assay/plugins/sdk/ordering/exit_guard.h"
+#include "assay/plugins/sdk/programs/donation.h"
+
+namespace assay::sdk {
+
+// The slots of one run, and what each kind of step does to them.
+class Program::Runner {
+ public:
+  explicit Runner(const Program& program)
+      : program_(program), device_(*program.device_), slots_(program.plan_.slot_count) {}
+
+  Memories Run(Memories arguments) {
+    const compiler::Plan& plan = program_.plan_;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      slots_[plan.parameters[i]] = std::move(arguments[i]);
+    try {
+      RunSteps(plan.steps);
+    } catch (...) {
+      Attempt([&] { device_.Finish(); });  // What is queued must not outlive its kernels.
+      throw;
+    }
+    device_.Finish();
+    Memories results;
+    results.reserve(plan.results.size());
+    for (const compiler::Slot slot : plan.results) results.push_back(slots_[slot]);
+    return results;
+  }
+
+  void operator()(const compiler::Allocate& step) {
+    slots_[step.slot] = device_.AllocateInQueue(step.bytes);
+  }
+  void operator()(const compiler::LoadConstant& step) {
+    slots_[step.slot] = program_.constants_[step.constant];
+  }
+  void operator()(const compiler::Call& step) { device_.Call(step.call, Buffers(step.buffers)); }
+  void operator()(const compiler::Launch& step) {
+    device_.Launch(*program_.kernels_, step.kernel, Buffers(step.buffers), step.parameter);
+  }
+
+  void operator()(const compiler::Share& step) {
+    for (const compiler::Slot slot : step.from) shared_.push_back(slots_[slot]);
+    for (size_t i = 0; i < shared_.size(); ++i) slots_[step.to[i]] = std::move(shared_[i]);
+    shared_.clear();
+  }
+
+  void operator()(const compiler::MakeWritable& step) {
+    const bool alone = slots_[step.slot].use_count() == 1;
+    // use_count orders nothing. Taking a reference puts other threads' last reads before our
+    // writes.
+    const std::shared_ptr<Memory> memory = slots_[step.slot];
+    if (alone && !memory->borrowed) return;
+    std::shared_ptr<Memory> copy = device_.AllocateInQueue(step.bytes);
+    device_.Copy(*memory, *copy, step.bytes);
+    slots_[step.slot] = std::move(copy);
+  }
+
+  void operator()(const compiler::Release& step) {
+    for (const compiler::Slot slot : step.slots) slots_[slot] = nullptr;
+  }
+
+  void operator()(const compiler::Loop& step) {
+    for (RunSteps(step.condition); ReadScalar(step.predicate, ElementType::kBool) != 0;
+         RunSteps(step.condition)) {
+      RunSteps(step.body);
+    }
+  }
+
+  void operator()(const compiler::Repeat& step) {
+    // Now and then the device catches up, which bounds its queue and the wait at exit.
+    constexpr int64_t kTripsAhead = 256;
+    for (int64_t trip = 0; trip < step.trips; ++trip) {
+      RunSteps(step.body);
+      if (++trips_ % kTripsAhead == 0) device_.Finish();
+    }
+  }
+
+  void operator()(const compiler::Branch& step) {
+    RunSteps(step.branches[std::min<size_t>(ReadScalar(step.selector, step.selector_type),
+                                            step.branches.size() - 1)]);
+  }
+
+ private:
+  void RunSteps(const compiler::Steps& steps) {
+    for (const compiler::Step& step : steps) {
+      ExitGuard::Check();
+      std::visit(*this, step.action);
+    }
+  }
+
+  std::span<Memory* const> Buffers(const compiler::Slots& slots) {
+    buffers_.clear();
+    for (const compiler::Slot slot : slots) buffers_.push_back(slots_[slot].get());
+    return buffers_;
+  }
+
+  // A negative i32 comes out as a large number.
+  uint32_t ReadScalar(compiler::Slot slot, ElementType type) {
+    device_.Finish();
+    uint32_t value = 0;
+    device_.Read(*slots_[slot],
+                 std::as_writable_bytes(std::span(&value, 1)).first(ByteWidth(type)));
+    return value;
+  }
+
+  const Program& program_;
+  Device& device_;
+  Memories slots_;
+  int64_t trips_ = 0;  // Of all counted loops.
+  // Kept between steps only for their capacity.
+  Memories shared_;
+  std::vector<Memory*> buffers_;
+};
+
+Program::Program(std::shared_ptr<Device> device, const ir::Module& module, std::string_view saved)
+    : device_(std::move(device)),
+      plan_(compiler::Compile(module, device_->target())),
+      donated_(DonatedParameters(module.Entry(), plan_)),
+      kernels_(saved.empty() ? device_->Compile(plan_.kernels)
+                             : device_->Restore(plan_.kernels, saved)) {
+  for (const HostArray& constant : std::exchange(plan_.constants, {})) {
+    constants_.push_back(device_->Allocate(constant.bytes().size()));
+    device_->Write(*constants_.back(), 0, constant.bytes());
+  }
+}
+
+Memories Program::Run(Memories arguments) const { return Runner(*this).Run(std::move(arguments)); }
+
+}  // namespace assay::sdk

@@ -1,0 +1,59 @@
+#include "assay/plugins/sdk/programs/spread_program.h"
+
+namespace assay::sdk {
+
+SpreadProgram::SpreadProgram(std::vector<std::shared_ptr<Stream>> streams,
+                             const compiler::Partitioned& partitioned, std::string_view saved)
+    : streams_(std::move(streams)), donated_(partitioned.parameters.size()) {
+  std::string kernels(saved);
+  for (const compiler::Piece& piece : partitioned.pieces) {
+    programs_.push_back(
+        std::make_shared<const Program>(streams_[piece.routes.device]->device(), piece.module,
+                                        piece.is_like_first ? kernels : std::string_view()));
+    routes_.push_back(piece.routes);
+    if (kernels.empty()) kernels = first().SaveKernels();
+  }
+  for (const compiler::ShardedType& type : partitioned.parameters)
+    parameter_types_.push_back(type.tile);
+  for (const compiler::ShardedType& type : partitioned.results) result_types_.push_back(type.tile);
+  for (size_t i = 0; i < routes_[0].parameters.size(); ++i) {
+    if (first().donated()[i]) donated_[routes_[0].parameters[i].index] = true;
+  }
+}
+
+std::vector<Stream::Execution> SpreadProgram::Execute(
+    std::vector<std::vector<ContentsPtr>> arguments) const {
+  std::vector<Stream::Execution> executions(
+      streams_.size(), {std::vector<ContentsPtr>(result_types_.size()), Event::Finished()});
+  for (size_t piece = 0; piece < programs_.size(); ++piece) {
+    const compiler::Routes& routes = routes_[piece];
+    Stream& stream = *streams_[routes.device];
+    std::vector<ContentsPtr> inputs;
+    for (const auto& [device, index] : routes.parameters) {
+      // Moved, since a run reuses the memory of a donated argument only if it has it alone.
+      ContentsPtr argument = std::move(arguments[device][index]);
+      inputs.push_back(device == routes.device ? std::move(argument) : stream.CopyFrom(argument));
+    }
+    const Stream::Execution run = stream.Execute(programs_[piece], std::move(inputs));
+    executions[routes.device].done = run.done;
+    for (size_t i = 0; i < run.outputs.size(); ++i) {
+      for (const auto& [device, index] : routes.results[i]) {
+        executions[device].outputs[index] =
+            device == routes.device ? run.outputs[i] : streams_[device]->CopyFrom(run.outputs[i]);
+      }
+    }
+  }
+  for (Stream::Execution& execution : executions) {
+    std::vector<std::shared_ptr<Event>> parts = {execution.done};
+    for (const ContentsPtr& output : execution.outputs) {
+      if (output->ready != execution.done) parts.push_back(output->ready);
+    }
+    if (parts.size() == 1) continue;
+    execution.done = std::make_shared<Event>();
+    WhenAll(std::move(parts),
+            [done = execution.done](const Outcome& outcome) { done->Finish(outcome); });
+  }
+  return executions;
+}
+
+}  // namespace assay::sdk
