@@ -104,7 +104,7 @@ if(ASSAY_BUILD_TESTS)
   add_library(assay_command_testing STATIC cli/testing/command.cc)
   target_link_libraries(assay_command_testing PUBLIC assay_testing PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(assay_command_testing PRIVATE ${unoptimized})
-  assay_add_test(backends_test END_TO_END
+  assay_add_test(backends_test END_TO_END SIDE_BY_SIDE
     SOURCES cli/end_to_end/backends_test.cc LIBRARIES assay_command_testing assay_reference NEEDS assay)
 endif()
 
@@ -120,7 +120,8 @@ if(TARGET assay_cpu)
             engine/shard_test.cc engine/shell_test.cc
     LIBRARIES assay_engine assay_testing rapidcheck
     NEEDS assay_cpu)
-  assay_add_test(command_test END_TO_END
+  assay_add_test(command_test END_TO_END SIDE_BY_SIDE
+    ALONE "Bench.FailsWhatIsSlower*:Selftest.CatchesADefectForEveryRequirement"
     SOURCES
       cli/end_to_end/application_test.cc cli/end_to_end/bench_test.cc cli/end_to_end/certificate_test.cc
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc

@@ -20,6 +20,7 @@ Tensor Compare(const Operand& a, std::string_view direction, const Operand& b) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)  // The header's does not reach what it declares as friends.
 Tensor operator+(const Operand& a, const Operand& b) { return Apply(kAdd, {a, b}); }
 Tensor operator-(const Operand& a, const Operand& b) { return Apply(kSubtract, {a, b}); }
 Tensor operator*(const Operand& a, const Operand& b) { return Apply(kMultiply, {a, b}); }
@@ -38,6 +39,7 @@ Tensor operator<<(const Tensor& a, const Operand& b) { return Apply(kShiftLeft, 
 Tensor operator>>(const Tensor& a, const Operand& b) {
   return Apply(IsSigned(a.element()) ? kShiftRightArithmetic : kShiftRightLogical, {a, b});
 }
+#pragma GCC visibility pop
 Tensor Tensor::operator-() const { return Apply(kNegate, {*this}); }
 Tensor Tensor::operator~() const { return Apply(kNot, {*this}); }
 

@@ -114,6 +114,7 @@ Size Combine(const Size& a, const Size& b, int64_t (*on_dims)(int64_t, int64_t),
 
 namespace assay {
 
+#pragma GCC visibility push(default)  // The header's does not reach what it declares as friends.
 Size operator+(const Size& a, const Size& b) {
   return internal::Combine(a, b, internal::AddDims, ir::OpKind::kAdd);
 }
@@ -124,6 +125,7 @@ Size operator*(const Size& a, const Size& b) {
 Size operator/(const Size& a, const Size& b) {
   return internal::Combine(a, b, internal::DivideDims, ir::OpKind::kDivide);
 }
+#pragma GCC visibility pop
 
 Size Tensor::size(int64_t axis) const {
   axis = internal::Axis(axis, rank());
