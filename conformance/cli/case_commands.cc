@@ -14,10 +14,11 @@
 namespace assay::cli {
 namespace {
 
-Exit RunAndShow(const engine::Batch& batch, engine::RunOptions options, const Words& typed) {
+Exit RunAndShow(const engine::Batch& batch, engine::RunOptions options, const Words& typed,
+                Console::Detail detail = Console::kFailures) {
   runner::CatchInterrupts();
   options.whole_run = WordsToRepeat(typed);
-  Console console;
+  Console console(detail);
   const report::Report report = engine::RunBatch(batch, options, console);
   console.Summarise(report);
   if (report.IsFinished()) {
@@ -147,7 +148,7 @@ class Ulp final : public Command {
 
   Exit Run(const Words& typed) override {
     request_.seed = options_.settings.seed;
-    return RunAndShow(engine::PlanUlp(request_), options_, typed);
+    return RunAndShow(engine::PlanUlp(request_), options_, typed, Console::kErrorTables);
   }
 
  private:

@@ -84,8 +84,9 @@ std::string ErrorTable(const report::Accuracy& accuracy) {
 
 }  // namespace
 
-Console::Console()
-    : terminal_(isatty(STDOUT_FILENO) != 0 && Variable("TERM") != "dumb"),
+Console::Console(Detail detail)
+    : detail_(detail),
+      terminal_(isatty(STDOUT_FILENO) != 0 && Variable("TERM") != "dumb"),
       colour_(terminal_ && Variable("NO_COLOR").empty()) {}
 
 void Console::ClearBar() {
@@ -117,9 +118,7 @@ void Console::Started(const Report& report, const ConfigReport& config) {
 
 void Console::Added(const Report& report, const ConfigReport& config) {
   const CaseResult& result = config.cases.back();
-  const bool is_lone_sweep =
-      report.shard.all_cases == 1 && result.accuracy && !result.accuracy->ranges.empty();
-  if (is_lone_sweep) Print(ErrorTable(*result.accuracy));
+  if (detail_ == kErrorTables && result.accuracy) Print(ErrorTable(*result.accuracy));
   const bool failed = report.Fails(result.status);
   if ((!failed && result.advisory.empty()) || !result.blocked_by.empty()) return;
   std::string text = fmt::format(

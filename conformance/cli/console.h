@@ -11,7 +11,10 @@ namespace assay::cli {
 // Shows a run on stdout as it goes. A terminal gets a progress bar; anything else gets plain lines.
 class Console final : public engine::Listener {
  public:
-  Console();
+  // With kErrorTables, a case that measures an op gets a table of its errors.
+  enum Detail { kFailures, kErrorTables };
+
+  explicit Console(Detail detail = kFailures);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() override { ClearBar(); }
@@ -31,6 +34,7 @@ class Console final : public engine::Listener {
   void ClearBar();
   std::string Coloured(std::string_view text, bool good) const;
 
+  Detail detail_;
   bool terminal_;
   bool colour_;
   bool bar_shown_ = false;

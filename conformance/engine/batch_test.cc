@@ -67,6 +67,7 @@ class ScriptedRun {
 
 std::vector<std::string> Statuses(const report::ConfigReport& config) {
   std::vector<std::string> lines;
+  lines.reserve(config.cases.size());
   for (const report::CaseResult& result : config.cases)
     lines.push_back(result.id + " " + std::string(Name(result.status)));
   return lines;
@@ -138,6 +139,14 @@ TEST(Batch, AFailureThatPassesOnceResumedIsAFlake) {
   run.Run();
   run.FailAlways({});
   EXPECT_THAT(Statuses(run.Resume()), ElementsAre("a flaky"));
+}
+
+TEST(Batch, ACaseThatFailsOnTheWayBackToAnExitFailsTheRun) {
+  ScriptedRun run({"a", "b"});
+  run.interrupt_after = 2;  // During the exit.
+  run.Run();
+  run.FailAlways({"a"});
+  EXPECT_THAT(Statuses(run.Resume()), ElementsAre("a pass", "b pass", "abi/exit fail"));
 }
 
 TEST(Batch, GivesTheSameResultsWhereverItIsInterrupted) {

@@ -17,8 +17,9 @@ report::CaseResult Unreadable(const std::string& id, const Error& error) {
 }
 
 Words WordsToCheck(const check::FileTest& test) {
-  if (test.id == test.path) return {"check", test.path};
-  return {"check", test.path, "--filter", test.id};
+  const std::string folder = test.path.starts_with('-') ? "./" : "";  // Or it would be a flag.
+  if (test.id == test.path) return {"check", folder + test.path};
+  return {"check", folder + test.path, "--filter", folder + test.id};
 }
 
 }  // namespace

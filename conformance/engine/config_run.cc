@@ -95,11 +95,16 @@ class ConfigRun {
     if (const std::optional<std::string> path = files_.FindChanged()) StopFor(*path);
   }
 
+  // A link may have been turned, or a file put earlier in the search path.
+  void StopIfPluginIsAnother(const std::string& path) {
+    if (!IsRecorded() || path.empty() || !config_.startup) return;
+    if (files_.HashOf(path) != files_.HashOf(config_.startup->plugin))
+      StopFor(config_.startup->plugin);
+  }
+
   [[noreturn]] void StopFor(const std::string& changed) const {
     run_.journal.WriteReports();
-    Fail(ErrorCode::kAborted,
-         "{} changed while config {} was running, so the run was stopped; start it again", changed,
-         config_.name);
+    StopForChange(changed, config_.name);
   }
 
   void Started(const Startup& startup) {
@@ -150,7 +155,11 @@ class ConfigRun {
 
   void Ended(runner::Ending ending) {
     CaseResult& result = ending.result;
-    if (ended_.contains(result.id)) return;  // Before the run was resumed.
+    if (ended_.contains(result.id)) {
+      Replayed(std::move(result));
+      return;
+    }
+    StopIfPluginIsAnother(ending.plugin);
     NoteLibraries(ending.libraries);
     StopIfFilesChanged();
     MarkIfItFailedBefore(result);
@@ -175,6 +184,21 @@ class ConfigRun {
     run_.listener.Added(report_, config_);
   }
 
+  // A case that had ended before the run was resumed, and ran only to lead up to an exit.
+  void Replayed(CaseResult result) {
+    run_.waivers.Apply(report_, config_.name, result);
+    const auto earlier = std::ranges::find(config_.cases, result.id, &CaseResult::id);
+    const bool is_news = report::IsFailure(result.status) && !report::IsFailure(earlier->status);
+    if (!is_news || ended_.contains(report::kExitCase)) return;
+    Ended({{.id = report::kExitCase,
+            .status = Status::kFail,
+            .message = fmt::format(
+                "{} ran again, so that the exit after it could be judged, and ended in '{}':\n{}",
+                result.id, Name(result.status), result.message),
+            .requirement = "ABI-1",
+            .rule = std::string(policy::FindRequirement("ABI-1").text)}});
+  }
+
   void MarkIfItFailedBefore(CaseResult& result) const {
     const auto first = loose_ends_.first_runs.find(result.id);
     if (first == loose_ends_.first_runs.end() || result.status != Status::kPass) return;
@@ -193,7 +217,8 @@ class ConfigRun {
   const report::Report& report_;
   const report::ConfigReport& config_;
   report::LooseEnds loose_ends_;
-  FileWatch files_;
+  FileWatch
+      files_;  // The run's, and this config's own: another's plugin may change once it is done.
   Blame blame_;
   std::set<std::string> ended_;
 };

@@ -57,7 +57,7 @@ report::Report RunHere(const DebugRequest& request, Listener& listener) {
   report::Report report =
       PlanReport({.planned_cases = std::ssize(cases), .unsupported_fails = true}, targets);
   report::ConfigReport& config = report.configs[0];
-  const std::vector<suite::Profile> profiles = targets[0].profile.WithShipped();
+  const std::vector<policy::Profile> profiles = targets[0].profile.WithShipped();
   bool wants_output = false;
   const int status = runner::RunJob(job, MakeFromRecipe, [&](const runner::WorkerMessage& message) {
     if (const auto* const startup = std::get_if<report::Startup>(&message)) {

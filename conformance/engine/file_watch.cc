@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "assay/conformance/report/sha256.h"
+#include "assay/core/base/fail.h"
 
 namespace assay::engine {
 
@@ -30,6 +31,12 @@ std::optional<std::string> FileWatch::FindChanged() {
     watched.stamp = *now;
   }
   return std::nullopt;
+}
+
+void StopForChange(const std::string& path, const std::string& config) {
+  Fail(ErrorCode::kAborted,
+       "{} changed while config {} was running, so the run was stopped; start it again", path,
+       config);
 }
 
 }  // namespace assay::engine

@@ -40,4 +40,7 @@ class FileWatch {
   std::map<std::string, Watched> files_;
 };
 
+// Ends a run whose results would otherwise be put down to the wrong build.
+[[noreturn]] void StopForChange(const std::string& path, const std::string& config);
+
 }  // namespace assay::engine

@@ -11,7 +11,7 @@ using testing::ElementsAre;
 
 std::vector<std::string> Kept(const std::vector<std::string>& patterns) {
   suite::Cases cases = CasesNamed({"numerics/tan/f32", "numerics/tanh/f32", "two.mlir#f",
-                                   "two.mlir#f#2", "two.mlir#x/one.mlir", "caf\xe9.mlir"});
+                                   "two.mlir#f#2", "two.mlir#a/b", "caf\xe9.mlir"});
   KeepMatching(cases, patterns);
   return IdsOf(cases);
 }
@@ -22,8 +22,8 @@ TEST(Filter, MatchesWholePartsOfAnId) {
   EXPECT_EQ(Kept({}).size(), 6);
 }
 
-TEST(Filter, AFilesNameMatchesItsTestsAndNoOtherFile) {
-  EXPECT_THAT(Kept({"two.mlir"}), ElementsAre("two.mlir#f", "two.mlir#f#2"));
+TEST(Filter, AFilesNameMatchesAllItsTests) {
+  EXPECT_THAT(Kept({"two.mlir"}), ElementsAre("two.mlir#f", "two.mlir#f#2", "two.mlir#a/b"));
   EXPECT_THAT(Kept({"two.mlir#f"}), ElementsAre("two.mlir#f"));
 }
 

@@ -29,12 +29,7 @@ void PlaceRepro(const std::string& out, const report::Report& report, const std:
   result.repeat = AssayCommand({"check", fs::path(out) / result.repro}) + " " + flags;
 }
 
-std::string FlagsOfRepro(const report::CaseResult& result) {
-  const size_t path = result.repeat.find(result.repro);
-  if (path == std::string::npos) return "";
-  const size_t space = result.repeat.find(' ', path + result.repro.size());
-  return space == std::string::npos ? "" : result.repeat.substr(space + 1);
-}
+std::string FlagsOfRepro(const report::CaseResult& result) { return AfterWords(result.repeat, 3); }
 
 void WriteRepro(const std::string& out, const report::CaseResult& result,
                 const std::string& program) {

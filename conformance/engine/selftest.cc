@@ -77,7 +77,7 @@ class Planter {
     const runner::Observer observer{
         .started = [&](const Startup& startup) { trial.startup = startup; },
         .ended = [&](runner::Ending ending) { trial.results.push_back(std::move(ending.result)); }};
-    if (!supervise_(config, suite::Profile::Load(config.profile), cases, settings, observer))
+    if (!supervise_(config, policy::Profile::Load(config.profile), cases, settings, observer))
       throw runner::Interruption();
     return trial;
   }
@@ -182,7 +182,7 @@ Batch PlanSelftest(const SelftestRequest& request, const std::vector<Defect>& de
               .usual_timeout_seconds = kSelftestTimeoutSeconds};
   DefectsById planted;
   for (const Defect& defect : defects) {
-    if (defect.requirement.empty()) continue;
+    if (defect.kind.empty() && defect.requirement.empty()) continue;
     if (!HasCases(defect.requirement, all_cases))
       Invalid("the defect {} names the requirement '{}', which no case checks", defect.name,
               defect.requirement);

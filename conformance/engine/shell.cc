@@ -52,4 +52,21 @@ std::string AssayCommand(Words words, const Words& flags) {
   return ShellCommand(words);
 }
 
+std::string AfterWords(const std::string& command, int count) {
+  char quote = 0;
+  for (size_t at = 0; at < command.size(); ++at) {
+    const char c = command[at];
+    if (quote != 0) {
+      if (c == quote) quote = 0;
+    } else if (c == '\'' || c == '"') {
+      quote = c;
+    } else if (c == '\\') {
+      ++at;
+    } else if (c == ' ' && --count == 0) {
+      return command.substr(at + 1);
+    }
+  }
+  return "";
+}
+
 }  // namespace assay::engine

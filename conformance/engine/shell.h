@@ -14,4 +14,7 @@ std::string ShellCommand(const Words& words);
 // "assay", and then the words and the flags.
 std::string AssayCommand(Words words, const Words& flags = {});
 
+// What follows the first `count` words of a command that one of those made.
+std::string AfterWords(const std::string& command, int count);
+
 }  // namespace assay::engine

@@ -28,6 +28,7 @@ TEST(Shell, GivesTheProgramEveryByteOfEachWord) {
 
     const std::string command = ShellCommand(words);
     RC_ASSERT(Printable(command) == command);
+    RC_ASSERT(AfterWords(command + " --flag", std::ssize(words)) == "--flag");
     const std::string script = folder.Write("script", R"(printf '%s\0' )" + command);
     RC_ASSERT(std::system(("sh " + script + " >" + folder / "out").c_str()) == 0);
     RC_ASSERT(ReadFile(folder / "out") == expected);

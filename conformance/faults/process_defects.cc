@@ -132,6 +132,14 @@ void FailForGoodInTanh(PJRT_Api& api) {
   });
 }
 
+void FailTanhAndAbortAtExit(PJRT_Api& api) {
+  api.PJRT_Client_Compile = [](PJRT_Client_Compile_Args* args) {
+    if (!Mentions(*args, "stablehlo.tanh")) return Inner().PJRT_Client_Compile(args);
+    std::atexit(Abort);
+    return AnyError();
+  };
+}
+
 // Until someone makes the file that ASSAY_FAULT_STATE names.
 void Pause() {
   while (access(DeviceState(), F_OK) != 0) usleep(10'000);
@@ -152,6 +160,7 @@ constexpr std::array kProcessDefects = std::to_array<Defect>({
     {"", "exit_at_load", "", AtLoad<Exit>},
     {"", "hang_at_load", "", AtLoad<Hang>},
     {"", "chdir_at_load", "", AtLoad<ChangeFolder>},
+    {"", "abort_at_exit_after_tanh", "", FailTanhAndAbortAtExit},
     {"", "pause_in_tanh", "", InTanh<Pause>},
     {"", "lasting_error_in_tanh", "", FailForGoodInTanh},
     {"", "abort_in_tanh", "", InTanh<Abort>},

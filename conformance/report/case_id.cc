@@ -7,14 +7,10 @@ namespace {
 
 // The tests of a file are "FILE#FUNCTION", and "FILE#FUNCTION#2" if a name comes again.
 std::string_view WithoutFunction(std::string_view id) {
-  size_t mark = id.rfind('#');
-  if (mark == std::string_view::npos) return id;
-  const std::string_view last = id.substr(mark + 1);
-  const bool mark_is_in_path =
-      last.find('/') != std::string_view::npos || MatchesGlob("*.mlir*", Lowercase(last));
-  if (mark_is_in_path) return id;
-  if (ParseInteger(last)) mark = id.substr(0, mark).rfind('#');
-  return id.substr(0, mark);
+  // Both a path and a function's name may have any character.
+  const size_t extension = Lowercase(id).find(".mlir#");
+  const size_t last_part = id.rfind('/') + 1;
+  return id.substr(0, id.find('#', extension == std::string::npos ? last_part : extension));
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ struct Shard {
 };
 
 struct Report {
-  std::string command;  // For readers of the report. What a run does never depends on it.
+  std::string command;  // For readers, and so that only like runs are joined.
   std::string version;
   std::string level;  // Empty if its cases have none.
   uint64_t seed = 0;

@@ -21,7 +21,7 @@ bool NeedsTheMachine(const suite::Case& each) {
 // Several supervisors, which the observer hears as one.
 class Team {
  public:
-  Team(const Config& config, const suite::Profile& profile, const Observer& observer)
+  Team(const Config& config, const policy::Profile& profile, const Observer& observer)
       : config_(config), profile_(profile), observer_(observer) {}
 
   // Returns false if it was interrupted.
@@ -87,7 +87,7 @@ class Team {
   }
 
   const Config& config_;
-  const suite::Profile& profile_;
+  const policy::Profile& profile_;
   const Observer& observer_;
   std::mutex mutex_;
   std::optional<Startup> startup_;
@@ -97,7 +97,7 @@ class Team {
 
 }  // namespace
 
-bool SuperviseInParallel(const Config& config, const suite::Profile& profile,
+bool SuperviseInParallel(const Config& config, const policy::Profile& profile,
                          const suite::Cases& cases, const Settings& settings,
                          const Observer& observer) {
   if (settings.jobs == 1 || cases.size() < 2)

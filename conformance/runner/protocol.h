@@ -3,7 +3,8 @@
 //
 // The supervisor sends a Job. The worker then sends a Startup, and a CaseEnd for each case in turn,
 // and any of the other messages in between. It waits after each message for the answer, which is
-// whatever it has written since the last one. That pins every line on the step that wrote it.
+// whatever it has written since the last one. That pins every line on the step that wrote it. The
+// answer to a CaseEnd is different: it is kLeave, or else empty for the next case.
 #pragma once
 
 #include <optional>
@@ -18,6 +19,9 @@
 #include "assay/core/config/config.h"
 
 namespace assay::runner {
+
+// Pass over any cases that are left, and exit as usual.
+inline constexpr std::string_view kLeave = "leave";
 
 struct Job {
   struct Entry {

@@ -36,8 +36,18 @@ Worker::Worker(const Job& job, const std::map<std::string, std::string>& environ
 }
 
 Step Worker::AwaitStart() { return Await("starting", Is<report::Startup>); }
-Step Worker::AwaitExit() { return Await("exiting", nullptr); }
+
+void Worker::AnswerCaseEnd(std::string_view answer) {
+  if (std::exchange(is_between_cases_, false)) process_.Send(answer);
+}
+
+Step Worker::AwaitExit() {
+  AnswerCaseEnd(kLeave);
+  return Await("exiting", nullptr);
+}
+
 Step Worker::AwaitCase(const std::function<void(const Progress&)>& progress) {
+  AnswerCaseEnd("");
   return Await("running this case", Is<CaseEnd>, progress);
 }
 
@@ -54,6 +64,8 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
     step.output += written;
     step.message = event.kind == Kind::kMessage ? DecodeWorkerMessage(event.text) : std::nullopt;
     if (!step.message) break;
+    is_between_cases_ = Is<CaseEnd>(*step.message);
+    if (is_between_cases_) break;
     process_.Send(written);
     if (Is<OutputRequest>(*step.message)) continue;
     if (const auto* const checkpoint = std::get_if<Checkpoint>(&*step.message)) {

@@ -32,14 +32,17 @@ class Worker {
 
   Step AwaitStart();
   Step AwaitCase(const std::function<void(const Progress&)>& progress);
-  Step AwaitExit();
+  Step AwaitExit();  // It runs no more cases.
 
  private:
   // `ends` tells the message that ends the step. If it is null, a clean exit does.
   Step Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
              const std::function<void(const Progress&)>& progress = {});
 
+  void AnswerCaseEnd(std::string_view answer);
+
   ChildProcess process_;
+  bool is_between_cases_ = false;
   std::chrono::duration<double> timeout_;
 };
 

@@ -24,7 +24,7 @@ constexpr int kMostFlakesTraced = 5;
 
 class Supervisor {
  public:
-  Supervisor(Launcher launcher, const suite::Profile& profile, const suite::Cases& cases,
+  Supervisor(Launcher launcher, const policy::Profile& profile, const suite::Cases& cases,
              const Settings& settings, const Observer& observer)
       : launcher_(std::move(launcher)),
         profiles_(profile.WithShipped()),
@@ -76,10 +76,9 @@ class Supervisor {
     std::unique_ptr<Worker> worker = launcher_.Launch(job);
     if (!Start(*worker)) return false;
     Observer::Ids ids;
-    for (const Job::Entry& entry : job.cases) ids.push_back(Printable(entry.id));
     for (auto entry = job.cases.begin(); entry != job.cases.end(); ++entry) {
       const Case& current = cases_[next_];
-      const bool is_last = entry + 1 == job.cases.end();
+      ids.push_back(Printable(entry->id));
       Step step = RunCase(*worker, current);
       const report::CaseResult result = JudgeCase(current, step, profiles_);
       const Sequel sequel = SequelOf(step, result);
@@ -89,9 +88,8 @@ class Supervisor {
       const bool has_gone = !step.message || IsAboutExit(current);
       // Tracing a flake and shrinking a crash take workers too, and only one may live at a time.
       const bool must_make_way = reruns || (suspect_ && (passed || !suspect_->step.message));
-      // With no case left to spoil, it stays so that its exit is judged.
-      const bool is_spoilt = sequel == Sequel::kNewWorker && !is_last;
-      if (has_gone || must_make_way || is_spoilt) worker.reset();
+      const bool is_last = entry + 1 == job.cases.end() || sequel == Sequel::kNewWorker;
+      if (has_gone || must_make_way) worker.reset();
 
       const bool device_is_needed = reruns || next_ + 1 < cases_.size();
       const std::optional<Step> sickness =
@@ -105,12 +103,20 @@ class Supervisor {
       if (sickness) StopAfter(current, *sickness);
       if (stopped_) return false;
       if (!worker) return true;
+      if (is_last) break;
     }
-    const Step exit = worker->AwaitExit();
-    if (exit.status != Status::kPass && !std::exchange(exit_reported_, true))
-      End({.id = report::kExitCase, .requirement = "ABI-1"}, exit);
+    JudgeExit(*worker);
     if (!ids.empty()) observer_.exited(ids);
     return !stopped_;
+  }
+
+  // One fault is enough, and each hang would cost a time-out.
+  void JudgeExit(Worker& worker) {
+    if (exit_reported_) return;
+    const Step exit = worker.AwaitExit();
+    if (exit.status == Status::kPass) return;
+    exit_reported_ = true;
+    End({.id = report::kExitCase, .requirement = "ABI-1"}, exit);
   }
 
   static bool IsAboutExit(const Case& current) { return current.isolation > Isolation::kFresh; }
@@ -209,7 +215,7 @@ class Supervisor {
   }
 
   Ending EndingOf(const Case& current, const Step& step) const {
-    Ending ending{JudgeCase(current, step, profiles_)};
+    Ending ending{.result = JudgeCase(current, step, profiles_), .plugin = plugin_};
     if (const CaseEnd* const end = step.message ? std::get_if<CaseEnd>(&*step.message) : nullptr) {
       ending.repro = end->findings.repro;
       ending.libraries = end->libraries;
@@ -257,6 +263,7 @@ class Supervisor {
       startup.cause += LastWords(step.output);
     const bool first = !std::exchange(started_, true);
     if (first) observer_.started(startup);
+    plugin_ = startup.plugin;
     if (startup.state == Startup::State::kReady) return true;
     if (first && step.message) return false;
 
@@ -289,10 +296,11 @@ class Supervisor {
   }
 
   Launcher launcher_;
-  std::vector<suite::Profile> profiles_;
+  std::vector<policy::Profile> profiles_;
   const suite::Cases& cases_;
   const Settings& settings_;
   const Observer& observer_;
+  std::string plugin_;  // As the latest worker found it.
   size_t next_ = 0;
   std::optional<Suspect> suspect_;
   int crashes_shrunk_ = 0;
@@ -304,7 +312,7 @@ class Supervisor {
 
 }  // namespace
 
-bool Supervise(const Config& config, const suite::Profile& profile, const suite::Cases& cases,
+bool Supervise(const Config& config, const policy::Profile& profile, const suite::Cases& cases,
                const Settings& settings, const Observer& observer) {
   std::optional<Launcher> launcher;
   try {

@@ -37,6 +37,7 @@ struct Ending {
   std::string repro;  // A self-checking program that fails as the case did, or empty.
   std::string after;  // For a flaky case, an earlier one that it fails just after, if there is one.
   std::vector<Library> libraries;  // Some that the worker has loaded. Endings may repeat them.
+  std::string plugin;  // The path at which its worker found that, or empty. Each looks afresh.
 };
 
 // What follows a failed case.
@@ -65,17 +66,17 @@ struct Observer {
 
 // Gives a result for each case, unless the config is absent or broken. Returns false if it was
 // interrupted.
-bool Supervise(const Config& config, const suite::Profile& profile, const suite::Cases& cases,
+bool Supervise(const Config& config, const policy::Profile& profile, const suite::Cases& cases,
                const Settings& settings, const Observer& observer);
 
 // The same, in up to `jobs` workers at once. Smoke cases come first and timed ones last, each with
 // the config to themselves. In parallel.cc.
-bool SuperviseInParallel(const Config& config, const suite::Profile& profile,
+bool SuperviseInParallel(const Config& config, const policy::Profile& profile,
                          const suite::Cases& cases, const Settings& settings,
                          const Observer& observer);
 
 // One of those two, or a test's stand-in for them.
-using Supervision = std::function<bool(const Config&, const suite::Profile&, const suite::Cases&,
+using Supervision = std::function<bool(const Config&, const policy::Profile&, const suite::Cases&,
                                        const Settings&, const Observer&)>;
 
 // The variables for a worker. It expands the config's `env`, and leaves that safe to expand again.

@@ -17,13 +17,14 @@ void Append(std::string& text, const std::string& line) {
 }
 
 // A user's own program has no requirement. Whether it may be unsupported is for the command to say.
-Obligation ObligationOf(const std::string& requirement, const suite::Profile& profile) {
+Obligation ObligationOf(const std::string& requirement, const policy::Profile& profile) {
   return requirement.empty() ? Obligation::kOptional
                              : profile.ObligationOf(policy::FindRequirement(requirement));
 }
 
-CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end, const suite::Profile& profile,
-                      size_t position, const std::string& complaints) {
+CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end,
+                      const policy::Profile& profile, size_t position,
+                      const std::string& complaints) {
   CaseResult result{.requirement = current.requirement};
   // The case cites the first requirement that fails it or, if none does, the first that it misses.
   const auto miss = [&](const std::string& requirement, const std::string& message) {
@@ -83,7 +84,7 @@ std::string Complaints(const suite::Case& current, const std::string& output) {
 }  // namespace
 
 CaseResult JudgeCase(const suite::Case& current, const Step& step,
-                     std::span<const suite::Profile> profiles) {
+                     std::span<const policy::Profile> profiles) {
   const CaseEnd* end = step.message ? std::get_if<CaseEnd>(&*step.message) : nullptr;
   if (end == nullptr && step.checkpoint) end = &*step.checkpoint;
   const std::string complaints = Complaints(current, step.output);
@@ -107,7 +108,7 @@ CaseResult JudgeCase(const suite::Case& current, const Step& step,
   result.rule = policy::FindRequirement(result.requirement).text;
   for (size_t position = 1; position < profiles.size(); ++position) {
     if (report::IsFailure(judge(position).status))
-      result.fails_in.push_back(suite::Profile::ShippedNames()[position - 1]);
+      result.fails_in.push_back(policy::Profile::ShippedNames()[position - 1]);
   }
   return result;
 }

@@ -86,6 +86,8 @@ class Listener : public testing::EmptyTestEventListener {
   Listener(const Job& job, const Tell& tell, suite::CaseContext& context)
       : job_(job), tell_(tell), context_(context) {}
 
+  bool is_leaving() const { return is_leaving_; }
+
  private:
   void OnTestStart(const testing::TestInfo& /*test*/) override {
     const Job::Entry& entry = job_.cases[next_++];
@@ -97,6 +99,7 @@ class Listener : public testing::EmptyTestEventListener {
 
   void OnTestEnd(const testing::TestInfo& test) override {
     constexpr size_t kMostFailures = 10;
+    if (is_leaving_) return;
     CaseEnd end{.findings = context_.findings};
     std::vector<std::string> failures;
     for (int i = 0; i < test.result()->total_part_count(); ++i) {
@@ -109,7 +112,7 @@ class Listener : public testing::EmptyTestEventListener {
     if (!end.failures.empty() && job_.first_device != 0 && test::Environment().devices.size() > 1)
       end.failures += "\non " + test::Environment().devices[0].name();
     end.libraries = NewLibraries();
-    tell_(end);
+    is_leaving_ = tell_(end) == kLeave;
   }
 
   std::vector<Library> NewLibraries() {
@@ -132,9 +135,13 @@ class Listener : public testing::EmptyTestEventListener {
   std::set<std::string> libraries_;
   suite::CaseContext& context_;
   size_t next_ = 0;
+  bool is_leaving_ = false;
 };
 
-void RegisterCases(const Job& job, const RecipeMaker& make_from_recipe,
+// GoogleTest has no way to end a run early.
+void SkipThisTest() { GTEST_SKIP(); }
+
+void RegisterCases(const Job& job, const RecipeMaker& make_from_recipe, const Listener& listener,
                    suite::CaseContext& context) {
   std::map<std::string, std::function<suite::CaseTest*()>> suite_cases;
   for (const Job::Entry& entry : job.cases) {
@@ -146,7 +153,11 @@ void RegisterCases(const Job& job, const RecipeMaker& make_from_recipe,
     if (entry.recipe.empty()) make = suite_cases.at(entry.id);
     // One test suite for all, so that GoogleTest keeps the job's order.
     testing::RegisterTest("assay", entry.id.c_str(), nullptr, nullptr, __FILE__, __LINE__,
-                          [make, &context]() -> suite::CaseTest* {
+                          [make, &listener, &context]() -> suite::CaseTest* {
+                            if (listener.is_leaving()) {
+                              SkipThisTest();
+                              return nullptr;
+                            }
                             suite::CaseTest* const test = make();
                             test->set_context(context);
                             return test;
@@ -167,8 +178,9 @@ void RunCases(const Job& job, const RecipeMaker& make_from_recipe, const Tell& t
   GTEST_FLAG_SET(also_run_disabled_tests, true);  // A user's file may have any name.
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());  // Stdout is the plugin's.
-  listeners.Append(new Listener(job, tell, context));
-  RegisterCases(job, make_from_recipe, context);
+  auto* const listener = new Listener(job, tell, context);
+  listeners.Append(listener);  // It takes ownership.
+  RegisterCases(job, make_from_recipe, *listener, context);
   // An error from a Destroy call is the plugin's fault, not noise that it wrote.
   const WarningHandler before =
       SetWarningHandler([](const Warning& warning) { ADD_FAILURE() << warning.message; });
@@ -201,7 +213,8 @@ int RunJob(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell
                      std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
   // Both depend on the current folder, which the plugin may change from its first call on.
   suite::CaseContext context{.folder = std::filesystem::current_path()};
-  if (!job.cases.empty()) context.profiles = suite::Profile::Load(job.config.profile).WithShipped();
+  if (!job.cases.empty())
+    context.profiles = policy::Profile::Load(job.config.profile).WithShipped();
   Startup startup;
   {
     test::WarningLog log;

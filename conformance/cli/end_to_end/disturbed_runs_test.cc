@@ -61,6 +61,17 @@ INSTANTIATE_TEST_SUITE_P(, ChangedFile,
 
 using DisturbedRun = CommandTest;
 
+TEST_F(DisturbedRun, ALinkThatIsTurnedToAnotherBuildStopsIt) {
+  ASSERT_TRUE(Exits(Shell("mkdir old new; cp $FAULTS old/libplugin.so; ln -s old current\n"
+                          "cp ${FAULTS%/*}/libassay_cpu.so new/libplugin.so"),
+                    0));
+  const Outcome outcome =
+      Shell(DuringRun("--plugin current/libplugin.so --env ASSAY_FAULT_PLUGIN=new/libplugin.so",
+                      "ln -sfn new current"));
+  EXPECT_TRUE(Exits(outcome, 2));
+  EXPECT_TRUE(Says(outcome.err, {"old/libplugin.so changed"}));
+}
+
 TEST_F(DisturbedRun, ASecondRunIsRefusedTheSameFolder) {
   const std::string others = R"(
       for other in certify 'certify --resume' bench; do
@@ -129,6 +140,16 @@ TEST_F(DisturbedRun, AnErrorThatLastsDoesNotSpoilTheNextCase) {
   EXPECT_EQ(Case(kFaultsConfig, "numerics/xor/i32").status, "pass");
 }
 
+TEST_F(DisturbedRun, AWorkerThatLeavesAfterAnErrorHasItsExitJudged) {
+  folder_.Write("w.toml", "[[waivers]]\ncases = ['numerics/tanh']\nreason = 'erratum 7'\n");
+  EXPECT_TRUE(Exits(Shell("assay certify --level quick --plugin $FAULTS --out out --waivers w.toml"
+                          " --env ASSAY_FAULT=abort_at_exit_after_tanh"
+                          " --filter numerics/tanh/f32 --filter numerics/xor/i32"),
+                    1));
+  EXPECT_EQ(Case(kFaultsConfig, "abi/exit").status, "crash");
+  EXPECT_EQ(Case(kFaultsConfig, "numerics/xor/i32").status, "pass");
+}
+
 using FileNames = CommandTest;
 
 TEST_F(FileNames, MatchEveryTestOfTheFile) {
@@ -140,6 +161,12 @@ TEST_F(FileNames, MatchEveryTestOfTheFile) {
   folder_.Write("w.toml", "[[waivers]]\ncases = ['two.mlir']\nreason = 'erratum 7'\n");
   EXPECT_TRUE(Exits(Shell(check + "--waivers w.toml"), 0));
   EXPECT_EQ(Case("cpu", "two.mlir#g").status, "waived");
+}
+
+TEST_F(FileNames, ThatLookLikeFlagsGetARepeatCommandThatRuns) {
+  folder_.Write("-a.mlir", Check("f", 2) + Check("g", 3));
+  EXPECT_TRUE(Exits(Shell("assay check --config cpu --out out -- -a.mlir"), 1));
+  EXPECT_TRUE(Exits(Shell(Case("cpu", "-a.mlir#g").repeat), 1));
 }
 
 TEST_F(FileNames, ThatAreNotUtf8GetARepeatCommandThatRuns) {

@@ -5,6 +5,7 @@
 
 #include "assay/conformance/engine/bench/baseline.h"
 #include "assay/conformance/engine/bench/judging.h"
+#include "assay/conformance/engine/file_watch.h"
 #include "assay/conformance/engine/filter.h"
 #include "assay/conformance/engine/setup.h"
 #include "assay/conformance/engine/topology.h"
@@ -90,6 +91,14 @@ class Contest {
     listener_.Added(journal_.report(), Config(target));
   }
 
+  // Or one time would be of two builds.
+  void RequireSamePlugin(size_t target, const std::string& path) {
+    const std::string hash = files_.HashOf(path);
+    const bool is_first_build = plugin_hashes_.try_emplace(target, hash).first->second == hash;
+    const std::optional<std::string> changed = is_first_build ? files_.FindChanged() : path;
+    if (changed) StopForChange(*changed, Config(target).name);
+  }
+
   // One worker's turn, whose rounds join those in `results`. A workload that goes wrong keeps none.
   void Turn(size_t target, const Cases& cases, Results& results) {
     const auto started = [&](const report::Startup& startup) {
@@ -101,6 +110,7 @@ class Contest {
         Add(target, {report::kStartCase, Status::kFail, 0,
                      "it started once, but not again: " + startup.cause});
       }
+      if (!stopped_[target]) RequireSamePlugin(target, startup.plugin);
     };
     const auto ended = [&](runner::Ending ending) {
       CaseResult& result = ending.result;
@@ -209,6 +219,8 @@ class Contest {
   Listener& listener_;
   // For each target: it does not start, or its device has stopped working.
   std::vector<bool> stopped_;
+  FileWatch files_;
+  std::map<size_t, std::string> plugin_hashes_;  // By target.
 };
 
 }  // namespace

@@ -69,6 +69,14 @@ TEST_F(BenchSchedule, AWorkloadThatCrashesKeepsNoTimeAndGetsNoMoreTurns) {
   EXPECT_FALSE(result.timing);
 }
 
+TEST_F(BenchSchedule, StopsIfAPluginIsReplaced) {
+  const auto rebuild = [&](int turn) {
+    if (turn == 2) folder_.Write("libours.so", "another build");
+    return 1;
+  };
+  EXPECT_TRUE(Says(testing_support::ErrorOf([&] { Run(rebuild); }), {"libours.so changed"}));
+}
+
 TEST_F(BenchSchedule, ABudgetIsMissedOnlyIfEveryRoundMissesIt) {
   request_.baseline = "";
   request_.selection.profile =
