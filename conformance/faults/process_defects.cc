@@ -132,6 +132,8 @@ void FailForGoodInTanh(PJRT_Api& api) {
   });
 }
 
+void HangAtExit() { std::atexit(Sleep); }
+
 void FailTanhAndAbortAtExit(PJRT_Api& api) {
   api.PJRT_Client_Compile = [](PJRT_Client_Compile_Args* args) {
     if (!Mentions(*args, "stablehlo.tanh")) return Inner().PJRT_Client_Compile(args);
@@ -160,7 +162,9 @@ constexpr std::array kProcessDefects = std::to_array<Defect>({
     {"", "exit_at_load", "", AtLoad<Exit>},
     {"", "hang_at_load", "", AtLoad<Hang>},
     {"", "chdir_at_load", "", AtLoad<ChangeFolder>},
+    {"", "chdir_in_compile", "", ASSAY_BEFORE(PJRT_Client_Compile, ChangeFolder())},
     {"", "abort_at_exit_after_tanh", "", FailTanhAndAbortAtExit},
+    {"", "hang_at_exit_after_tanh", "", InTanh<HangAtExit>},
     {"", "pause_in_tanh", "", InTanh<Pause>},
     {"", "lasting_error_in_tanh", "", FailForGoodInTanh},
     {"", "abort_in_tanh", "", InTanh<Abort>},

@@ -88,8 +88,8 @@ TEST_F(DisturbedRun, ASecondRunIsRefusedTheSameFolder) {
 
 TEST_F(DisturbedRun, AnExitThatWasInterruptedIsJudgedAgain) {
   const std::string certify =
-      "assay certify --plugin $FAULTS --env ASSAY_FAULT=hang_at_exit --out out"
-      " --filter numerics/tan/f32 --filter numerics/xor/i32 --level quick";
+      "assay certify --plugin $FAULTS --env ASSAY_FAULT=hang_at_exit_after_tanh --out out"
+      " --filter numerics/tanh/f32 --filter numerics/xor/i32 --level quick";
   for (const std::string signal : {"INT", "KILL"}) {
     Shell("rm -rf out\n" + StartUntil(certify + " --timeout 600", R"("id":"numerics/xor/i32")") +
           "kill -" + signal + " $run; wait $run");
@@ -116,7 +116,7 @@ TEST_F(DisturbedRun, APluginMayChangeTheWorkingFolder) {
   folder_.Write("two.mlir", Check("f", 2) + Check("g", 2));
   folder_.Write("mine.toml", "extends = \"standard\"\n");
   const std::string flags =
-      " --plugin $FAULTS --env ASSAY_FAULT=chdir_at_load --profile ./mine.toml";
+      " --plugin $FAULTS --env ASSAY_FAULT=chdir_at_load,chdir_in_compile --profile ./mine.toml";
   EXPECT_TRUE(Exits(Shell("assay check two.mlir" + flags), 0));
   EXPECT_TRUE(Exits(Shell("assay certify --cases two.mlir --suite vendor" + flags), 0));
   folder_.Write("p.mlir",
@@ -125,7 +125,8 @@ TEST_F(DisturbedRun, APluginMayChangeTheWorkingFolder) {
     %x = stablehlo.constant dense<2> : tensor<i32>
     return %x : tensor<i32>
   })");
-  const std::string run = "assay run --plugin $FAULTS --env ASSAY_FAULT=chdir_at_load ";
+  const std::string run =
+      "assay run --plugin $FAULTS --env ASSAY_FAULT=chdir_at_load,chdir_in_compile ";
   EXPECT_TRUE(Exits(Shell(run + "q.mlir --out q && " + run +
                           "p.mlir --input q/0.npy --out p && cmp p/0.npy q/0.npy"),
                     0));
