@@ -77,10 +77,11 @@ target_link_libraries(assay_policy PUBLIC assay_report assay_test_internals)
 target_compile_options(assay_policy PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_library(assay_engine STATIC
-  engine/batch.cc engine/blame.cc engine/certify.cc engine/check.cc engine/conclusion.cc engine/config_run.cc
-  engine/debug.cc engine/file_watch.cc engine/filter.cc engine/merge.cc engine/quiet_run.cc engine/recipes.cc
-  engine/repeat.cc engine/repro_file.cc engine/selftest.cc engine/setup.cc engine/shard.cc engine/shell.cc
-  engine/target.cc engine/topology.cc engine/ulp.cc engine/use_program.cc engine/user_program.cc
+  engine/batch.cc engine/blame.cc engine/conclusion.cc engine/config_run.cc engine/file_watch.cc engine/filter.cc
+  engine/quiet_run.cc engine/recipes.cc engine/repeat.cc engine/repro_file.cc engine/setup.cc engine/shard.cc
+  engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
+  engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/merge.cc
+  engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
   runner/launcher.cc runner/parallel.cc runner/process.cc runner/protocol.cc runner/step.cc runner/supervisor.cc
   runner/verdict.cc runner/worker.cc)
@@ -116,8 +117,8 @@ if(TARGET assay_cpu)
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc
-            engine/batch_test.cc engine/bench/bench_test.cc engine/filter_test.cc engine/selftest_test.cc
-            engine/shard_test.cc engine/shell_test.cc
+            engine/batch_test.cc engine/bench/bench_test.cc engine/commands/selftest_test.cc
+            engine/filter_test.cc engine/shard_test.cc engine/shell_test.cc
     LIBRARIES assay_engine assay_testing rapidcheck
     NEEDS assay_cpu)
   assay_add_test(command_test END_TO_END SIDE_BY_SIDE

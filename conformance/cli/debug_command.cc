@@ -1,6 +1,6 @@
 #include "assay/conformance/cli/console.h"
 #include "assay/conformance/cli/shared_flags.h"
-#include "assay/conformance/engine/debug.h"
+#include "assay/conformance/engine/commands/debug.h"
 
 namespace assay::cli {
 namespace {

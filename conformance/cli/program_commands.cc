@@ -1,7 +1,7 @@
 // The commands that give one program to a backend.
 #include "assay/conformance/cli/console.h"
 #include "assay/conformance/cli/shared_flags.h"
-#include "assay/conformance/engine/use_program.h"
+#include "assay/conformance/engine/commands/use_program.h"
 #include "assay/conformance/runner/process.h"
 #include "assay/core/base/fail.h"
 

@@ -3,7 +3,7 @@
 
 #include "assay/conformance/cli/command.h"
 #include "assay/conformance/cli/console.h"
-#include "assay/conformance/engine/merge.h"
+#include "assay/conformance/engine/commands/merge.h"
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/diff.h"
 #include "assay/core/base/fail.h"

@@ -96,7 +96,8 @@ bool EvaluateRandom(Invocation& call) {
   if (call.op.kind == ir::OpKind::kRng) Sample(call, call.results[0]);
   if (call.op.kind != ir::OpKind::kRngBitGenerator) return call.op.kind == ir::OpKind::kRng;
   const bool threefry = call.op.attributes.Text("rng_algorithm") == "THREE_FRY";
-  HostArray& state = call.results[0] = call.in(0);
+  HostArray& state = call.results[0];
+  state = call.in(0);
   if (ByteWidth(state.element()) != 8 || state.size() < 2 || state.size() > (threefry ? 2 : 3))
     Unimplemented("the reference has no generator whose state is a {}", state.type().ToString());
   (threefry ? ThreefryBits : PhiloxBits)(state, call.results[1]);

@@ -62,8 +62,13 @@ Vector Times(const Array<float>& matrix, const Vector& x, bool transposed = fals
   Vector y(x.size());
   const float* next = matrix.begin();
   for (size_t row = 0; row < x.size(); ++row) {
-    for (size_t column = 0; column < x.size(); ++column, ++next)
-      transposed ? y[column] += *next * x[row] : y[row] += *next * x[column];
+    for (size_t column = 0; column < x.size(); ++column, ++next) {
+      if (transposed) {
+        y[column] += *next * x[row];
+      } else {
+        y[row] += *next * x[column];
+      }
+    }
   }
   return y;
 }

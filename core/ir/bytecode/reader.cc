@@ -147,7 +147,8 @@ class OpReader {
     };
     const uint8_t parts = in.Byte();
     if ((parts & ~op_has::kKnown) != 0) in.Damaged("an op has parts that StableHLO's never do");
-    Op op{.location = location_ = tables_.ReadLocation(in)};
+    location_ = tables_.ReadLocation(in);
+    Op op{.location = location_};
 
     // Shardy's ops take builtin types, so they are among casts. Its hints change no value.
     const bool is_identity = is("builtin", "unrealized_conversion_cast") ||

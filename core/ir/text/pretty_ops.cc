@@ -268,8 +268,10 @@ Types FunctionReader::ReadReduce(Op& op) {
     inner.unknown_name = in_.Word("an op");
     inner.kind = FindOp(inner.unknown_name);
     const Type scalar = function_.types[initial[0]];
-    inner.operands = body.parameters = {function_.NewValue(scalar), function_.NewValue(scalar)};
-    inner.results = body.results = {function_.NewValue(scalar)};
+    body.parameters = {function_.NewValue(scalar), function_.NewValue(scalar)};
+    body.results = {function_.NewValue(scalar)};
+    inner.operands = body.parameters;
+    inner.results = body.results;
     body.ops.push_back(std::move(inner));
   }
   in_.ExpectWord("across");

@@ -83,7 +83,10 @@ class RegionFuser {
 
   int Find(int kernel) {
     while (kernels_[kernel].merged_into != kernel) {
-      kernel = kernels_[kernel].merged_into = kernels_[kernels_[kernel].merged_into].merged_into;
+      const int parent = kernels_[kernel].merged_into;
+      const int grandparent = kernels_[parent].merged_into;
+      kernels_[kernel].merged_into = grandparent;
+      kernel = grandparent;
     }
     return kernel;
   }

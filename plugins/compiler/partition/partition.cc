@@ -62,8 +62,11 @@ Value TileAt(Value whole, const Sharding& sharding, int64_t partition) {
   const Dims sizes = sharding.TileOf(whole.type()).dims;
   if (sharding.is_replicated()) return whole;
   Dims starts = sharding.places[partition];
-  Dims limits = sizes;
-  for (size_t axis = 0; axis < sizes.size(); ++axis) limits[axis] += starts[axis] *= sizes[axis];
+  Dims limits(sizes.size());
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    starts[axis] *= sizes[axis];
+    limits[axis] = starts[axis] + sizes[axis];
+  }
   return Slice(whole, starts, limits, Dims(sizes.size(), 1));
 }
 
@@ -270,7 +273,8 @@ class Partitioner {
     const auto first = std::ranges::find_if(used, [&](ValueId id) { return cut_.contains(id); });
     if (first == used.end()) return !HoldsManual(op);
     if (!ir::IsElementwise(op.kind) && !IsPlacement(op)) return false;
-    const Sharding& sharding = cut_[op.results[0]] = cut_.at(*first);
+    const Sharding sharding = cut_.at(*first);
+    cut_[op.results[0]] = sharding;
     return std::ranges::all_of(used, [&](ValueId id) { return CanGive(id, sharding); });
   }
 

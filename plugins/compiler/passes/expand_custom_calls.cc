@@ -62,8 +62,9 @@ Values SparseProduct(const Op& /*op*/, const Values& in) {
   const Value starts = in[1];
   const Value dense = in[3];
   ir::Builder& builder = *dense.builder;
+  const int64_t rows = starts.dims()[0] - 1;
   Dims dims = dense.dims();
-  const int64_t rows = dims[0] = starts.dims()[0] - 1;
+  dims[0] = rows;
   const Value zeros = ir::Splat(builder, {dense.element(), dims}, 0);
   if (entries.type().size() == 0 || dense.type().size() == 0 || rows == 0) return {zeros};
 

@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/use_program.h"
+#include "assay/conformance/engine/commands/use_program.h"
 
 #include <algorithm>
 

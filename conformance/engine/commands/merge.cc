@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/merge.h"
+#include "assay/conformance/engine/commands/merge.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/selftest.h"
+#include "assay/conformance/engine/commands/selftest.h"
 
 #include "assay/conformance/engine/testing/script.h"
 

@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/selftest.h"
+#include "assay/conformance/engine/commands/selftest.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -182,7 +182,7 @@ Batch PlanSelftest(const SelftestRequest& request, const std::vector<Defect>& de
               .usual_timeout_seconds = kSelftestTimeoutSeconds};
   DefectsById planted;
   for (const Defect& defect : defects) {
-    if (defect.kind.empty() && defect.requirement.empty()) continue;
+    if (defect.requirement.empty()) continue;  // It is not aimed at the suite.
     if (!HasCases(defect.requirement, all_cases))
       Invalid("the defect {} names the requirement '{}', which no case checks", defect.name,
               defect.requirement);

@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/debug.h"
+#include "assay/conformance/engine/commands/debug.h"
 
 #include <cstdlib>
 #include <utility>

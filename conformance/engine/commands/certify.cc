@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/certify.h"
+#include "assay/conformance/engine/commands/certify.h"
 
 #include <algorithm>
 #include <filesystem>

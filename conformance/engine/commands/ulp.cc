@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/ulp.h"
+#include "assay/conformance/engine/commands/ulp.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "assay/conformance/engine/check.h"
+#include "assay/conformance/engine/commands/check.h"
 
 #include <map>
 
