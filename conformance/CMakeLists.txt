@@ -74,7 +74,9 @@ target_compile_options(assay_report PRIVATE ${unoptimized})
 add_library(assay_policy STATIC
   policy/exact_ops.cc policy/profile.cc policy/requirements.cc policy/waivers.cc)
 target_link_libraries(assay_policy PUBLIC assay_report assay_test_internals)
-target_compile_options(assay_policy PRIVATE $<$<CONFIG:Release>:-O1>)
+if(NOT ASSAY_SANITIZERS)
+  target_compile_options(assay_policy PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
 
 add_library(assay_engine STATIC
   engine/batch.cc engine/blame.cc engine/conclusion.cc engine/config_run.cc engine/file_watch.cc engine/filter.cc
