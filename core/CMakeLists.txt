@@ -38,6 +38,9 @@ add_library(assay_core_objects OBJECT
   trace/control.cc trace/dimensions.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc
   trace/jit.cc trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc trace/sizes.cc
   trace/symbolic_call.cc)
+# Every launch goes through these. GCC inlines less in a large unit, so each is compiled by itself.
+set_source_files_properties(runtime/executable.cc runtime/handles.cc trace/dispatcher.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(assay_core_objects PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_core_objects PRIVATE assay_base Boost::headers tomlplusplus::tomlplusplus)
 if(DLPACK_INCLUDE_DIR)
