@@ -10,30 +10,44 @@ set(unoptimized -O0)
 
 add_library(assay_reference STATIC
   reference/complex_functions.cc reference/elementwise.cc reference/interpreter.cc
-  reference/linear_algebra.cc reference/movement.cc reference/random.cc reference/real_functions.cc
-  reference/reductions.cc reference/scalar.cc)
+  reference/linear_algebra.cc reference/movement.cc reference/products.cc reference/random.cc
+  reference/real_functions.cc reference/reductions.cc reference/scalar.cc reference/sorting.cc
+  reference/tensor.cc reference/tracking.cc)
 target_link_libraries(assay_reference PUBLIC assay_internals PRIVATE PkgConfig::MPFR)
 
 add_library(assay_check STATIC check/files.cc check/judge.cc check/rewrite.cc)
 target_link_libraries(assay_check PUBLIC assay_test_internals)
 
+add_library(assay_programs STATIC
+  programs/forms.cc programs/problem.cc programs/splice.cc
+  programs/examine/examiner.cc programs/examine/failure.cc
+  programs/generate/algebra_rules.cc programs/generate/bodies.cc programs/generate/chain.cc
+  programs/generate/control_rules.cc programs/generate/coverage.cc programs/generate/draft.cc
+  programs/generate/elementwise_rules.cc programs/generate/generate.cc
+  programs/generate/indexing_rules.cc programs/generate/inputs.cc programs/generate/movement_rules.cc
+  programs/generate/reduction_rules.cc programs/generate/rules.cc programs/generate/style.cc
+  programs/judge/bounded.cc programs/judge/elementwise.cc programs/judge/functions.cc
+  programs/judge/tracked.cc programs/judge/ulp.cc
+  programs/shrink/attributes.cc programs/shrink/axes.cc programs/shrink/edits.cc programs/shrink/links.cc
+  programs/shrink/repro.cc programs/shrink/shrink.cc)
+target_link_libraries(assay_programs PUBLIC assay_check assay_policy assay_reference)
+if(NOT ASSAY_SANITIZERS)
+  target_compile_options(assay_programs PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+
 add_library(assay_data_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/raw_calls.cc suites/workloads.cc
-  suites/numerics/functions.cc suites/numerics/inputs.cc suites/numerics/operands.cc
-  suites/numerics/problem.cc suites/numerics/problem_case.cc
-  suites/numerics/cases/elementwise.cc suites/numerics/cases/indexing.cc
+  suites/numerics/operands.cc suites/numerics/problem_case.cc
+  suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
   suites/numerics/cases/movement.cc suites/numerics/cases/random_numbers.cc
-  suites/numerics/cases/random_programs.cc suites/numerics/cases/reductions.cc
+  suites/numerics/cases/reductions.cc suites/numerics/cases/rewrites.cc
   suites/numerics/cases/sparse.cc suites/numerics/cases/structure.cc suites/numerics/cases/table.cc
   suites/numerics/cases/traced.cc suites/numerics/cases/transfers.cc
-  suites/numerics/judges/bounded.cc suites/numerics/judges/elementwise.cc
-  suites/numerics/judges/ulp.cc
-  suites/numerics/shrink/edits.cc suites/numerics/shrink/repro.cc suites/numerics/shrink/shrink.cc
   suites/numerics/sweep/screen.cc suites/numerics/sweep/sweep.cc suites/numerics/sweep/tally.cc
   suites/performance/bench.cc suites/performance/dense.cc suites/performance/overheads.cc
   suites/performance/relations.cc suites/performance/sparse.cc)
-target_link_libraries(assay_data_suites PUBLIC assay_check assay_policy assay_reference PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(assay_data_suites PUBLIC assay_programs PRIVATE ${CMAKE_DL_LIBS})
 if(NOT ASSAY_SANITIZERS)
   target_compile_options(assay_data_suites PRIVATE $<$<CONFIG:Release>:-O1>)
   # These loops see billions of elements, and must be vectorised.
@@ -79,15 +93,17 @@ if(NOT ASSAY_SANITIZERS)
 endif()
 
 add_library(assay_engine STATIC
-  engine/batch.cc engine/blame.cc engine/conclusion.cc engine/config_run.cc engine/file_watch.cc engine/filter.cc
+  engine/batch.cc engine/blame.cc engine/cause_files.cc engine/conclusion.cc engine/config_run.cc
+  engine/file_watch.cc engine/filter.cc
   engine/quiet_run.cc engine/recipes.cc engine/repeat.cc engine/repro_file.cc engine/setup.cc engine/shard.cc
   engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
-  engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/merge.cc
-  engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
+  engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/fuzz.cc
+  engine/commands/merge.cc engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
-  runner/launcher.cc runner/parallel.cc runner/process.cc runner/protocol.cc runner/step.cc runner/supervisor.cc
-  runner/verdict.cc runner/worker.cc)
-target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites} PRIVATE PkgConfig::HWLOC)
+  engine/fuzz/memory.cc engine/fuzz/search.cc
+  runner/generated.cc runner/launcher.cc runner/parallel.cc runner/process.cc runner/program_server.cc
+  runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
+target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites} PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_engine PUBLIC ASSAY_VERSION="${Assay_VERSION}")
 target_compile_options(assay_engine PRIVATE ${unoptimized})
 

@@ -5,6 +5,7 @@
 #include "assay/conformance/cli/shared_flags.h"
 #include "assay/conformance/engine/commands/certify.h"
 #include "assay/conformance/engine/commands/check.h"
+#include "assay/conformance/engine/commands/fuzz.h"
 #include "assay/conformance/engine/commands/selftest.h"
 #include "assay/conformance/engine/commands/ulp.h"
 #include "assay/conformance/runner/process.h"
@@ -100,6 +101,27 @@ class Check final : public Command {
   bool list_ = false;
 };
 
+class Fuzz final : public Command {
+ public:
+  explicit Fuzz(CLI::App& app) {
+    AddDeviceSelection(app, options_.selection);
+    AddSeconds(app, "--seconds", "How long to search on each config", request_.seconds);
+    AddSeed(app, options_.settings.seed);
+    AddOut(app, options_.out);
+    AddTimeout(app, options_.settings);
+    AddShard(app, request_.shard);
+    AddLongRunFlags(app, options_);
+  }
+
+  Exit Run(const Words& typed) override {
+    return RunAndShow(engine::PlanFuzz(request_, options_), options_, typed);
+  }
+
+ private:
+  engine::FuzzRequest request_;
+  engine::RunOptions options_;
+};
+
 class Selftest final : public Command {
  public:
   explicit Selftest(CLI::App& app) {
@@ -160,6 +182,7 @@ class Ulp final : public Command {
 
 std::unique_ptr<Command> MakeCertify(CLI::App& app) { return std::make_unique<Certify>(app); }
 std::unique_ptr<Command> MakeCheck(CLI::App& app) { return std::make_unique<Check>(app); }
+std::unique_ptr<Command> MakeFuzz(CLI::App& app) { return std::make_unique<Fuzz>(app); }
 std::unique_ptr<Command> MakeSelftest(CLI::App& app) { return std::make_unique<Selftest>(app); }
 std::unique_ptr<Command> MakeUlp(CLI::App& app) { return std::make_unique<Ulp>(app); }
 

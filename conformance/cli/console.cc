@@ -35,6 +35,8 @@ std::string Uppercase(std::string_view text) {
   return upper;
 }
 
+bool IsSearch(const Report& report) { return report.command == "fuzz"; }
+
 std::string Breakdown(const ConfigReport& config) {
   std::vector<std::pair<std::string, std::vector<const CaseResult*>>> suites;
   for (const CaseResult& result : config.cases) {
@@ -109,7 +111,8 @@ void Console::Started(const Report& report, const ConfigReport& config) {
   if (!config.startup || config.startup->state != Startup::State::kReady) return;
   const Startup& startup = *config.startup;
   Print(fmt::format("{}: running {} on {}{}{}\n", Printable(config.name),
-                    Count(report.planned_cases, "case"), startup.plugin,
+                    IsSearch(report) ? "generated programs" : Count(report.planned_cases, "case"),
+                    startup.plugin,
                     startup.program_format.empty() ? "" : ", sending " + startup.program_format,
                     config.emulated ? ", with an emulated driver" : ""));
   for (const std::string& warning : startup.warnings)
@@ -136,16 +139,20 @@ void Console::Running(const Report& report, const ConfigReport& config, const st
   const auto done = std::min(std::ssize(config.cases), report.planned_cases);
   if (!terminal_) {
     if (now - last_progress_ < std::chrono::seconds(15)) return;
-    Print(fmt::format("{}: {} of {} done; at {}\n", Printable(config.name), done,
-                      report.planned_cases, Printable(what)));
+    const std::string count =
+        IsSearch(report) ? "" : fmt::format("{} of {} done; at ", done, report.planned_cases);
+    Print(fmt::format("{}: {}{}\n", Printable(config.name), count, Printable(what)));
     last_progress_ = now;
     return;
   }
   constexpr int64_t kBarWidth = 24;
-  const int64_t filled = kBarWidth * done / std::max<int64_t>(report.planned_cases, 1);
-  std::string line = Printable(fmt::format("[{}{}] {}/{} {}", std::string(filled, '#'),
-                                           std::string(kBarWidth - filled, '-'), done,
-                                           report.planned_cases, what));
+  const int64_t filled = IsSearch(report)
+                             ? static_cast<int64_t>(kBarWidth * std::min(share_of_time_, 1.0))
+                             : kBarWidth * done / std::max<int64_t>(report.planned_cases, 1);
+  const std::string count =
+      IsSearch(report) ? "" : fmt::format("{}/{} ", done, report.planned_cases);
+  std::string line = Printable(fmt::format("[{}{}] {}{}", std::string(filled, '#'),
+                                           std::string(kBarWidth - filled, '-'), count, what));
   std::ranges::replace_if(
       line, [](char c) { return c < ' ' || c > '~'; }, '?');  // So that a byte is a column.
   winsize size{};
@@ -171,7 +178,12 @@ void Console::Summarise(const Report& report) {
     text +=
         config.cases.empty() ? "\n" : fmt::format(" ({}) in {:.1f} s\n", Tally(config), seconds);
     if (report.IsOfTheSuite()) text += Breakdown(config);
+    for (const CaseResult& result : config.cases) {
+      if (result.id == report::kSearchCase) text += Indent(result.note, "  ");
+    }
     text += Flushing(config);
+    if (const std::vector<std::string> rewrites = RewritesOf(config); !rewrites.empty())
+      text += fmt::format("  rewrites that change results: {}\n", Join(rewrites, ", "));
     if (const std::string profile = report.StrictestProfile(config); !profile.empty())
       text += fmt::format("  strictest profile that these cases meet: {}\n", profile);
     text += Causes(report, config);

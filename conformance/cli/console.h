@@ -22,6 +22,7 @@ class Console final : public engine::Listener {
   void Say(const std::string& line) override;
   void Started(const report::Report& report, const report::ConfigReport& config) override;
   void Added(const report::Report& report, const report::ConfigReport& config) override;
+  void Advanced(double share) override { share_of_time_ = share; }
   void Running(const report::Report& report, const report::ConfigReport& config,
                const std::string& what) override;
 
@@ -37,6 +38,7 @@ class Console final : public engine::Listener {
   Detail detail_;
   bool terminal_;
   bool colour_;
+  double share_of_time_ = 0;
   bool bar_shown_ = false;
   std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
 };

@@ -29,6 +29,7 @@ constexpr std::array kCommands = std::to_array<Entry>({
     {"cost", MakeCost, "Print a backend's estimate of a program's cost"},
     {"check", MakeCheck, "Run self-checking StableHLO files"},
     {"certify", MakeCertify, "Run the conformance suite"},
+    {"fuzz", MakeFuzz, "Run generated programs for a given time, and shrink those that fail"},
     {"debug", MakeDebug, "Run a case in this process, as under a debugger"},
     {"bench", MakeBench, "Time the workloads, with the configs taking turns"},
     {"ulp", MakeUlp, "Measure one op's error"},

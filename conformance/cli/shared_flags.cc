@@ -69,17 +69,21 @@ void AddLevel(CLI::App& app, suite::Level& level, const std::string& help) {
       });
 }
 
-void AddTimeout(CLI::App& app, runner::Settings& settings) {
-  const std::string help = fmt::format(
-      "The limit for starting, for each case, and for exiting [{}]", settings.timeout_seconds);
-  app.add_option("--timeout", help)
+void AddSeconds(CLI::App& app, const std::string& name, const std::string& help, double& seconds) {
+  const std::string described = fmt::format("{} [{}]", help, seconds);
+  app.add_option(name, described)
       ->type_name("SECONDS")
-      ->each([&settings](const std::string& text) {
-        const std::optional<double> seconds = ParseDouble(text);
-        if (!seconds || !(*seconds > 0 && *seconds <= 1e9))
-          Invalid("--timeout needs a positive number of seconds, not '{}'", text);
-        settings.timeout_seconds = *seconds;
+      ->each([name, &seconds](const std::string& text) {
+        const std::optional<double> given = ParseDouble(text);
+        if (!given || !(*given > 0 && *given <= 1e9))
+          Invalid("{} needs a positive number of seconds, not '{}'", name, text);
+        seconds = *given;
       });
+}
+
+void AddTimeout(CLI::App& app, runner::Settings& settings) {
+  AddSeconds(app, "--timeout", "The limit for starting, for each case, and for exiting",
+             settings.timeout_seconds);
 }
 
 void AddSeed(CLI::App& app, uint64_t& seed) {

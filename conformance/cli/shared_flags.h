@@ -24,6 +24,7 @@ void AddDeviceSelection(CLI::App& app, engine::SelectionFlags& flags);
 
 // The help of these two gives the value that they start with as the default.
 void AddLevel(CLI::App& app, suite::Level& level, const std::string& help);
+void AddSeconds(CLI::App& app, const std::string& name, const std::string& help, double& seconds);
 void AddTimeout(CLI::App& app, runner::Settings& settings);
 
 void AddSeed(CLI::App& app, uint64_t& seed);

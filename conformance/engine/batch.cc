@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "assay/conformance/engine/cause_files.h"
 #include "assay/conformance/engine/config_run.h"
 #include "assay/conformance/engine/repro_file.h"
 #include "assay/conformance/engine/setup.h"
@@ -67,7 +68,10 @@ report::Report RunBatch(const Batch& batch, const RunOptions& options, Listener&
                                            : report::Journal(std::move(plan), options.out);
   const report::Report& report = journal.report();
   const bool may_write_repros = !report.profiles.empty() && !options.out.empty();
-  if (may_write_repros && !options.resume) RemoveOldRepros(options.out);
+  if (may_write_repros && !options.resume) {
+    RemoveOldRepros(options.out);
+    RemoveOldUpstreamFiles(options.out);
+  }
 
   const Run run{batch, options, waivers, files, journal, listener};
   for (size_t i = 0; i < targets.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "assay/conformance/engine/blame.h"
+#include "assay/conformance/engine/cause_files.h"
 #include "assay/conformance/engine/repeat.h"
 #include "assay/conformance/engine/repro_file.h"
 #include "assay/conformance/engine/setup.h"
@@ -44,7 +45,8 @@ class ConfigRun {
         .ended = [&](runner::Ending ending) { Ended(std::move(ending)); },
         .failed = [&](const CaseResult& result) { return SequelOf(result); },
         .exiting = [&](const Ids& ids) { run_.journal.Exiting(index_, ids); },
-        .exited = [&](const Ids& ids) { run_.journal.Exited(index_, ids); }};
+        .exited = [&](const Ids& ids) { run_.journal.Exited(index_, ids); },
+        .advanced = [&](double share) { run_.listener.Advanced(share); }};
     if (!run_.batch.supervise(target_.choice.config, target_.profile, cases, settings, observer))
       return false;
     StopIfFilesChanged();
@@ -173,6 +175,7 @@ class ConfigRun {
       const std::string flags = ReproFlags(run_.options.settings, target_);
       AddRepro(run_.options.out, report_, config_.name, flags, ending.repro, result);
     }
+    if (IsRecorded()) AddCauses(ending);
     const Share& share = run_.batch.share;
     if (IsSharded() && share.positions.contains(result.id)) {
       result.position = share.positions.at(result.id);
@@ -182,6 +185,26 @@ class ConfigRun {
     Note(result);
     run_.journal.Add(index_, result);
     run_.listener.Added(report_, config_);
+  }
+
+  // The case's `repro` is that of its first cause that fails the run, or else of any.
+  void AddCauses(runner::Ending& ending) const {
+    CaseResult& result = ending.result;
+    const std::string whole_case = result.repeat;
+    bool has_failure = false;
+    for (runner::Cause& cause : ending.causes) {
+      if (cause.repro.empty()) continue;
+      CaseResult& own = cause.result;
+      own.repeat = whole_case;
+      WriteCauseFiles(run_.options.out, report_, config_,
+                      ReproFlags(run_.options.settings, target_), cause);
+      result.files.insert(result.files.end(), own.files.begin(), own.files.end());
+      run_.waivers.Apply(report_, config_.name, own);
+      if (has_failure || (!result.repro.empty() && !report_.Fails(own.status))) continue;
+      has_failure = report_.Fails(own.status);
+      result.repro = own.repro;
+      result.repeat = own.repeat;
+    }
   }
 
   // A case that had ended before the run was resumed, and ran only to lead up to an exit.

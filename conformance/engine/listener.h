@@ -17,6 +17,9 @@ class Listener {
   virtual void Started(const report::Report& /*report*/, const report::ConfigReport& /*config*/) {}
   virtual void Added(const report::Report& /*report*/, const report::ConfigReport& /*config*/) {}
 
+  // For a run that lasts a given time: the share of it that has gone.
+  virtual void Advanced(double /*share*/) {}
+
   // `what` is a case's id, and how far it has got.
   virtual void Running(const report::Report& /*report*/, const report::ConfigReport& /*config*/,
                        const std::string& /*what*/) {}

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "assay/conformance/runner/supervisor.h"
+#include "assay/conformance/runner/program_server.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/performance/workload.h"
 #include "assay/core/base/fail.h"
@@ -89,7 +89,8 @@ class RecipeTest final : public suite::CaseTest {
   void ShowCost(const Executable& executable) const {
     for (const auto& [property, value] : internal::CostOf(executable)) {
       std::string name = property;
-      std::ranges::replace_if(name, [](unsigned char c) { return std::isspace(c) != 0; }, '_');
+      std::ranges::replace_if(
+          name, [](unsigned char c) { return std::isspace(c) != 0; }, '_');
       const auto* const real = std::get_if<double>(&value);
       const bool whole = real != nullptr && *real == std::floor(*real);
       findings().note +=
@@ -152,6 +153,7 @@ suite::Case UlpCase(const suite::Sweep& sweep) {
 
 suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe) {
   if (recipe[0] == suite::kWorkloadRecipe) return suite::MakeWorkloadTest(recipe);
+  if (recipe[0] == runner::kServerRecipe) return runner::MakeProgramServer();
   if (recipe[0] != kSweepRecipe) return new RecipeTest(recipe);
   return suite::SweepCase({static_cast<ir::OpKind>(std::stoi(recipe[1])),
                            static_cast<ElementType>(std::stoi(recipe[2])),

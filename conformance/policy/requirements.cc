@@ -106,7 +106,7 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "complex functions that are periodic keep their relative accuracy near their zeros and poles"},
     {"NUM-16", kShould, kProfile, "cbrt keeps its accuracy beyond 2^24 and below 2^-24"},
     {"NUM-17", kMust, kSpecification,
-     "a program of many ops gives what its ops give one at a time"},
+     "a valid program compiles, and gives what its ops give one at a time"},
     {"NUM-18", kShould, kProfile,
      "CHLO's elementary functions, or the formulas that stand for them, are as accurate as the "
      "profile asks"},
@@ -131,6 +131,11 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"NUM-29", kMust, kSpecification,
      "a sparse composite gives what its decomposition does: entries come in any order, and repeats "
      "add up"},
+    {"NUM-30", kShould, kSpecification,
+     "a reduction takes its elements in order, so its body need not commute"},
+    {"NUM-31", kShould, kProfile,
+     "no rewrite changes how floats round or what special values give, or relies on integers not "
+     "wrapping"},
 
     {"WARN-1", kMust, kProfile, "loading and starting write nothing to stdout or stderr"},
     {"WARN-2", kMust, kProfile, "compiling a valid program writes nothing"},

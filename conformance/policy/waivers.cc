@@ -1,6 +1,7 @@
 #include "assay/conformance/policy/waivers.h"
 
 #include <algorithm>
+#include <set>
 
 #include "assay/conformance/report/case_id.h"
 #include "assay/conformance/report/causes.h"
@@ -17,7 +18,8 @@ using report::Status;
 
 // After one of these fails, other cases may be skipped, and would then pass by silence.
 bool CanBeWaived(const std::string& id) {
-  return id != report::kStartCase && id != report::kHealthCase && !report::IsBasicSmoke(id);
+  return id != report::kStartCase && id != report::kHealthCase && id != report::kSearchCase &&
+         !report::IsBasicSmoke(id);
 }
 
 std::vector<std::string> Patterns(const TomlValue& list) {
@@ -83,8 +85,16 @@ const Waivers::Waiver* Waivers::Find(const std::string& config, const std::strin
 
 void Waivers::Apply(const report::Report& report, const std::string& config,
                     CaseResult& result) const {
-  const Waiver* const waiver = Find(config, result.id);
+  const Waiver* waiver = Find(config, result.id);
+  const auto is_waived = [&](const std::string& signature) {
+    return !signature.empty() && Find(config, signature) != nullptr;
+  };
+  if (waiver == nullptr && !result.signatures.empty() &&
+      std::ranges::all_of(result.signatures, is_waived))
+    waiver = Find(config, result.signatures[0]);
   if (waiver == nullptr) return;
+  // A cause that the profile only advises against has not passed.
+  if (result.id.starts_with(report::kSignaturePrefix) && !report.Fails(result.status)) return;
   if (report.Fails(result.status)) {
     result.status = Status::kWaived;
   } else if (result.status == Status::kPass && !waiver->flaky) {
@@ -115,7 +125,9 @@ std::vector<std::string> Waivers::Idle(const report::Report& plan,
         const auto matches = [&](const std::string& id) {
           return CanBeWaived(id) && report::Matches(pattern, id);
         };
-        if (pattern != report::kExitCase && std::ranges::none_of(ids, matches))
+        const bool may_turn_up =
+            pattern == report::kExitCase || pattern.starts_with(report::kSignaturePrefix);
+        if (!may_turn_up && std::ranges::none_of(ids, matches))
           add(fmt::format("'{}' matches no case of this run that can be waived", pattern));
       }
     }
@@ -141,10 +153,20 @@ std::string Waivers::For(const report::Report& report) const {
       "# What failed on {}. Give each a reason of your own.\nformat = {}\n", report.date, kFormat);
   for (const report::ConfigReport& config : report.configs) {
     std::map<std::string, std::vector<std::string>> groups;  // By their terms.
+    std::set<std::string> signatures;
+    const auto add_signature = [&](const std::string& signature) {
+      if (!signatures.insert(signature).second) return;
+      const Waiver* const old = Find(config.name, signature);
+      groups[old == nullptr ? terms("likely cause: " + signature, "", false)
+                            : terms(old->reason, old->expires, old->flaky)]
+          .push_back(Quoted(signature));
+    };
     for (const report::Cause& cause : FindCauses(report, config)) {
       for (const size_t place : cause.cases) {
         const CaseResult& result = config.cases[place];
-        if (result.status != Status::kUnexpectedPass && CanBeWaived(result.id))
+        if (!result.signatures.empty() && std::ranges::count(result.signatures, "") == 0) {
+          for (const std::string& signature : result.signatures) add_signature(signature);
+        } else if (result.status != Status::kUnexpectedPass && CanBeWaived(result.id))
           groups[terms("likely cause: " + cause.title, "", result.status == Status::kFlaky)]
               .push_back(Quoted(result.id));
       }
@@ -154,6 +176,8 @@ std::string Waivers::For(const report::Report& report) const {
         text += fmt::format("# {} fails on {} too, and cannot be waived.\n", result.id,
                             Quoted(config.name));
       const Waiver* const waiver = Find(config.name, result.id);
+      if (waiver == nullptr && result.status == Status::kWaived)
+        std::ranges::for_each(result.signatures, add_signature);
       if (waiver != nullptr && (result.status == Status::kWaived || waiver->flaky))
         groups[terms(waiver->reason, waiver->expires, waiver->flaky)].push_back(Quoted(result.id));
     }

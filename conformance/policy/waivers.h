@@ -15,7 +15,8 @@ class Waivers {
   // `today` is as in "2027-01-31". A waiver holds to the end of the day on which it expires.
   Waivers(const std::vector<std::string>& paths, const std::string& today);
 
-  // Turns a failure into `waived`, and a pass into `unexpected_pass`, if a waiver covers it.
+  // Turns a failure into `waived`, and a pass into `unexpected_pass`, if a waiver covers it. A
+  // case of generated programs is covered too if each of its signatures is.
   void Apply(const report::Report& report, const std::string& config,
              report::CaseResult& result) const;
 

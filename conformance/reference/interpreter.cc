@@ -1,8 +1,7 @@
 #include "assay/conformance/reference/interpreter.h"
 
 #include <algorithm>
-#include <cmath>
-#include <memory>
+#include <array>
 
 #include "assay/conformance/reference/ops.h"
 #include "assay/core/base/fail.h"
@@ -15,136 +14,36 @@ namespace {
 using ir::Op;
 using ir::OpKind;
 
-// An array, or else a tuple. A token is an empty tuple.
-struct Value {
-  std::shared_ptr<const HostArray> array;
-  std::vector<Value> elements;
-};
-using Values = std::vector<Value>;
+// What running any op costs, in operations on elements.
+constexpr int64_t kWorkOfAnOp = 20;
 
-Values Wrap(Arrays arrays) {
-  Values values;
-  for (HostArray& array : arrays)
-    values.push_back({std::make_shared<const HostArray>(std::move(array))});
-  return values;
+Element ApplyToElements(const Op& op, std::span<const Element> operands, ElementType operand,
+                        ElementType result, Tracking* tracking) {
+  if (tracking != nullptr) return TrackElementwise(op, operands, operand, result, *tracking);
+  std::array<Scalar, 3> values;
+  std::ranges::transform(operands, values.begin(), &Element::value);
+  return {
+      Round(result,
+            ApplyElementwise(op, std::span(values).first(operands.size()), operand, result).value)};
 }
 
-void Flatten(const Values& values, Arrays& arrays) {
-  for (const Value& value : values) {
-    if (value.array) arrays.push_back(*value.array);
-    Flatten(value.elements, arrays);
-  }
-}
-
-void EvaluateElementwise(Invocation& call, Strictness strictness) {
-  HostArray& result = call.results[0];
-  std::vector<Scalar> scalars(call.operands.size());
-  for (int64_t i = 0; i < result.size(); ++i) {
-    const auto place = [&](size_t operand) { return call.in(operand).dims().empty() ? 0 : i; };
-    for (size_t k = 0; k < scalars.size(); ++k) scalars[k] = Read(call.in(k), place(k));
+void EvaluateElementwise(Invocation& call) {
+  Tensor& result = call.results[0];
+  Elements operands(call.operands.size());
+  for (int64_t i = 0, size = result.size(); i < size; ++i) {
+    for (size_t k = 0; k < operands.size(); ++k)
+      operands[k] = call.in(k).Get(call.in(k).dims().empty() ? 0 : i);
     if (call.op.kind == OpKind::kSelect) {
-      CopyElement(call.in(scalars[0].real() != 0 ? 1 : 2), i, result, i);
-      continue;
-    }
-    const Exact exact =
-        ApplyElementwise(call.op, scalars, call.operands.back()->element(), result.element());
-    Write(result, i, exact.value);
-    if (strictness == Strictness::kFixedResults &&
-        (!exact.specified ||
-         (Read(result, i) != exact.value && !std::isnan(std::abs(exact.value))))) {
-      Fail(ErrorCode::kOutOfRange, "a result of {} is rounded or left open", call.op.name());
+      result.Copy(i, call.in(operands[0].value != Scalar() ? 1 : 2), i);
+    } else {
+      result.Set(i, ApplyToElements(call.op, operands, call.operands.back()->element(),
+                                    result.element(), call.tracking));
     }
   }
 }
 
-class Interpreter {
- public:
-  Interpreter(const ir::Function& function, Strictness strictness)
-      : function_(function), strictness_(strictness), values_(function.types.size()) {}
-
-  Arrays Call(const ir::Region& region, Arrays arguments) {
-    Arrays results;
-    Flatten(Run(region, Wrap(std::move(arguments))), results);
-    return results;
-  }
-
- private:
-  Values Get(const std::vector<ir::ValueId>& ids) const {
-    Values values;
-    for (const ir::ValueId id : ids) values.push_back(values_[id]);
-    return values;
-  }
-
-  void Set(const std::vector<ir::ValueId>& ids, Values values) {
-    for (size_t i = 0; i < ids.size(); ++i) values_[ids[i]] = std::move(values[i]);
-  }
-
-  Values Run(const ir::Region& region, Values arguments) {
-    Set(region.parameters, std::move(arguments));
-    for (const Op& op : region.ops) Set(op.results, Run(op, Get(op.operands)));
-    return Get(region.results);
-  }
-
-  static Wide Number(const Value& scalar) { return Read(*scalar.array, 0).real(); }
-
-  Values Run(const Op& op, Values operands) {
-    switch (op.kind) {
-      case OpKind::kAfterAll:
-      case OpKind::kCreateToken:
-        return {Value()};
-      case OpKind::kCase: {
-        const Wide index = Number(operands[0]);
-        return Run(index >= 0 && index < op.regions.size() ? op.regions[static_cast<size_t>(index)]
-                                                           : op.regions.back(),
-                   {});
-      }
-      case OpKind::kGetTupleElement:
-        return {operands[0].elements[op.attributes.Integer("index")]};
-      case OpKind::kIf:
-        return Run(op.regions[Number(operands[0]) != 0 ? 0 : 1], {});
-      case OpKind::kOptimizationBarrier:
-      case OpKind::kShardingConstraint:
-        return operands;
-      case OpKind::kTuple:
-        return {Value{nullptr, std::move(operands)}};
-      case OpKind::kWhile:
-        while (Number(Run(op.regions[0], operands)[0]) != 0) {
-          if (strictness_ == Strictness::kFixedResults && ++loop_steps_ > kMostFixedLoopSteps)
-            Fail(ErrorCode::kOutOfRange, "a loop may never end");
-          operands = Run(op.regions[1], operands);
-        }
-        return operands;
-      default:
-        return Wrap(RunOnArrays(op, operands));
-    }
-  }
-
-  Arrays RunOnArrays(const Op& op, const Values& operands) {
-    Invocation call{.op = op, .call = [&](size_t region, Arrays arguments) {
-                      return Call(op.regions[region], std::move(arguments));
-                    }};
-    for (const Value& operand : operands) call.operands.push_back(operand.array.get());
-    for (const ir::ValueId result : op.results)
-      call.results.emplace_back(function_.ArrayOf(result));
-    if (ir::IsElementwise(op.kind)) {
-      EvaluateElementwise(call, strictness_);
-    } else if (!EvaluateMovement(call) && !EvaluateReduction(call) &&
-               !EvaluateLinearAlgebra(call) && !EvaluateRandom(call)) {
-      Unimplemented("the reference has no {}", op.name());
-    }
-    return std::move(call.results);
-  }
-
-  const ir::Function& function_;
-  Strictness strictness_;
-  Values values_;
-  int loop_steps_ = 0;
-};
-
-}  // namespace
-
-std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments,
-                                Strictness strictness) {
+std::vector<Tensor> RunEntry(const ir::Module& module, const std::vector<HostArray>& arguments,
+                             Tracking* tracking) {
   const ir::Function function = ir::Inline(module, module.Entry());
   ir::RequireKnown(module, function);
   ir::Types given;
@@ -152,7 +51,177 @@ std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<Host
   if (const ir::Types wanted = function.TypesOf(function.body.parameters); given != wanted) {
     Invalid("the program takes {}, and was given {}", ToString(wanted), ToString(given));
   }
-  return Interpreter(function, strictness).Call(function.body, arguments);
+  Interpreter interpreter(function, tracking);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    interpreter.SetArgument(function.body.parameters[i], arguments[i]);
+  for (const Op& op : function.body.ops) interpreter.Run(op);
+  return interpreter.Flattened(function.body.results);
+}
+
+}  // namespace
+
+Element Invocation::Converted(const Element& element, ElementType from, ElementType to) const {
+  static const Op kConvert{.kind = OpKind::kConvert};
+  return from == to ? element : ApplyToElements(kConvert, {&element, 1}, from, to, tracking);
+}
+
+void Interpreter::SetArgument(ir::ValueId parameter, HostArray array) {
+  Tensor tensor(std::move(array));
+  if (tracking_ != nullptr) TrackSource(tensor, /*is_constant=*/false);
+  Set({parameter}, {{std::make_shared<const Tensor>(std::move(tensor))}});
+}
+
+void Interpreter::Alias(ir::ValueId value, ir::ValueId other) { Set({value}, Get({other})); }
+
+void Interpreter::Run(const Op& op) { Set(op.results, Run(op, Get(op.operands))); }
+
+std::vector<Tensor> Interpreter::Flattened(const std::vector<ir::ValueId>& values) const {
+  std::vector<Tensor> arrays;
+  const std::function<void(const Values&)> add = [&](const Values& each) {
+    for (const Value& value : each) {
+      if (value.array) arrays.push_back(*value.array);
+      add(value.elements);
+    }
+  };
+  add(Get(values));
+  return arrays;
+}
+
+Interpreter::Values Interpreter::Get(const std::vector<ir::ValueId>& ids) const {
+  Values values;
+  values.reserve(ids.size());
+  for (const ir::ValueId id : ids) values.push_back(values_.at(id));
+  return values;
+}
+
+void Interpreter::Set(const std::vector<ir::ValueId>& ids, Values values) {
+  values_.resize(function_.types.size());
+  for (size_t i = 0; i < ids.size(); ++i) values_[ids[i]] = std::move(values[i]);
+}
+
+Interpreter::Values Interpreter::Run(const ir::Region& region, Values arguments) {
+  Set(region.parameters, std::move(arguments));
+  for (const Op& op : region.ops) Run(op);
+  return Get(region.results);
+}
+
+Interpreter::Values Interpreter::Run(const Op& op, Values operands) {
+  const auto number = [](const Value& scalar) { return Read(*scalar.array, 0).real(); };
+  if (tracking_ != nullptr) tracking_->Spend(kWorkOfAnOp);
+  switch (op.kind) {
+    case OpKind::kAfterAll:
+    case OpKind::kCreateToken:
+      return {Value()};
+    case OpKind::kCase: {
+      const Wide index = number(operands[0]);
+      return Run(index >= 0 && index < op.regions.size() ? op.regions[static_cast<size_t>(index)]
+                                                         : op.regions.back(),
+                 {});
+    }
+    case OpKind::kGetTupleElement:
+      return {operands[0].elements[op.attributes.Integer("index")]};
+    case OpKind::kIf:
+      return Run(op.regions[number(operands[0]) != 0 ? 0 : 1], {});
+    case OpKind::kOptimizationBarrier:
+    case OpKind::kShardingConstraint:
+      return operands;
+    case OpKind::kTuple:
+      return {Value{nullptr, std::move(operands)}};
+    case OpKind::kWhile:
+      while (number(Run(op.regions[0], operands)[0]) != 0) {
+        if (tracking_ != nullptr) tracking_->Spend(10 * kWorkOfAnOp);
+        operands = Run(op.regions[1], operands);
+      }
+      return operands;
+    default:
+      return RunOnArrays(op, operands);
+  }
+}
+
+Interpreter::Values Interpreter::RunOnArrays(const Op& op, const Values& operands) {
+  Invocation call{.op = op, .tracking = tracking_};
+  for (const ir::Region& region : op.regions) {
+    const bool is_plain = IsPlain(region);
+    if (is_plain) PreparePlain(region);
+    call.regions.emplace_back([this, &region, is_plain](auto arguments, Elements& results) {
+      (this->*(is_plain ? &Interpreter::CallPlain : &Interpreter::Call))(region, arguments,
+                                                                         results);
+    });
+  }
+  for (const Value& operand : operands) call.operands.push_back(operand.array.get());
+  for (const ir::ValueId result : op.results) {
+    call.Spend(function_.ArrayOf(result).size());
+    call.results.emplace_back(function_.ArrayOf(result));
+  }
+  if (op.kind >= OpKind::kDynamicBroadcastInDim && op.kind <= OpKind::kDynamicReshape)
+    call.Note(Caveat::kShapeOperand);
+  if (ir::IsElementwise(op.kind)) {
+    EvaluateElementwise(call);
+  } else if (!EvaluateMovement(call) && !EvaluateReduction(call) && !EvaluateSorting(call) &&
+             !EvaluateProduct(call) && !EvaluateLinearAlgebra(call) && !EvaluateRandom(call)) {
+    Unimplemented("the reference has no {}", op.name());
+  }
+  Values results;
+  for (Tensor& result : call.results)
+    results.push_back({std::make_shared<const Tensor>(std::move(result))});
+  return results;
+}
+
+bool Interpreter::IsPlain(const ir::Region& region) const {
+  return std::ranges::all_of(region.ops, [&](const Op& op) {
+    return (ir::IsElementwise(op.kind) || op.kind == OpKind::kConstant) &&
+           function_.ArrayOf(op.results[0]).dims.empty();
+  });
+}
+
+// Its constants, and what it takes from outside, are the same in every call.
+void Interpreter::PreparePlain(const ir::Region& region) {
+  scalars_.resize(function_.types.size());
+  for (const ir::ValueId outer : ir::UsedValues({.regions = {region}}))
+    scalars_[outer] = values_[outer].array->Get(0);
+  for (const Op& op : region.ops) {
+    if (op.kind == OpKind::kConstant)
+      scalars_[op.results[0]] = RunOnArrays(op, {})[0].array->Get(0);
+  }
+}
+
+void Interpreter::CallPlain(const ir::Region& region, std::span<const Element> arguments,
+                            Elements& results) {
+  if (tracking_ != nullptr) tracking_->Spend(std::ssize(region.ops) + 1);
+  for (size_t i = 0; i < arguments.size(); ++i) scalars_[region.parameters[i]] = arguments[i];
+  std::array<Element, 3> operands;
+  for (const Op& op : region.ops) {
+    if (op.kind == OpKind::kConstant) continue;
+    for (size_t i = 0; i < op.operands.size(); ++i) operands[i] = scalars_[op.operands[i]];
+    scalars_[op.results[0]] = ApplyToElements(op, std::span(operands).first(op.operands.size()),
+                                              function_.ArrayOf(op.operands.back()).element,
+                                              function_.ArrayOf(op.results[0]).element, tracking_);
+  }
+  results.resize(region.results.size());
+  for (size_t i = 0; i < results.size(); ++i) results[i] = scalars_[region.results[i]];
+}
+
+void Interpreter::Call(const ir::Region& region, std::span<const Element> arguments,
+                       Elements& results) {
+  Values values;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    Tensor scalar(function_.ArrayOf(region.parameters[i]));
+    scalar.Set(0, arguments[i]);
+    values.push_back({std::make_shared<const Tensor>(std::move(scalar))});
+  }
+  values = Run(region, std::move(values));
+  results.clear();
+  for (const Value& value : values) results.push_back(value.array->Get(0));
+}
+
+std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments) {
+  std::vector<Tensor> results = RunEntry(module, arguments, nullptr);
+  return {std::make_move_iterator(results.begin()), std::make_move_iterator(results.end())};
+}
+
+std::vector<Tensor> Track(const ir::Module& module, const std::vector<HostArray>& arguments,
+                          Tracking& tracking) {
+  return RunEntry(module, arguments, &tracking);
 }
 
 }  // namespace assay::reference

@@ -1,25 +1,63 @@
 // The oracle: a plain interpreter, written from the StableHLO specification.
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "assay/conformance/reference/tracking.h"
 #include "assay/core/ir/module.h"
 
 namespace assay::reference {
 
-inline constexpr int kMostFixedLoopSteps = 300;
-
-enum class Strictness {
-  kAnyResults,
-  // Throws OUT_OF_RANGE if an elementwise op rounds, or has a result that the specification leaves
-  // open, or if loops take more steps than the limit above. Backends may differ on such a program.
-  kFixedResults,
-};
-
 // Runs the entry function of a verified module. Each op's result is rounded once to its type: the
 // sums inside a product, a transform or a plain additive reduction are kept wide. Throws
 // UNIMPLEMENTED for an op or type that it lacks.
-std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments,
-                                Strictness strictness = Strictness::kAnyResults);
+std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments);
+
+// Likewise, but each element also says how far a sound backend's may differ. Throws OUT_OF_RANGE if
+// that cannot be said, and RESOURCE_EXHAUSTED if `tracking` runs out of work.
+std::vector<Tensor> Track(const ir::Module& module, const std::vector<HostArray>& arguments,
+                          Tracking& tracking);
+
+// Runs the ops of a function that has no calls, one at a time. The function may grow meanwhile.
+class Interpreter {
+ public:
+  // With no `tracking`, it works as Evaluate does.
+  Interpreter(const ir::Function& function, Tracking* tracking)
+      : function_(function), tracking_(tracking) {}
+
+  void SetArgument(ir::ValueId parameter, HostArray array);
+  // Makes one value stand for another, as a region's parameter does for an operand.
+  void Alias(ir::ValueId value, ir::ValueId other);
+  void Run(const ir::Op& op);
+
+  // The arrays of these values, with those in tuples laid flat.
+  std::vector<Tensor> Flattened(const std::vector<ir::ValueId>& values) const;
+
+ private:
+  // An array, or else a tuple. A token is an empty tuple.
+  struct Value {
+    std::shared_ptr<const Tensor> array;
+    std::vector<Value> elements;
+  };
+  using Values = std::vector<Value>;
+
+  Values Get(const std::vector<ir::ValueId>& ids) const;
+  void Set(const std::vector<ir::ValueId>& ids, Values values);
+  Values Run(const ir::Region& region, Values arguments);
+  Values Run(const ir::Op& op, Values operands);
+  Values RunOnArrays(const ir::Op& op, const Values& operands);
+
+  // For a region over scalars. One with only elementwise ops is run without making arrays.
+  bool IsPlain(const ir::Region& region) const;
+  void PreparePlain(const ir::Region& region);
+  void CallPlain(const ir::Region& region, std::span<const Element> arguments, Elements& results);
+  void Call(const ir::Region& region, std::span<const Element> arguments, Elements& results);
+
+  const ir::Function& function_;
+  Tracking* tracking_;
+  Values values_;
+  Elements scalars_;  // By value, within plain regions.
+};
 
 }  // namespace assay::reference

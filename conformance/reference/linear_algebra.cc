@@ -1,4 +1,5 @@
-// Products, transforms, solves and batch normalisation, each straight from its definition.
+// Transforms, solves and batch normalisation, each straight from its definition.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -10,116 +11,26 @@ namespace {
 
 using ir::OpKind;
 
-// A sum of products. Inexact ones stay wide; integers wrap in the result's type.
-class ProductSum {
- public:
-  explicit ProductSum(ElementType type) : type_(type) {}
-
-  void Add(Scalar a, Scalar b) {
-    if (IsFloat(type_)) {
-      sum_ +=
-          a.real() * b.real();  // A complex product would turn 0 * inf in the unused part into NaN.
-    } else {
-      sum_ = IsComplex(type_) ? sum_ + a * b
-                              : Apply(OpKind::kAdd, sum_, Apply(OpKind::kMultiply, a, b));
+// The greatest magnitude and radius in some arrays, all of whose elements must be finite.
+struct Extent {
+  void Add(const Tensor& tensor) {
+    for (int64_t i = 0; i < tensor.size(); ++i) {
+      const Element element = tensor.Get(i);
+      radius = std::max(radius, TermsOf(element).radius);
+      size = std::max(size, static_cast<double>(std::abs(element.value)));
     }
   }
-  Scalar value() const { return sum_; }
 
- private:
-  Scalar Apply(OpKind kind, Scalar a, Scalar b) const {
-    return ApplyElementwise({.kind = kind}, std::array{a, b}, type_, type_).value;
-  }
-
-  ElementType type_;
-  Scalar sum_;
+  double size = 1;
+  double radius = 0;
 };
 
-// The index whose axes `order` have the coordinates `values`.
-Dims Place(const Dims& order, const Dims& values) {
-  Dims index(order.size());
-  for (size_t i = 0; i < order.size(); ++i) index[order[i]] = values[i];
-  return index;
-}
+// What a few dozen roundings come to, as a share of a value.
+double RoundingShare(ElementType type) { return static_cast<double>(64 * Ulp(type, 1)); }
 
-void Dot(const Invocation& call, HostArray& result) {
-  const HostArray& lhs = call.in(0);
-  const HostArray& rhs = call.in(1);
-  const ir::DotAxes axes = ir::DotAxes::Of(call.op);
-  const Dims lhs_free =
-      ir::OtherAxes(lhs.type().rank(), ir::Concat(axes.lhs_batch, axes.lhs_contracting));
-  const Dims rhs_free =
-      ir::OtherAxes(rhs.type().rank(), ir::Concat(axes.rhs_batch, axes.rhs_contracting));
-  // The offsets, in one operand, of every index along some of its axes.
-  const auto offsets = [](const HostArray& operand, const Dims& along) {
-    const Dims strides = ir::Pick(RowMajorStrides(operand.dims()), along);
-    Dims all;
-    ForEachIndex(ir::Pick(operand.dims(), along), [&](const Dims& index) {
-      all.push_back(0);
-      for (size_t i = 0; i < index.size(); ++i) all.back() += index[i] * strides[i];
-    });
-    return all;
-  };
-  const Dims lhs_batches = offsets(lhs, axes.lhs_batch);
-  const Dims rhs_batches = offsets(rhs, axes.rhs_batch);
-  const Dims lhs_terms = offsets(lhs, axes.lhs_contracting);
-  const Dims rhs_terms = offsets(rhs, axes.rhs_contracting);
-  const Dims rows = offsets(lhs, lhs_free);
-  const Dims columns = offsets(rhs, rhs_free);
-  int64_t next = 0;
-  for (size_t batch = 0; batch < lhs_batches.size(); ++batch) {
-    for (const int64_t row : rows) {
-      for (const int64_t column : columns) {
-        ProductSum sum(result.element());
-        for (size_t k = 0; k < lhs_terms.size(); ++k) {
-          sum.Add(Read(lhs, lhs_batches[batch] + row + lhs_terms[k]),
-                  Read(rhs, rhs_batches[batch] + column + rhs_terms[k]));
-        }
-        Write(result, next++, sum.value());
-      }
-    }
-  }
-}
-
-void Convolution(const Invocation& call, HostArray& result) {
-  const HostArray& input = call.in(0);
-  const HostArray& kernel = call.in(1);
-  const ir::Attributes& attributes = call.op.attributes;
-  const auto layout = ir::ConvolutionLayout::Of(attributes.Fields("dimension_numbers"));
-  ir::Window window =
-      ir::Window::OfConvolution(call.op, ir::Pick(kernel.dims(), layout.kernel.spatial));
-  if (call.op.kind == OpKind::kDynamicConv) {
-    for (int64_t axis = 0; axis < std::ssize(window.low); ++axis)
-      window.low[axis] = static_cast<int64_t>(Read(call.in(2), 2 * axis).real());
-  }
-  const Dims reversal = attributes.Integers("window_reversal", Dims());
-  const int64_t outputs = result.dims()[layout.output.feature];
-  const int64_t features = kernel.dims()[layout.kernel.feature];
-
-  ForEachIndex(result.dims(), [&](const Dims& index) {
-    const int64_t output = index[layout.output.feature];
-    const int64_t batch_group = output / (outputs / attributes.Integer("batch_group_count"));
-    const int64_t feature_group = output / (outputs / attributes.Integer("feature_group_count"));
-    const int64_t batch =
-        batch_group * result.dims()[layout.output.batch] + index[layout.output.batch];
-    ProductSum sum(result.element());
-    ForEachIndex(window.sizes, [&](const Dims& tap) {
-      Dims input_tap = tap;
-      for (size_t axis = 0; axis < reversal.size(); ++axis) {
-        if (reversal[axis] != 0) input_tap[axis] = window.sizes[axis] - 1 - tap[axis];
-      }
-      const auto spatial = WindowElement(window, ir::Pick(index, layout.output.spatial), input_tap,
-                                         ir::Pick(input.dims(), layout.input.spatial));
-      for (int64_t feature = 0; feature < features; ++feature) {
-        sum.Add(spatial ? At(input, Place(layout.input.All(),
-                                          ir::Concat({batch, feature_group * features + feature},
-                                                     *spatial)))
-                        : 0,
-                At(kernel, Place(layout.kernel.All(), ir::Concat({output, feature}, tap))));
-      }
-    });
-    Write(result, Offset(index, result.dims()), sum.value());
-  });
+void Blur(Tensor& result, double radius) {
+  for (int64_t i = 0; i < result.size(); ++i)
+    result.Set(i, Blurred(result.element(), Read(result, i), radius));
 }
 
 // An array of wide values.
@@ -153,7 +64,7 @@ Grid Transform(const Grid& input, size_t axis, int64_t length, int64_t outputs, 
   return output;
 }
 
-void Fft(const Invocation& call, HostArray& result) {
+void Fft(const Invocation& call, Tensor& result) {
   if (result.size() == 0) return;
   const Dims lengths = call.op.attributes.Integers("fft_length");
   const bool inverse = call.op.attributes.Text("fft_type").starts_with('I');
@@ -161,12 +72,23 @@ void Fft(const Invocation& call, HostArray& result) {
   for (int64_t i = 0; i < call.in(0).size(); ++i) grid.values.push_back(Read(call.in(0), i));
   for (size_t i = 0; i < lengths.size(); ++i) {
     const size_t axis = grid.dims.size() - lengths.size() + i;
+    call.Spend(std::max(result.size(), call.in(0).size()) * lengths[i] / 4);
     grid = Transform(grid, axis, lengths[i], result.dims()[axis], inverse);
   }
   for (int64_t i = 0; i < result.size(); ++i) Write(result, i, grid.values[i]);
+  if (!call.is_tracked()) return;
+  Extent operand;
+  operand.Add(call.in(0));
+  const double terms = inverse ? 2 : static_cast<double>(Product(lengths));
+  const double radius = terms * (operand.radius + RoundingShare(result.element()) * operand.size);
+  for (const Scalar value : grid.values) {
+    call.OpenIf(IsFloat(result.element()) && std::abs(value.imag()) > radius,
+                "the spectrum is not that of a real signal");
+  }
+  Blur(result, radius);
 }
 
-void TriangularSolve(const Invocation& call, HostArray& result) {
+void TriangularSolve(const Invocation& call, Tensor& result) {
   if (result.size() == 0) return;
   const ir::Attributes& attributes = call.op.attributes;
   const std::string_view transpose = attributes.Text("transpose_a");
@@ -177,29 +99,74 @@ void TriangularSolve(const Invocation& call, HostArray& result) {
   // Equation i of a system is the sum over j of coefficient(i, j) * x[j].
   const bool swapped = (transpose != "NO_TRANSPOSE") == left;
   const bool forwards = attributes.Bool("lower") != swapped;
+  call.Spend(result.size() * n);
+  // Backends invert whole blocks, so what bounds the error is the growth with no cancelling.
+  double growth = 1;
   for (int64_t batch = 0; batch < result.size() / area; ++batch) {
     const auto coefficient = [&](int64_t i, int64_t j) {
-      if (i == j && attributes.Bool("unit_diagonal")) return Scalar(1);
-      const Scalar value =
-          Read(call.in(0), (batch * n + (swapped ? j : i)) * n + (swapped ? i : j));
+      const Element element =
+          call.in(0).Get((batch * n + (swapped ? j : i)) * n + (swapped ? i : j));
+      call.OpenIf(element.doubt.radius > 0, "a coefficient is rounded");
+      const Scalar value = element.value;
+      if (i == j && attributes.Bool("unit_diagonal")) {
+        call.OpenIf(value != Scalar(1), "the diagonal is not of ones");
+        return Scalar(1);
+      }
       return transpose == "ADJOINT" ? std::conj(value) : value;
     };
     for (int64_t system = 0; system < area / n; ++system) {
       std::vector<Scalar> x(n);
+      std::vector<Wide> gains(n, 1);
       for (int64_t step = 0; step < n; ++step) {
         const int64_t i = forwards ? step : n - 1 - step;
         const int64_t offset = batch * area + (left ? i * width + system : system * width + i);
         Scalar rest = Read(call.in(1), offset);
-        for (int64_t j = forwards ? 0 : i + 1; j < (forwards ? i : n); ++j)
+        for (int64_t j = forwards ? 0 : i + 1; j < (forwards ? i : n); ++j) {
           rest -= coefficient(i, j) * x[j];
+          gains[i] += std::abs(coefficient(i, j)) * gains[j];
+        }
         x[i] = rest / coefficient(i, i);
+        gains[i] /= std::abs(coefficient(i, i));
+        growth = std::max(growth, static_cast<double>(gains[i]));
         Write(result, offset, x[i]);
       }
     }
   }
+  if (!call.is_tracked()) return;
+  Extent all;
+  for (const Tensor* operand : call.operands) all.Add(*operand);
+  const double rounding = RoundingShare(result.element()) * all.size * all.size * growth;
+  Blur(result, growth * (all.radius + rounding));
 }
 
-void Cholesky(const Invocation& call, HostArray& result) {
+// The matrices must be Hermitian and positive definite. A dominant diagonal shows that, and keeps
+// the error small. The factor's other triangle may hold anything.
+void TrackCholesky(const Invocation& call, Tensor& result) {
+  const Tensor& matrices = call.in(0);
+  const int64_t n = result.dims().back();
+  Extent extent;
+  extent.Add(matrices);
+  call.OpenIf(extent.radius > 0 && n > 1, "rounding may leave a matrix not Hermitian");
+  Blur(result, 2 * extent.radius + RoundingShare(result.element()) * extent.size);
+  const bool lower = call.op.attributes.Bool("lower", false);
+  for (int64_t row = 0; row * n < result.size(); ++row) {
+    const int64_t i = row % n;
+    Wide others = 0;
+    for (int64_t j = 0; j < n; ++j) {
+      const Scalar value = Read(matrices, row * n + j);
+      call.OpenIf(value != std::conj(Read(matrices, (row - i + j) * n + i)),
+                  "a matrix is not Hermitian");
+      if (j != i) others += std::abs(value);
+      if (j != i && (j < i) != lower) result.SetDoubt(row * n + j, {.radius = HUGE_VAL});
+    }
+    call.OpenIf(Read(matrices, row * n + i).real() < std::max<Wide>(2 * others, 1),
+                "a matrix may not be positive definite");
+  }
+}
+
+void Cholesky(const Invocation& call, Tensor& result) {
+  if (result.size() == 0) return;
+  call.Spend(result.size() * result.dims().back());
   const int64_t n = result.dims().back();
   const bool lower = call.op.attributes.Bool("lower", false);
   for (int64_t start = 0; start < result.size(); start += n * n) {
@@ -214,6 +181,7 @@ void Cholesky(const Invocation& call, HostArray& result) {
       }
     }
   }
+  if (call.is_tracked()) TrackCholesky(call, result);
 }
 
 void BatchNorm(Invocation& call) {
@@ -242,6 +210,7 @@ void BatchNorm(Invocation& call) {
                  : get(statistics + 1, feature);
     const Wide deviation =
         std::sqrt(variance + static_cast<float>(call.op.attributes.Float("epsilon")));
+    call.OpenIf(!(deviation >= 0.5), "a batch norm divides by a small deviation");
     const auto normal = [&](int64_t i) { return (get(0, i) - mean) / deviation; };
     std::array<Wide, 2> extras = {mean, variance};
     if (kind == OpKind::kBatchNormGrad) {
@@ -257,6 +226,15 @@ void BatchNorm(Invocation& call) {
     }
     for (size_t i = 1; i < call.results.size(); ++i) Write(call.results[i], feature, extras[i - 1]);
   }
+  if (!call.is_tracked()) return;
+  // A result is a product of up to five operands, or a sum of such products.
+  Extent all;
+  for (const Tensor* operand : call.operands) all.Add(*operand);
+  const bool is_gradient = kind == OpKind::kBatchNormGrad;
+  const double terms = is_gradient && !members.empty() ? static_cast<double>(members[0].size()) : 1;
+  const double gain = 8 * terms * std::pow(all.size, is_gradient ? 4 : 3);
+  for (Tensor& result : call.results)
+    Blur(result, gain * (all.radius + RoundingShare(result.element()) * all.size / 8));
 }
 
 }  // namespace
@@ -270,13 +248,6 @@ bool EvaluateLinearAlgebra(Invocation& call) {
       break;
     case OpKind::kCholesky:
       Cholesky(call, call.results[0]);
-      break;
-    case OpKind::kConvolution:
-    case OpKind::kDynamicConv:
-      Convolution(call, call.results[0]);
-      break;
-    case OpKind::kDotGeneral:
-      Dot(call, call.results[0]);
       break;
     case OpKind::kFft:
       Fft(call, call.results[0]);

@@ -1,6 +1,7 @@
 // Indexing, and the ops that only make or move elements.
 #include <algorithm>
-#include <cstring>
+#include <cmath>
+#include <numeric>
 
 #include "assay/conformance/reference/ops.h"
 
@@ -22,26 +23,24 @@ Dims IndexValues(const HostArray& array) {
 
 using AxisMap = std::function<int64_t(size_t axis, const Dims& index)>;
 
-Dims MapIndex(const Dims& index, size_t rank, const AxisMap& map) {
-  Dims mapped(rank);
-  for (size_t axis = 0; axis < rank; ++axis) mapped[axis] = map(axis, index);
-  return mapped;
-}
-
 // to[index] = from[map(index)], for every index of `to`.
-void Pull(const HostArray& from, HostArray& to, const AxisMap& map) {
+void Pull(const Tensor& from, Tensor& to, const AxisMap& map) {
   int64_t next = 0;
+  Dims source(from.dims().size());
   ForEachIndex(to.dims(), [&](const Dims& index) {
-    CopyElement(from, Offset(MapIndex(index, from.dims().size(), map), from.dims()), to, next++);
+    for (size_t axis = 0; axis < source.size(); ++axis) source[axis] = map(axis, index);
+    to.Copy(next++, from, Offset(source, from.dims()));
   });
 }
 
 // to[map(index)] = from[index], for every index of `from` that lands inside.
-void Push(const HostArray& from, HostArray& to, const AxisMap& map) {
+void Push(const Tensor& from, Tensor& to, const AxisMap& map) {
+  int64_t next = 0;
+  Dims place(to.dims().size());
   ForEachIndex(from.dims(), [&](const Dims& index) {
-    const Dims place = MapIndex(index, index.size(), map);
-    if (InBounds(place, to.dims()))
-      CopyElement(from, Offset(index, from.dims()), to, Offset(place, to.dims()));
+    for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = map(axis, index);
+    if (InBounds(place, to.dims())) to.Copy(Offset(place, to.dims()), from, next);
+    ++next;
   });
 }
 
@@ -54,7 +53,7 @@ Dims ClampedStart(const Invocation& call, size_t first, const Dims& sizes) {
   return start;
 }
 
-void Pad(const Invocation& call, HostArray& result) {
+void Pad(const Invocation& call, Tensor& result) {
   const bool dynamic = call.op.kind == OpKind::kDynamicPad;
   const Dims low =
       dynamic ? IndexValues(call.in(2)) : call.op.attributes.Integers("edge_padding_low");
@@ -66,18 +65,51 @@ void Pad(const Invocation& call, HostArray& result) {
   });
 }
 
-void Gather(const Invocation& call, HostArray& result) {
-  const HostArray& operand = call.in(0);
+void Gather(const Invocation& call, Tensor& result) {
+  const Tensor& operand = call.in(0);
   const ir::IndexingAxes axes = ir::IndexingAxes::Of(call.op);
   const Dims sizes = ir::GatherSliceSizes(call.op, operand.type(), result.type());
-  const auto clamp = [&](int64_t start, int64_t axis) {
-    return std::clamp<int64_t>(start, 0, operand.dims()[axis] - sizes[axis]);
-  };
+  call.OpenIf(ir::Contains(sizes, 0) && result.size() > 0, "a gather reads from an empty slice");
+  Indexer indexer(call, call.in(1), result.type().rank());
+  Dims source;
   ForEachIndex(result.dims(), [&](const Dims& index) {
-    const Dims source = IndexedElement(axes, call.in(1), index, operand.type().rank(), clamp);
+    source = indexer.Start(index);
+    for (const int64_t axis : axes.index_map)
+      source[axis] = std::clamp<int64_t>(source[axis], 0, operand.dims()[axis] - sizes[axis]);
+    indexer.AddWindowIndex(index, source);
     if (InBounds(source, operand.dims()))
-      CopyElement(operand, Offset(source, operand.dims()), result, Offset(index, result.dims()));
+      result.Copy(Offset(index, result.dims()), operand, Offset(source, operand.dims()));
   });
+}
+
+void Iota(const Invocation& call, Tensor& result) {
+  const int64_t axis = call.op.attributes.Integer("iota_dimension");
+  int64_t next = 0;
+  ForEachIndex(result.dims(), [&](const Dims& index) {
+    const Element count{static_cast<Wide>(index[axis])};
+    result.Set(next++, call.Converted(count, ElementType::kI64, result.element()));
+  });
+}
+
+// The specification does not say in which order the parts of a wider element lie, nor which bits a
+// NaN has.
+void TrackBitcast(const Invocation& call, Tensor& result) {
+  const Tensor& operand = call.in(0);
+  for (const Tensor* side : {&operand, static_cast<const Tensor*>(&result)}) {
+    for (int64_t i = 0; IsInexact(side->element()) && i < side->size(); ++i) {
+      const Element element = side->Get(i);
+      call.OpenIf(std::isnan(std::abs(element.value)) || element.doubt.sign_is_open ||
+                      element.doubt.radius > 0,
+                  "the bits of a float are not fixed");
+    }
+  }
+  const Tensor& narrow = result.size() > operand.size() ? result : operand;
+  const int64_t parts = result.dims() == operand.dims() ? 1 : narrow.dims().back();
+  for (int64_t i = 0; i < narrow.size(); ++i) {
+    call.OpenIf(!IsSame(Read(narrow, i), Read(narrow, i - i % parts)),
+                "the order of an element's parts is not fixed");
+  }
+  TrackSource(result, /*is_constant=*/true);
 }
 
 // Elements are laid end to end, least significant bit first.
@@ -118,53 +150,86 @@ int64_t Offset(const Dims& index, const Dims& dims) {
   return offset;
 }
 
-Scalar At(const HostArray& array, const Dims& index) {
-  return Read(array, Offset(index, array.dims()));
+Dims OffsetsAlong(const Dims& dims, const Dims& axes) {
+  const Dims strides = ir::Pick(RowMajorStrides(dims), axes);
+  Dims offsets;
+  ForEachIndex(ir::Pick(dims, axes), [&](const Dims& index) {
+    offsets.push_back(std::inner_product(index.begin(), index.end(), strides.begin(), int64_t{0}));
+  });
+  return offsets;
 }
 
-void CopyElement(const HostArray& from, int64_t source, HostArray& to, int64_t destination) {
-  if (from.element() != to.element()) {
-    Write(to, destination, Read(from, source));
-    return;
-  }
-  const size_t width = ByteWidth(to.element());
-  std::memcpy(to.bytes().data() + destination * width, from.bytes().data() + source * width, width);
+Dims WindowOffsets(const ir::Window& window, const Dims& position, const Dims& sizes,
+                   const Dims& strides) {
+  Dims offsets;
+  offsets.reserve(Product(window.sizes));
+  ForEachIndex(window.sizes, [&](const Dims& tap) {
+    int64_t offset = 0;
+    for (size_t axis = 0; axis < tap.size() && offset != kOnPadding; ++axis) {
+      const int64_t dilated = position[axis] * window.strides[axis] +
+                              tap[axis] * window.window_dilations[axis] - window.low[axis];
+      const int64_t index = dilated / window.base_dilations[axis];
+      const bool is_inside =
+          dilated >= 0 && dilated % window.base_dilations[axis] == 0 && index < sizes[axis];
+      offset = is_inside ? offset + index * strides[axis] : kOnPadding;
+    }
+    offsets.push_back(offset);
+  });
+  return offsets;
 }
 
-HostArray ElementAt(const HostArray& array, int64_t offset, ElementType type) {
-  HostArray scalar({type, {}});
-  CopyElement(array, offset, scalar, 0);
-  return scalar;
+void RequireSomethingLeft(const Invocation& call, const ir::Window& window, const Dims& sizes) {
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    const int64_t dilated =
+        sizes[axis] == 0 ? 0 : (sizes[axis] - 1) * window.base_dilations[axis] + 1;
+    call.OpenIf(window.low[axis] + dilated + window.high[axis] < 0, "a padded size is negative");
+    call.OpenIf(window.sizes[axis] == 0, "a window is empty");
+  }
 }
 
-Dims IndexedElement(const ir::IndexingAxes& axes, const HostArray& indices, const Dims& element,
-                    int64_t operand_rank, const std::function<int64_t(int64_t, int64_t)>& adjust) {
-  const Dims batch = ir::Pick(element, ir::OtherAxes(std::ssize(element), axes.window));
-  Dims index(operand_rank, 0);
-  for (int64_t i = 0; i < std::ssize(axes.index_map); ++i) {
-    Dims place = batch;
-    if (axes.index_vector < indices.type().rank())
-      place.insert(place.begin() + axes.index_vector, i);
-    index[axes.index_map[i]] =
-        adjust(IndexValue(indices, Offset(place, indices.dims())), axes.index_map[i]);
+Indexer::Indexer(const Invocation& call, const HostArray& indices, int64_t slices_rank)
+    : call_(call),
+      indices_(indices),
+      axes_(ir::IndexingAxes::Of(call.op)),
+      batch_axes_(ir::OtherAxes(slices_rank, axes_.window)),
+      indices_axes_(ir::OtherAxes(indices.type().rank(), {axes_.index_vector})),
+      window_axes_(axes_.OperandWindowAxes(call.in(0).type().rank())),
+      strides_(ir::Concat(RowMajorStrides(indices.dims()), {0})),
+      is_sorted_(call.op.attributes.Bool("indices_are_sorted", false)),
+      start_(call.in(0).dims().size()) {}
+
+const Dims& Indexer::Start(const Dims& element) {
+  int64_t offset = 0;
+  for (size_t i = 0; i < batch_axes_.size(); ++i)
+    offset += element[batch_axes_[i]] * strides_[indices_axes_[i]];
+  for (const int64_t axis : axes_.index_map) {
+    const int64_t start = IndexValue(indices_, offset);
+    call_.OpenIf(is_sorted_ && has_started_ && start < start_[axis], "indices are not sorted");
+    start_[axis] = start;
+    offset += strides_[axes_.index_vector];
   }
-  for (size_t i = 0; i < axes.operand_batch.size(); ++i) {
-    const int64_t axis = axes.indices_batch[i];
-    index[axes.operand_batch[i]] += batch[axis < axes.index_vector ? axis : axis - 1];
+  has_started_ = true;
+  for (size_t i = 0; i < axes_.operand_batch.size(); ++i) {
+    const int64_t axis = axes_.indices_batch[i];
+    start_[axes_.operand_batch[i]] =
+        element[batch_axes_[axis - (axis < axes_.index_vector ? 0 : 1)]];
   }
-  auto window_axis = axes.window.begin();
-  for (const int64_t axis : axes.OperandWindowAxes(operand_rank))
-    index[axis] += element[*window_axis++];
-  return index;
+  return start_;
+}
+
+void Indexer::AddWindowIndex(const Dims& element, Dims& index) const {
+  for (size_t i = 0; i < window_axes_.size(); ++i)
+    index[window_axes_[i]] += element[axes_.window[i]];
 }
 
 bool EvaluateMovement(Invocation& call) {
   if (call.results.size() != 1) return false;
-  HostArray& result = call.results[0];
+  Tensor& result = call.results[0];
   const ir::Attributes& attributes = call.op.attributes;
   switch (call.op.kind) {
     case OpKind::kBitcastConvert:
       Bitcast(call.in(0), result);
+      if (call.is_tracked()) TrackBitcast(call, result);
       break;
     case OpKind::kBroadcastInDim:
     case OpKind::kDynamicBroadcastInDim: {
@@ -177,7 +242,7 @@ bool EvaluateMovement(Invocation& call) {
     case OpKind::kConcatenate: {
       const auto along = static_cast<size_t>(attributes.Integer("dimension"));
       int64_t start = 0;
-      for (const HostArray* piece : call.operands) {
+      for (const Tensor* piece : call.operands) {
         Push(*piece, result, [&](size_t axis, const Dims& index) {
           return index[axis] + (axis == along ? start : 0);
         });
@@ -186,7 +251,8 @@ bool EvaluateMovement(Invocation& call) {
       break;
     }
     case OpKind::kConstant:
-      result = attributes.DenseArray("value").Expand();
+      result = Tensor(attributes.DenseArray("value").Expand());
+      if (call.is_tracked()) TrackSource(result, /*is_constant=*/true);
       break;
     case OpKind::kDynamicGather:
     case OpKind::kGather:
@@ -194,12 +260,7 @@ bool EvaluateMovement(Invocation& call) {
       break;
     case OpKind::kDynamicIota:
     case OpKind::kIota:
-      ForEachIndex(result.dims(), [&](const Dims& index) {
-        const Scalar operand = static_cast<Wide>(index[attributes.Integer("iota_dimension")]);
-        const Exact value = ApplyElementwise({.kind = OpKind::kConvert}, {&operand, 1},
-                                             ElementType::kI64, result.element());
-        Write(result, Offset(index, result.dims()), value.value);
-      });
+      Iota(call, result);
       break;
     case OpKind::kDynamicPad:
     case OpKind::kPad:
@@ -207,7 +268,7 @@ bool EvaluateMovement(Invocation& call) {
       break;
     case OpKind::kDynamicReshape:
     case OpKind::kReshape:
-      std::ranges::copy(call.in(0).bytes(), result.bytes().begin());
+      for (int64_t i = 0, size = result.size(); i < size; ++i) result.Copy(i, call.in(0), i);
       break;
     case OpKind::kDynamicSlice: {
       const Dims start = ClampedStart(call, 1, result.dims());

@@ -93,6 +93,8 @@ void Sample(const Invocation& call, HostArray& result) {
 }  // namespace
 
 bool EvaluateRandom(Invocation& call) {
+  call.OpenIf(call.op.kind == ir::OpKind::kRng || call.op.kind == ir::OpKind::kRngBitGenerator,
+              "random numbers are the backend's own");
   if (call.op.kind == ir::OpKind::kRng) Sample(call, call.results[0]);
   if (call.op.kind != ir::OpKind::kRngBitGenerator) return call.op.kind == ir::OpKind::kRng;
   const bool threefry = call.op.attributes.Text("rng_algorithm") == "THREE_FRY";

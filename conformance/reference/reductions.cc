@@ -1,6 +1,11 @@
-// The ops that run a region on elements.
+// The ops that combine elements by a region. Where the specification lets a backend choose the
+// order, a tracked op is run in several, and they must agree.
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "assay/conformance/reference/ops.h"
 
@@ -9,188 +14,260 @@ namespace {
 
 using ir::OpKind;
 
-// The element at `offset` of each operand from `first` on, in the results' types.
-Arrays ElementsAt(const Invocation& call, size_t first, int64_t offset) {
-  Arrays elements;
-  for (size_t i = 0; i < call.results.size(); ++i)
-    elements.push_back(ElementAt(call.in(first + i), offset, call.results[i].element()));
-  return elements;
-}
+// A region that combines two sets of elements, with one element for each of the op's results.
+class Combiner {
+ public:
+  // The sets come from the operands from `first_input` on, and the initial one from
+  // `first_initial`.
+  Combiner(const Invocation& call, size_t region, size_t first_input, size_t first_initial)
+      : call_(call), region_(region), first_input_(first_input), first_initial_(first_initial) {}
 
-// results[offset] = region(results[offset], next)
-void Accumulate(Invocation& call, size_t region, int64_t offset, const Arrays& next) {
-  Arrays arguments;
-  for (const HostArray& result : call.results)
-    arguments.push_back(ElementAt(result, offset, result.element()));
-  arguments.insert(arguments.end(), next.begin(), next.end());
-  const Arrays combined = call.call(region, std::move(arguments));
-  for (size_t i = 0; i < combined.size(); ++i) CopyElement(combined[i], 0, call.results[i], offset);
-}
+  // The set at an offset, in the results' types. kOnPadding gives the initial values.
+  Elements At(int64_t offset) const {
+    return offset == kOnPadding ? From(first_initial_, 0) : From(first_input_, offset);
+  }
 
-bool IsInexactSum(const Invocation& call) {
-  const ir::Region& body = call.op.regions[0];
-  return IsInexact(call.results[0].element()) && body.ops.size() == 1 &&
-         body.ops[0].kind == OpKind::kAdd && body.ops[0].operands == body.parameters &&
-         body.results == body.ops[0].results;
-}
+  Elements From(size_t first, int64_t offset) const {
+    Elements set(call_.results.size());
+    for (size_t i = 0; i < set.size(); ++i) {
+      const Tensor& input = call_.in(first + i);
+      set[i] = call_.Converted(input.Get(offset), input.element(), call_.results[i].element());
+    }
+    return set;
+  }
 
-// Reduces, for each result, the input elements that `source` gives for each tap. Where it gives
-// none, the initial values stand in.
-void ReduceEach(Invocation& call, const Dims& taps,
-                const std::function<std::optional<Dims>(const Dims&, const Dims&)>& source) {
-  const size_t count = call.results.size();
-  const bool keep_wide = IsInexactSum(call);
-  const Dims dims = call.results[0].dims();
-  ForEachIndex(dims, [&](const Dims& position) {
-    const int64_t offset = Offset(position, dims);
-    Scalar sum = Read(call.in(count), 0);
-    for (size_t i = 0; i < count; ++i) CopyElement(call.in(count + i), 0, call.results[i], offset);
-    ForEachIndex(taps, [&](const Dims& tap) {
-      const std::optional<Dims> index = source(position, tap);
-      const size_t first = index ? 0 : count;
-      const int64_t from = index ? Offset(*index, call.in(0).dims()) : 0;
-      if (keep_wide) {
-        sum += Read(call.in(first), from);
-      } else {
-        Accumulate(call, 0, offset, ElementsAt(call, first, from));
-      }
-    });
-    if (keep_wide) Write(call.results[0], offset, sum);
-  });
+  Elements operator()(const Elements& left, const Elements& right) {
+    arguments_ = left;
+    arguments_.insert(arguments_.end(), right.begin(), right.end());
+    Elements combined;
+    call_.regions[region_](arguments_, combined);
+    return combined;
+  }
+
+  // The op that is the whole of the region, if there is one.
+  OpKind OnlyOp() const {
+    const ir::Region& body = call_.op.regions[region_];
+    const bool is_one_op = body.ops.size() == 1 && body.results == body.ops[0].results &&
+                           std::ranges::is_permutation(body.ops[0].operands, body.parameters);
+    return is_one_op ? body.ops[0].kind : OpKind::kUnknown;
+  }
+
+  // The initial values, and then the sets at these offsets, combined.
+  Elements Reduce(const Dims& offsets) {
+    if (call_.is_tracked()) return ReduceInAnyOrder(offsets);
+    Elements total = At(kOnPadding);
+    if (OnlyOp() == OpKind::kAdd && IsInexact(call_.results[0].element())) {
+      for (const int64_t offset : offsets) total[0].value += At(offset)[0].value;
+    } else {
+      for (const int64_t offset : offsets) total = (*this)(total, At(offset));
+    }
+    return total;
+  }
+
+  // An integer sum or product must be in range however it is grouped.
+  void RequireNoOverflow(const Elements& first, const Dims& offsets) const {
+    const ElementType type = call_.results[0].element();
+    const OpKind op = OnlyOp();
+    if (!IsInteger(type) || (op != OpKind::kAdd && op != OpKind::kMultiply)) return;
+    Wide total = std::abs(first[0].value.real());
+    for (const int64_t offset : offsets) {
+      const Wide size = std::abs(At(offset)[0].value.real());
+      total =
+          op == OpKind::kAdd ? total + size : std::max<Wide>(total, 1) * std::max<Wide>(size, 1);
+    }
+    call_.OpenIf(offsets.size() > 1 && total > GreatestInteger(type), "a reduction may overflow");
+  }
+
+ private:
+  // The specification keeps the inputs' order, but leaves the grouping open, and how often the
+  // initial values come in.
+  Elements ReduceInAnyOrder(const Dims& offsets) {
+    const Elements initial = At(kOnPadding);
+    if (offsets.empty()) return initial;
+    RequireNoOverflow(initial, offsets);
+    const bool is_one_op = OnlyOp() != OpKind::kUnknown;
+    Elements total = initial;
+    for (const int64_t offset : offsets) {
+      const Elements next = At(offset);
+      Elements combined = (*this)(total, next);
+      if (!is_one_op && !std::ranges::equal(combined, (*this)(next, total), Overlap))
+        call_.Note(Caveat::kOrderedReduction);
+      total = std::move(combined);
+    }
+    Elements backwards = At(offsets.back());
+    for (size_t i = offsets.size() - 1; i-- > 0;) backwards = (*this)(At(offsets[i]), backwards);
+    Agree(total, backwards);
+    Agree(total, (*this)(backwards, initial));
+    if (!IsMonoid(OnlyOp()) || offsets.size() <= 8) Agree(total, Tree(offsets, initial));
+    if (is_one_op && !IsMonoid(OnlyOp())) LeftOpen("a reduction's op is not associative");
+    return total;
+  }
+
+  static bool IsMonoid(OpKind op) {
+    using enum OpKind;
+    return op == kAdd || op == kMultiply || op == kMaximum || op == kMinimum || op == kAnd ||
+           op == kOr || op == kXor;
+  }
+
+  // Pairs, and pairs of pairs, with the initial values before each input.
+  Elements Tree(std::span<const int64_t> offsets, const Elements& initial) {
+    if (offsets.size() == 1) return (*this)(initial, At(offsets[0]));
+    const Elements left = Tree(offsets.first(offsets.size() / 2), initial);
+    return (*this)(left, Tree(offsets.subspan(offsets.size() / 2), initial));
+  }
+
+  static void Agree(Elements& total, const Elements& other) {
+    for (size_t i = 0; i < total.size(); ++i)
+      total[i] =
+          Reconciled(total[i], other[i], "a reduction's body and initial values are no monoid");
+  }
+
+  const Invocation& call_;
+  size_t region_;
+  size_t first_input_;
+  size_t first_initial_;
+  Elements arguments_;
+};
+
+void Store(Invocation& call, int64_t offset, const Elements& set) {
+  for (size_t i = 0; i < set.size(); ++i) call.results[i].Set(offset, set[i]);
 }
 
 void Reduce(Invocation& call) {
   const Dims& dims = call.in(0).dims();
   const Dims kept = ir::OtherAxes(std::ssize(dims), call.op.attributes.Integers("dimensions"));
-  const Dims reduced = ir::OtherAxes(std::ssize(dims), kept);
-  ReduceEach(call, ir::Pick(dims, reduced), [&](const Dims& position, const Dims& tap) {
-    Dims index(dims.size());
-    for (size_t i = 0; i < kept.size(); ++i) index[kept[i]] = position[i];
-    for (size_t i = 0; i < reduced.size(); ++i) index[reduced[i]] = tap[i];
-    return index;
+  const Dims steps = OffsetsAlong(dims, ir::OtherAxes(std::ssize(dims), kept));
+  Combiner combiner(call, 0, 0, call.results.size());
+  int64_t next = 0;
+  for (const int64_t start : OffsetsAlong(dims, kept)) {
+    Dims offsets = steps;
+    for (int64_t& offset : offsets) offset += start;
+    Store(call, next++, combiner.Reduce(offsets));
+  }
+}
+
+// Gives `take` the offsets that each place of the op's window covers in its first operand.
+void ForEachWindow(const Invocation& call, const Dims& positions,
+                   const std::function<void(int64_t place, Dims offsets)>& take) {
+  const ir::Window window = ir::Window::Of(call.op);
+  const Dims& dims = call.in(0).dims();
+  const Dims strides = RowMajorStrides(dims);
+  RequireSomethingLeft(call, window, dims);
+  call.Spend(Product(positions) * Product(window.sizes));
+  int64_t next = 0;
+  ForEachIndex(positions, [&](const Dims& position) {
+    take(next++, WindowOffsets(window, position, dims, strides));
   });
 }
 
-bool Holds(const Invocation& call, Arrays arguments) {
-  return Read(call.call(0, std::move(arguments))[0], 0) != Scalar();
+void ReduceWindow(Invocation& call) {
+  Combiner combiner(call, 0, 0, call.results.size());
+  ForEachWindow(call, Dims(call.results[0].dims()), [&](int64_t place, const Dims& offsets) {
+    Store(call, place, combiner.Reduce(offsets));
+  });
 }
 
 void SelectAndScatter(Invocation& call) {
-  const HostArray& operand = call.in(0);
-  const ir::Window window = ir::Window::Of(call.op);
-  for (int64_t i = 0; i < operand.size(); ++i) CopyElement(call.in(2), 0, call.results[0], i);
-  ForEachIndex(call.in(1).dims(), [&](const Dims& position) {
-    int64_t chosen = -1;
-    ForEachIndex(window.sizes, [&](const Dims& tap) {
-      const std::optional<Dims> index = WindowElement(window, position, tap, operand.dims());
-      if (!index) return;
-      const int64_t candidate = Offset(*index, operand.dims());
-      if (chosen < 0 || !Holds(call, {ElementAt(operand, chosen, operand.element()),
-                                      ElementAt(operand, candidate, operand.element())})) {
-        chosen = candidate;
-      }
-    });
-    if (chosen >= 0)
-      Accumulate(call, 1, chosen, ElementsAt(call, 1, Offset(position, call.in(1).dims())));
+  const Tensor& operand = call.in(0);
+  Elements answer;
+  const auto choose = [&](int64_t a, int64_t b) {
+    call.regions[0](std::array{operand.Get(a), operand.Get(b)}, answer);
+    return answer[0].value != Scalar() ? a : b;
+  };
+  std::vector<Dims> sources(operand.size());
+  ForEachWindow(call, call.in(1).dims(), [&](int64_t place, Dims offsets) {
+    std::erase(offsets, kOnPadding);
+    call.OpenIf(offsets.empty(), "a window has nothing to select");
+    if (offsets.empty()) return;
+    int64_t chosen = offsets[0];
+    for (const int64_t offset : std::span(offsets).subspan(1)) chosen = choose(chosen, offset);
+    sources[chosen].push_back(place);
+    if (!call.is_tracked()) return;
+    // Then every grouping comes to the same one.
+    for (const int64_t other : offsets) {
+      call.OpenIf(
+          other != chosen && choose(std::min(other, chosen), std::max(other, chosen)) != chosen,
+          "a selection depends on the grouping");
+    }
   });
+  Combiner combiner(call, 1, 1, 2);
+  for (int64_t i = 0; i < operand.size(); ++i) Store(call, i, combiner.Reduce(sources[i]));
+}
+
+// By offset in the results, those of the updates that land there.
+std::map<int64_t, Dims> LandingPlaces(const Invocation& call) {
+  const Dims& dims = call.in(0).dims();
+  const Dims& updates = call.operands.back()->dims();
+  const bool must_be_unique = call.is_tracked() && call.op.attributes.Bool("unique_indices", false);
+  Dims last = updates;
+  for (int64_t& size : last) --size;
+  call.Spend(4 * Product(updates));
+  Indexer indexer(call, call.in(call.results.size()), std::ssize(updates));
+  std::map<int64_t, Dims> places;
+  std::set<Dims> seen;
+  int64_t next = 0;
+  ForEachIndex(updates, [&](const Dims& update) {
+    const Dims& start = indexer.Start(update);
+    Dims index = start;
+    indexer.AddWindowIndex(update, index);
+    call.OpenIf(must_be_unique && !seen.insert(index).second, "indices are not unique");
+    if (InBounds(index, dims)) {
+      places[Offset(index, dims)].push_back(next);
+      Dims end = start;
+      indexer.AddWindowIndex(last, end);
+      if (!InBounds(start, dims) || !InBounds(end, dims)) call.Note(Caveat::kPartWindow);
+    }
+    ++next;
+  });
+  return places;
 }
 
 void Scatter(Invocation& call) {
+  constexpr std::string_view kWhyOpen = "a scatter depends on the order of its updates";
   const size_t count = call.results.size();
-  const Dims& dims = call.in(0).dims();
-  const Dims& updates = call.operands.back()->dims();
-  const ir::IndexingAxes axes = ir::IndexingAxes::Of(call.op);
+  Combiner combiner(call, 0, count + 1, 0);
   for (size_t i = 0; i < count; ++i) {
-    for (int64_t offset = 0; offset < Product(dims); ++offset)
-      CopyElement(call.in(i), offset, call.results[i], offset);
+    const Tensor& input = call.in(i);
+    Tensor& result = call.results[i];
+    if (input.element() == result.element()) result = input;
+    for (int64_t at = 0; input.element() != result.element() && at < input.size(); ++at)
+      result.Set(at, call.Converted(input.Get(at), input.element(), result.element()));
   }
-  ForEachIndex(updates, [&](const Dims& update) {
-    const Dims index = IndexedElement(axes, call.in(count), update, std::ssize(dims),
-                                      [](int64_t start, int64_t) { return start; });
-    if (InBounds(index, dims))
-      Accumulate(call, 0, Offset(index, dims),
-                 ElementsAt(call, count + 1, Offset(update, updates)));
-  });
-}
-
-// Gives `take` the offsets of each line along `axis`, in the order that `less` puts them.
-void SortLines(const Dims& dims, int64_t axis, const std::function<bool(int64_t, int64_t)>& less,
-               const std::function<void(Dims& index, const Dims& offsets)>& take) {
-  Dims lines = dims;
-  lines[axis] = 1;
-  ForEachIndex(lines, [&](const Dims& start) {
-    Dims index = start;
-    Dims offsets;
-    for (; index[axis] < dims[axis]; ++index[axis]) offsets.push_back(Offset(index, dims));
-    std::ranges::stable_sort(offsets, less);
-    index[axis] = 0;
-    take(index, offsets);
-  });
-}
-
-void Sort(Invocation& call) {
-  const Dims& dims = call.in(0).dims();
-  const int64_t axis =
-      (call.op.attributes.Integer("dimension", -1) + std::ssize(dims)) % std::ssize(dims);
-  const auto less = [&](int64_t a, int64_t b) {
-    Arrays arguments;
-    for (const HostArray* input : call.operands) {
-      for (const int64_t offset : {a, b})
-        arguments.push_back(ElementAt(*input, offset, input->element()));
+  for (const auto& [place, updates] : LandingPlaces(call)) {
+    const Elements first = combiner.From(0, place);
+    if (call.is_tracked()) combiner.RequireNoOverflow(first, updates);
+    Elements before;
+    Elements total = first;
+    for (size_t k = 0; k < updates.size(); ++k) {
+      Elements next = combiner(total, combiner.At(updates[k]));
+      if (call.is_tracked() && k > 0) {
+        const Elements swapped =
+            combiner(combiner(before, combiner.At(updates[k])), combiner.At(updates[k - 1]));
+        for (size_t i = 0; i < count; ++i) next[i] = Reconciled(next[i], swapped[i], kWhyOpen);
+      }
+      before = std::exchange(total, std::move(next));
     }
-    return Holds(call, std::move(arguments));
-  };
-  SortLines(dims, axis, less, [&](Dims& index, const Dims& offsets) {
-    for (const int64_t offset : offsets) {
-      for (size_t i = 0; i < call.results.size(); ++i)
-        CopyElement(call.in(i), offset, call.results[i], Offset(index, dims));
-      ++index[axis];
+    if (call.is_tracked() && updates.size() > 2) {
+      Elements backwards = first;
+      for (size_t k = updates.size(); k-- > 0;)
+        backwards = combiner(backwards, combiner.At(updates[k]));
+      for (size_t i = 0; i < count; ++i) total[i] = Reconciled(total[i], backwards[i], kWhyOpen);
     }
-  });
-}
-
-void TopK(Invocation& call) {
-  const HostArray& input = call.in(0);
-  const ir::Op greater{.kind = OpKind::kCompare,
-                       .attributes = {{"comparison_direction", ir::Attribute::String("GT")},
-                                      {"compare_type", ir::Attribute::String("TOTALORDER")}}};
-  const auto less = [&](int64_t a, int64_t b) {
-    return ApplyElementwise(greater, std::array{Read(input, a), Read(input, b)}, input.element(),
-                            ElementType::kBool)
-               .value != Scalar();
-  };
-  const Dims dims = call.results[0].dims();
-  SortLines(input.dims(), input.type().rank() - 1, less, [&](Dims& index, const Dims& offsets) {
-    for (int64_t& rank = index.back(); rank < dims.back(); ++rank) {
-      CopyElement(input, offsets[rank], call.results[0], Offset(index, dims));
-      Write(call.results[1], Offset(index, dims),
-            static_cast<Wide>(offsets[rank] % input.dims().back()));
-    }
-  });
+    Store(call, place, total);
+  }
 }
 
 void Map(Invocation& call) {
+  Elements arguments(call.operands.size());
+  Elements mapped;
   for (int64_t i = 0; i < call.results[0].size(); ++i) {
-    Arrays arguments;
-    for (const HostArray* input : call.operands)
-      arguments.push_back(ElementAt(*input, i, input->element()));
-    CopyElement(call.call(0, std::move(arguments))[0], 0, call.results[0], i);
+    for (size_t k = 0; k < arguments.size(); ++k) arguments[k] = call.in(k).Get(i);
+    call.regions[0](arguments, mapped);
+    Store(call, i, mapped);
   }
 }
 
 }  // namespace
-
-std::optional<Dims> WindowElement(const ir::Window& window, const Dims& position, const Dims& tap,
-                                  const Dims& operand) {
-  Dims index(operand.size());
-  for (size_t axis = 0; axis < operand.size(); ++axis) {
-    const int64_t dilated = position[axis] * window.strides[axis] +
-                            tap[axis] * window.window_dilations[axis] - window.low[axis];
-    if (dilated % window.base_dilations[axis] != 0) return std::nullopt;
-    index[axis] = dilated / window.base_dilations[axis];
-  }
-  return InBounds(index, operand) ? std::optional(index) : std::nullopt;
-}
 
 bool EvaluateReduction(Invocation& call) {
   switch (call.op.kind) {
@@ -200,24 +277,14 @@ bool EvaluateReduction(Invocation& call) {
     case OpKind::kReduce:
       Reduce(call);
       break;
-    case OpKind::kReduceWindow: {
-      const ir::Window window = ir::Window::Of(call.op);
-      ReduceEach(call, window.sizes, [&](const Dims& position, const Dims& tap) {
-        return WindowElement(window, position, tap, call.in(0).dims());
-      });
+    case OpKind::kReduceWindow:
+      ReduceWindow(call);
       break;
-    }
     case OpKind::kScatter:
       Scatter(call);
       break;
     case OpKind::kSelectAndScatter:
       SelectAndScatter(call);
-      break;
-    case OpKind::kSort:
-      Sort(call);
-      break;
-    case OpKind::kTopK:
-      TopK(call);
       break;
     default:
       return false;

@@ -1,6 +1,7 @@
 #include "assay/conformance/reference/scalar.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "assay/core/base/elements.h"
@@ -9,6 +10,32 @@ namespace assay::reference {
 namespace {
 
 int GreatestExponent(int exponent_bits) { return (1 << (exponent_bits - 1)) - 1; }
+
+struct Limits {
+  Wide least = 0;  // The least integer, or the smallest normal float.
+  Wide greatest = 0;
+};
+
+// They are needed for every element, and scaling a Wide is slow.
+const Limits& LimitsOf(ElementType type) {
+  static const auto kLimits = [] {
+    std::array<Limits, kElementTypes.size()> all;
+    for (const ElementInfo& info : kElementTypes) {
+      Limits& limits = all[static_cast<size_t>(info.type)];
+      if (IsInexact(info.type)) {
+        const int exponent = GreatestExponent(info.exponent_bits);
+        limits = {std::ldexp(Wide{1}, 1 - exponent),
+                  std::ldexp(2 - std::ldexp(Wide{1}, -info.fraction_bits), exponent)};
+      } else {
+        const Wide count = std::ldexp(Wide{1}, BitWidth(info.type));
+        limits.least = IsSigned(info.type) ? -count / 2 : 0;
+        limits.greatest = limits.least + count - 1;
+      }
+    }
+    return all;
+  }();
+  return kLimits[static_cast<size_t>(type)];
+}
 
 Wide Gap(Wide magnitude, int exponent_bits, int fraction_bits) {
   const int greatest = GreatestExponent(exponent_bits);
@@ -20,31 +47,25 @@ Wide Gap(Wide magnitude, int exponent_bits, int fraction_bits) {
 
 Wide RoundToFormat(Wide value, int exponent_bits, int fraction_bits) {
   if (!std::isfinite(value) || value == 0) return value;
+  // Every format from bf16 and f16 up holds the small whole numbers, which are the commonest.
+  const bool is_small = std::abs(value) <= 256 && exponent_bits >= 5 && fraction_bits >= 7;
+  if (is_small && static_cast<Wide>(static_cast<int>(static_cast<float>(value))) == value)
+    return value;
   const Wide gap = Gap(value, exponent_bits, fraction_bits);
   const Wide rounded = std::rint(value / gap) * gap;
   return std::ilogb(rounded) > GreatestExponent(exponent_bits) ? std::copysign(HUGE_VALL, value)
                                                                : rounded;
 }
 
-Wide SmallestNormal(ElementType type) {
-  return std::ldexp(Wide{1}, 1 - GreatestExponent(Info(type).exponent_bits));
-}
-
-Wide LargestFinite(ElementType type) {
-  return std::ldexp(2 - Ulp(type, 1), GreatestExponent(Info(type).exponent_bits));
-}
+Wide SmallestNormal(ElementType type) { return LimitsOf(type).least; }
+Wide LargestFinite(ElementType type) { return LimitsOf(type).greatest; }
 
 Wide Ulp(ElementType type, Wide magnitude) {
   return Gap(magnitude, Info(type).exponent_bits, Info(type).fraction_bits);
 }
 
-Wide LeastInteger(ElementType type) {
-  return IsSigned(type) ? -std::ldexp(Wide{1}, BitWidth(type) - 1) : 0;
-}
-
-Wide GreatestInteger(ElementType type) {
-  return std::ldexp(Wide{1}, BitWidth(type)) - 1 + LeastInteger(type);
-}
+Wide LeastInteger(ElementType type) { return LimitsOf(type).least; }
+Wide GreatestInteger(ElementType type) { return LimitsOf(type).greatest; }
 
 bool IsSame(Scalar a, Scalar b) {
   const auto same = [](Wide x, Wide y) {

@@ -15,6 +15,11 @@ inline bool IsOutsideAnyCase(std::string_view id) {
   return id == kHealthCase || id == kStartCase || id == kExitCase;
 }
 
+// A signature names one cause of failure among generated programs. In `assay fuzz` it is the id of
+// a case, as is the search itself.
+inline constexpr std::string_view kSignaturePrefix = "fuzz/";
+inline constexpr const char* kSearchCase = "fuzz/search";
+
 // Smoke cases run first, and what fails after one has is put down to that. Everything depends on
 // the basic ones, and what uses a type on that type's round trip.
 inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke/"); }

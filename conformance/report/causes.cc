@@ -113,6 +113,10 @@ std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config) 
     if (!root.empty()) return "the smoke case " + root;
     return result.status == Status::kFlaky ? "cases that pass when run again alone" : "";
   });
+  take(1, [](const CaseResult& result) -> std::string {
+    if (result.id.starts_with(kSignaturePrefix)) return result.id;
+    return result.signatures.empty() ? "" : result.signatures[0];
+  });
   take(2, ErrorOf);
   const std::set<std::string> types = BrokenTypes(config, left);
   take(1, [&](const CaseResult& result) {
@@ -128,6 +132,18 @@ std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config) 
     return std::pair(-std::ssize(cause.cases), cause.cases[0]);
   });
   return causes;
+}
+
+std::vector<std::string> RewritesOf(const ConfigReport& config) {
+  constexpr std::string_view kPrefix = "numerics/rewrites/";
+  std::vector<std::string> names;
+  for (const CaseResult& result : config.cases) {
+    const bool is_seen = !result.advisory.empty() || result.status == Status::kFail ||
+                         result.status == Status::kWaived;
+    if (result.id.starts_with(kPrefix) && is_seen && result.blocked_by.empty())
+      names.push_back(result.id.substr(kPrefix.size()));
+  }
+  return names;
 }
 
 std::string Tally(const std::vector<const CaseResult*>& cases) {

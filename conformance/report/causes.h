@@ -24,6 +24,10 @@ struct Cause {
 // Each case that fails the run is under one cause. Those with the most cases come first.
 std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config);
 
+// The names of the rewrites that the backend was seen to make, whether or not its profile allows
+// them.
+std::vector<std::string> RewritesOf(const ConfigReport& config);
+
 // "40 pass, 2 fail, 1 with an advisory"
 std::string Tally(const std::vector<const CaseResult*>& cases);
 std::string Tally(const ConfigReport& config);

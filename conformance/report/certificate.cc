@@ -28,6 +28,7 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 2>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
+    {"", ""},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {
@@ -143,6 +144,7 @@ std::set<std::string> FilesOf(const Report& report) {
   for (const ConfigReport& config : report.configs) {
     for (const CaseResult& result : config.cases) {
       if (!result.repro.empty()) files.insert(result.repro);
+      files.insert(result.files.begin(), result.files.end());
     }
   }
   return files;

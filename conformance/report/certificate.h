@@ -9,7 +9,7 @@
 namespace assay::report {
 
 // It goes up with any change to the ids of the cases at `standard` or `full`.
-inline constexpr int kSuiteVersion = 1;
+inline constexpr int kSuiteVersion = 2;
 
 // Of the suite's own cases among these, in any order.
 std::string DigestOfSuite(std::vector<std::string> ids);

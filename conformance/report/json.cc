@@ -158,6 +158,8 @@ Json Encode(const CaseResult& result) {
   SetIfAny(json, "waiver", result.waiver);
   SetIfAny(json, "repeat", result.repeat);
   SetIfAny(json, "repro", result.repro);
+  if (!result.signatures.empty()) json["signatures"] = result.signatures;
+  if (!result.files.empty()) json["files"] = result.files;
   if (!result.fails_in.empty()) json["fails_in"] = result.fails_in;
   if (result.interrupted) json["interrupted"] = true;
   if (result.position) json["position"] = *result.position;
@@ -232,6 +234,8 @@ CaseResult DecodeCase(const Json& json) {
                     .output = TextOf(json, "output"),
                     .repeat = TextOf(json, "repeat"),
                     .repro = TextOf(json, "repro"),
+                    .signatures = TextsOf(json, "signatures"),
+                    .files = TextsOf(json, "files"),
                     .fails_in = TextsOf(json, "fails_in"),
                     .timed = json.contains("evidence"),
                     .blocked_by = TextOf(json, "blocked_by"),

@@ -47,6 +47,12 @@ std::string ToMarkdown(const Report& report) {
         Cell(started || !config.startup ? CertificateLine(report, config) : config.startup->cause));
   }
   for (const ConfigReport& config : report.configs) text += CausesOf(report, config);
+  for (const ConfigReport& config : report.configs) {
+    const std::vector<std::string> rewrites = RewritesOf(config);
+    if (!rewrites.empty())
+      text += fmt::format("\n### {}: rewrites that change results\n\n", Cell(config.name));
+    for (const std::string& name : rewrites) text += "- " + Cell(name) + "\n";
+  }
   if (!report.idle_waivers.empty()) text += "\n### Idle waivers\n\n";
   for (const std::string& waiver : report.idle_waivers) text += "- " + Cell(waiver) + "\n";
   return text;

@@ -105,6 +105,10 @@ CaseResult Combine(const Report& report, const std::vector<CaseResult>& parts) {
   Accuracy accuracy;
   std::set<std::string> fails_in;
   whole.seconds = 0;
+  if (whole.id == kSearchCase) {
+    whole.note.clear();
+    for (const CaseResult& part : parts) whole.note += (whole.note.empty() ? "" : "\n") + part.note;
+  }
   for (const CaseResult& part : parts) {
     whole.seconds += part.seconds;
     fails_in.insert(part.fails_in.begin(), part.fails_in.end());

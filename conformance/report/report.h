@@ -48,6 +48,10 @@ struct CaseResult {
   std::string output;       // The end of what the plugin wrote.
   std::string repeat;       // A command that runs just this case. Only for one that went wrong.
   std::string repro;        // A shrunk program, as a path from the report's folder.
+  // For a case of generated programs: the signature of each cause that fails it, with an empty one
+  // for any failure that was not shrunk; and the files of all its causes, as `repro` is given.
+  std::vector<std::string> signatures;
+  std::vector<std::string> files;
   std::vector<std::string> fails_in;  // The shipped profiles by which it would fail.
   std::optional<Accuracy> accuracy;
   std::optional<Timing> timing;

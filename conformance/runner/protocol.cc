@@ -36,6 +36,9 @@ ASSAY_FIELDS(Library, a, b)
 ASSAY_FIELDS(Progress, a, b)
 ASSAY_FIELDS(CaseEnd, a, b, c, d)
 ASSAY_FIELDS(Checkpoint, a, b)
+ASSAY_FIELDS(Served, a)
+ASSAY_FIELDS(ProgramRequest, a, b)
+ASSAY_FIELDS(ProgramReply, a, b, c, d)
 #undef ASSAY_FIELDS
 void Fields(auto& /*io*/, OutputRequest& /*request*/) {}
 
@@ -135,6 +138,10 @@ T Read(const std::string& bytes) {
 
 std::string Encode(const Job& job) { return Write(job); }
 std::string Encode(const WorkerMessage& message) { return Write(message); }
+std::string Encode(const ProgramRequest& request) { return Write(request); }
+std::string Encode(const ProgramReply& reply) { return Write(reply); }
+ProgramRequest DecodeRequest(const std::string& bytes) { return Read<ProgramRequest>(bytes); }
+ProgramReply DecodeReply(const std::string& bytes) { return Read<ProgramReply>(bytes); }
 Job DecodeJob(const std::string& bytes) { return Read<Job>(bytes); }
 
 std::optional<WorkerMessage> DecodeWorkerMessage(const std::string& bytes) {

@@ -63,12 +63,34 @@ struct Checkpoint {
   bool last = false;  // The case is stuck, and the worker must be killed.
 };
 
-using WorkerMessage = std::variant<report::Startup, OutputRequest, Progress, Checkpoint, CaseEnd>;
+// From a program server: a ProgramReply, which is answered with the next ProgramRequest.
+struct Served {
+  std::string bytes;
+};
+
+// Arrays are as in .npy files.
+struct ProgramRequest {
+  std::string text;
+  std::vector<std::string> inputs;
+};
+struct ProgramReply {
+  std::vector<std::string> results;
+  std::string error;
+  bool is_unsupported = false;
+  bool is_compiled = false;
+};
+
+using WorkerMessage =
+    std::variant<report::Startup, OutputRequest, Progress, Checkpoint, CaseEnd, Served>;
 
 std::string Encode(const Job& job);
 std::string Encode(const WorkerMessage& message);
+std::string Encode(const ProgramRequest& request);
+std::string Encode(const ProgramReply& reply);
 
 Job DecodeJob(const std::string& bytes);
+ProgramRequest DecodeRequest(const std::string& bytes);
+ProgramReply DecodeReply(const std::string& bytes);
 // Nothing if the bytes are no message, as when a plugin has written to the channel.
 std::optional<WorkerMessage> DecodeWorkerMessage(const std::string& bytes);
 

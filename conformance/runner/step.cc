@@ -51,6 +51,12 @@ Step Worker::AwaitCase(const std::function<void(const Progress&)>& progress) {
   return Await("running this case", Is<CaseEnd>, progress);
 }
 
+Step Worker::AwaitReply(const std::optional<std::string>& request, double seconds) {
+  if (request) process_.Send(*request);
+  timeout_ = std::chrono::duration<double>(seconds);
+  return Await("compiling or running the program", Is<Served>);
+}
+
 Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
                    const std::function<void(const Progress&)>& progress) {
   const Clock::time_point start = Clock::now();
@@ -65,7 +71,7 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
     step.message = event.kind == Kind::kMessage ? DecodeWorkerMessage(event.text) : std::nullopt;
     if (!step.message) break;
     is_between_cases_ = Is<CaseEnd>(*step.message);
-    if (is_between_cases_) break;
+    if (is_between_cases_ || Is<Served>(*step.message)) break;
     process_.Send(written);
     if (Is<OutputRequest>(*step.message)) continue;
     if (const auto* const checkpoint = std::get_if<Checkpoint>(&*step.message)) {

@@ -32,6 +32,8 @@ class Worker {
 
   Step AwaitStart();
   Step AwaitCase(const std::function<void(const Progress&)>& progress);
+  // From a program server. Its first reply comes unasked.
+  Step AwaitReply(const std::optional<std::string>& request, double seconds);
   Step AwaitExit();  // It runs no more cases.
 
  private:

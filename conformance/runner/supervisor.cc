@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "assay/conformance/report/log.h"
-#include "assay/conformance/runner/launcher.h"
+#include "assay/conformance/runner/generated.h"
 #include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -30,10 +30,12 @@ class Supervisor {
         profiles_(profile.WithShipped()),
         cases_(cases),
         settings_(settings),
-        observer_(observer) {}
+        observer_(observer),
+        generated_(launcher_, settings, profiles_) {}
 
   void Run() {
-    while (RunWorker() && next_ < cases_.size()) {
+    while ((IsGenerated(next_) && started_ ? RunGenerated() : RunWorker()) &&
+           next_ < cases_.size()) {
     }
   }
 
@@ -49,10 +51,33 @@ class Supervisor {
     return index < cases_.size() && cases_[index].id.starts_with("performance/");
   }
 
+  bool IsGenerated(size_t index) const { return index < cases_.size() && cases_[index].programs; }
+
+  std::string TurnName() const {
+    return settings_.shard_group.empty() ? ""
+                                         : settings_.shard_group + launcher_.NewJob().config.name;
+  }
+
+  // Returns false if there is to be no later worker.
+  bool RunGenerated() {
+    const MachineLock turn(TurnName(), /*alone=*/false);
+    try {
+      for (; IsGenerated(next_) && !stopped_; ++next_) {
+        observer_.running(cases_[next_].id);
+        End(generated_.Run(cases_[next_]));
+      }
+    } catch (const StartFailure& failure) {
+      End({.id = report::kStartCase, .requirement = "ABI-1"}, failure.step);
+      SkipTheRest("the plugin did not start");
+    }
+    generated_.Rest();
+    return !stopped_;
+  }
+
   // The next cases that can share a process.
   Job NextJob() const {
     Job job = launcher_.NewJob();
-    for (size_t i = next_; i < cases_.size(); ++i) {
+    for (size_t i = next_; i < cases_.size() && !IsGenerated(i); ++i) {
       const bool alone = cases_[i].isolation != Isolation::kShared;
       if (i > next_ && (alone || IsTimed(i) != IsTimed(next_))) break;
       job.cases.push_back({cases_[i].id, cases_[i].recipe, cases_[i].part, suspect_ && i == next_});
@@ -69,9 +94,7 @@ class Supervisor {
   // Returns false if there is to be no later worker.
   bool RunWorker() {
     const Job job = NextJob();
-    const MachineLock turn(
-        settings_.shard_group.empty() ? "" : settings_.shard_group + job.config.name,
-        /*alone=*/IsTimed(next_));
+    const MachineLock turn(TurnName(), /*alone=*/IsTimed(next_));
     if (Interrupted()) throw Interruption();
     std::unique_ptr<Worker> worker = launcher_.Launch(job);
     if (!Start(*worker)) return false;
@@ -300,6 +323,7 @@ class Supervisor {
   const suite::Cases& cases_;
   const Settings& settings_;
   const Observer& observer_;
+  GeneratedCases generated_;
   std::string plugin_;  // As the latest worker found it.
   size_t next_ = 0;
   std::optional<Suspect> suspect_;

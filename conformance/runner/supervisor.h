@@ -32,9 +32,20 @@ struct Settings {
   int64_t memory_bytes = 0;  // The most that a worker may have resident. Zero is all that is free.
 };
 
+// One cause of failure among generated programs.
+struct Cause {
+  report::CaseResult result;  // Its id is the signature, or empty if it was not shrunk.
+  std::string repro;          // Self-checking.
+  std::string program;        // Plain.
+  std::vector<HostArray> inputs;
+  std::vector<HostArray> expected;
+  std::vector<HostArray> actual;  // None if it gave no results.
+};
+
 struct Ending {
   report::CaseResult result;
-  std::string repro;  // A self-checking program that fails as the case did, or empty.
+  std::string repro;          // A self-checking program that fails as the case did, or empty.
+  std::vector<Cause> causes;  // In place of that, for generated programs.
   std::string after;  // For a flaky case, an earlier one that it fails just after, if there is one.
   std::vector<Library> libraries;  // Some that the worker has loaded. Endings may repeat them.
   std::string plugin;  // The path at which its worker found that, or empty. Each looks afresh.
@@ -62,6 +73,8 @@ struct Observer {
   // With all of a worker's cases: before the last of them ends, and once its exit has been judged.
   std::function<void(const Ids&)> exiting = [](const Ids& /*ids*/) {};
   std::function<void(const Ids&)> exited = [](const Ids& /*ids*/) {};
+  // For a run that lasts a given time: the share of it that has gone.
+  std::function<void(double)> advanced = [](double /*share*/) {};
 };
 
 // Gives a result for each case, unless the config is absent or broken. Returns false if it was

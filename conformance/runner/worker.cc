@@ -170,6 +170,7 @@ void RunCases(const Job& job, const RecipeMaker& make_from_recipe, const Tell& t
   context.take_output = [&] { return tell(OutputRequest()); };
   context.progress = [&](double share) { tell(Progress{share, context.findings}); };
   context.checkpoint = [&] { tell(Checkpoint{{.findings = context.findings}}); };
+  context.exchange = [&](std::string bytes) { return tell(Served{std::move(bytes)}); };
   context.abandon = [&](const std::string& why) {
     tell(Checkpoint{{.failures = why}, /*last=*/true});
     std::_Exit(1);

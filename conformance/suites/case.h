@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "assay/conformance/policy/profile.h"
+#include "assay/conformance/programs/problem.h"
 
 namespace assay::suite {
 
@@ -55,6 +56,9 @@ struct Case {
   std::function<std::string(uint64_t seed, const Profile&, std::chrono::duration<double> time,
                             const std::function<bool(const std::string& program)>& crashes)>
       shrink_crash;
+  // For a case of generated programs, which the supervisor judges and shrinks itself: those for a
+  // seed.
+  std::function<programs::Problems(uint64_t seed)> programs;
   int64_t most_parts = 1;  // More for a case that is long enough to divide among shards.
   Part part;
 };

@@ -40,6 +40,8 @@ struct CaseContext {
   // Fails the case with this message, and ends the process. It is for another thread to call, when
   // the case's own is stuck in the plugin.
   std::function<void(const std::string&)> abandon;
+  // Sends the supervisor some bytes, and gives its answer.
+  std::function<std::string(std::string)> exchange;
 
   Findings findings;
 

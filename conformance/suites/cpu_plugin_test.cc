@@ -1,7 +1,7 @@
 // Our CPU plugin against the reference, through PJRT, beyond the suite's cases: many more random
 // programs, very large ones, and every setting of a solve.
 #include "assay/conformance/suites/numerics/cases/table.h"
-#include "assay/conformance/suites/numerics/judges/judges.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/assay.h"
 #include "assay/core/ir/build_ops.h"
 #include "assay/core/ir/text/printer.h"

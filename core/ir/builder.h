@@ -57,6 +57,11 @@ class Builder {
 
   const Type& TypeOf(ValueId value) const { return function_.types[value]; }
 
+  // For a caller that takes ops back, or copies them in: the types of the values so far, and the
+  // region that is being made.
+  Function& function() { return function_; }
+  Region& region() { return open_.back(); }
+
   // A module whose @main has the parameters and ops so far. The builder is then spent.
   Module Finish(const Values& results);
 

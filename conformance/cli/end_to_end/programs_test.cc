@@ -1,6 +1,6 @@
 // Programs in either format and with symbolic shapes, and the calls that JAX needs.
 #include "assay/conformance/cli/testing/command.h"
-#include "assay/conformance/suites/numerics/functions.h"
+#include "assay/conformance/programs/judge/functions.h"
 #include "assay/core/assay.h"
 #include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"

@@ -26,6 +26,12 @@ report::FolderReport ReadShard(const std::string& folder, const std::string& out
   report::FolderReport shard{folder, report::ReadReport(fs::path(folder) / "report.json")};
   for (report::ConfigReport& config : shard.report.configs) {
     for (CaseResult& result : config.cases) {
+      for (std::string& file : result.files) {
+        const fs::path inside = fs::path(file).lexically_normal();
+        if (*inside.begin() != "repro" && *inside.begin() != "upstream")
+          Invalid("{}/report.json: the file {} is not under repro/ or upstream/", folder, file);
+        file = folder + '\0' + inside.string();
+      }
       if (result.repro.empty()) continue;
       const fs::path inside = fs::path(result.repro).lexically_normal();
       if (*inside.begin() != "repro")
@@ -35,6 +41,20 @@ report::FolderReport ReadShard(const std::string& folder, const std::string& out
     }
   }
   return shard;
+}
+
+// `file` is a shard's folder and a path in it, with a zero between. Gives its path in `out`, where
+// several configs each have a folder.
+std::string CopyIn(const std::string& file, const std::string& config, const report::Report& whole,
+                   const std::string& out) {
+  const fs::path inside = file.substr(file.find('\0') + 1);
+  const fs::path top = *inside.begin();
+  const fs::path rest = inside.lexically_relative(top);
+  const fs::path placed =
+      whole.configs.size() > 1 && *rest.begin() != config ? top / config / rest : inside;
+  MakeFolder((out / placed).parent_path());
+  WriteFile(out / placed, ReadFile(file.substr(0, file.find('\0')) / inside));
+  return placed;
 }
 
 bool HasTimes(const report::ConfigReport& config) {
@@ -63,6 +83,7 @@ report::Report MergeFolders(const std::vector<std::string>& folders, const std::
     journal.Started(i, config.startup.value_or(report::Startup()), config.identity);
     journal.Loaded(i, config.libraries);
     for (CaseResult result : config.cases) {
+      for (std::string& file : result.files) file = CopyIn(file, config.name, whole, out);
       if (!result.repro.empty()) {
         const std::string program = ReadFile(result.repro);
         PlaceRepro(out, whole, config.name, std::string(result.repeat), result);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "assay/conformance/engine/recipes.h"
-#include "assay/conformance/suites/numerics/functions.h"
+#include "assay/conformance/programs/judge/functions.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -24,7 +24,7 @@ OpKind ChooseOp(const std::string& name) {
                                        {"pow", OpKind::kPower},
                                        {"sin", OpKind::kSine}};
   for (const ir::OpInfo& op : ir::KnownOps()) {
-    if (!suite::IsRealFunction(op.kind)) continue;
+    if (!programs::IsRealFunction(op.kind)) continue;
     if (op.name == name) return op.kind;
     ops.try_emplace(std::string(op.short_name()), op.kind);
   }

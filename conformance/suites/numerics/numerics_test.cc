@@ -3,11 +3,11 @@
 #include <cmath>
 #include <set>
 
+#include "assay/conformance/programs/shrink/shrink.h"
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/conformance/suites/numerics/cases/table.h"
-#include "assay/conformance/suites/numerics/judges/judges.h"
-#include "assay/conformance/suites/numerics/shrink/shrink.h"
 #include "assay/conformance/suites/numerics/sweep/tally.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
 #include "assay/core/ir/passes/cost.h"
 #include "assay/core/ir/passes/inliner.h"

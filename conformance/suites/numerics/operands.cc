@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "assay/conformance/reference/elementwise.h"
-#include "assay/conformance/suites/numerics/functions.h"
+#include "assay/conformance/suites/numerics/terms.h"
 
 namespace assay::suite {
 namespace {

@@ -1,8 +1,7 @@
 // Operands for elementwise ops: one array for each operand, all of one shape.
 #pragma once
 
-#include "assay/conformance/suites/numerics/inputs.h"
-#include "assay/conformance/suites/numerics/problem.h"
+#include "assay/conformance/suites/numerics/terms.h"
 
 namespace assay::suite {
 

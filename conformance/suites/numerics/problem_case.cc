@@ -4,13 +4,17 @@
 #include <cfenv>
 #include <map>
 
-#include "assay/conformance/suites/numerics/functions.h"
-#include "assay/conformance/suites/numerics/shrink/shrink.h"
+#include "assay/conformance/programs/shrink/shrink.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 namespace {
+
+using programs::Expected;
+using programs::Place;
+using programs::Trial;
 
 constexpr int kRuns = 2;
 
@@ -34,7 +38,8 @@ class ProblemTest final : public NumericsTest {
           if (error.code() == ErrorCode::kUnimplemented) throw;
           findings().met_error = true;
           const bool is_first = !HasMissed(0);
-          for (size_t i = 0; i < context().profiles.size(); ++i) Miss(i, error.ToString(), run);
+          for (size_t i = 0; i < context().profiles.size(); ++i)
+            Miss(i, {.message = error.ToString()}, run);
           if (is_first) AddRepro(problem, run, error.code());
           return;
         }
@@ -52,7 +57,7 @@ class ProblemTest final : public NumericsTest {
       // A plugin that lacks a CHLO op is as likely to say that it cannot parse it. The ops of its
       // formula have cases of their own.
       const auto is_composed = [](const ir::Op& op) {
-        return ir::IsElementwise(op.kind) && IsComposed(op.kind);
+        return ir::IsElementwise(op.kind) && programs::IsComposed(op.kind);
       };
       if (std::ranges::any_of(problem.main().body.ops, is_composed))
         Unimplemented("{}", error.what());
@@ -65,20 +70,19 @@ class ProblemTest final : public NumericsTest {
   }
 
   // Only a profile's first miss is kept.
-  void Miss(size_t profile, const std::string& message, int run) const {
+  void Miss(size_t profile, const programs::Miss& miss, int run) const {
     if (HasMissed(profile)) return;
     findings().shortfalls.push_back(
-        {.profile = profile, .message = message + (run > 1 ? ", on the second run only" : "")});
+        {profile, miss.requirement, miss.message + (run > 1 ? ", on the second run only" : "")});
   }
 
   void Judge(const Problem& problem, const Arrays& results, int run) const {
-    const std::unique_ptr<Assessment> assessment = problem.Assess(results);
+    const std::unique_ptr<programs::Assessment> assessment = problem.Assess(results);
     if (run == 1) assessment->Record(profile(), findings().accuracy);
     const bool had_missed = HasMissed(0);
     for (size_t i = 0; i < context().profiles.size(); ++i) {
       if (HasMissed(i)) continue;
-      if (const auto miss = assessment->MissUnder(context().profiles[i]))
-        Miss(i, miss->message, run);
+      if (const auto miss = assessment->MissUnder(context().profiles[i])) Miss(i, *miss, run);
     }
     if (!had_missed && HasMissed(0)) AddRepro(problem, run);
   }
@@ -103,9 +107,9 @@ bool NumericsTest::AddRepro(const Problem& problem, int runs,
   Arrays results;
   std::string message;
   const Trial fails = [&](const Problem& candidate,
-                          const Arrays& expected) -> std::optional<Place> {
+                          const Expected& expected) -> std::optional<Place> {
     Arrays latest;
-    std::optional<suite::Miss> miss;
+    std::optional<programs::Miss> miss;
     try {
       const Executable executable = Compile(candidate.module);
       for (int run = 0; run < runs; ++run) latest = Run(executable, candidate.inputs);
@@ -113,7 +117,7 @@ bool NumericsTest::AddRepro(const Problem& problem, int runs,
       if (error) return std::nullopt;
     } catch (const Error& thrown) {
       if (thrown.code() != error) throw;
-      latest = expected;
+      latest = expected.ToArrays();
       candidate.Assess(latest);
       miss = {.message = thrown.ToString()};
     }
@@ -122,7 +126,7 @@ bool NumericsTest::AddRepro(const Problem& problem, int runs,
     message = miss->message;
     return miss->place;
   };
-  const std::optional<Problem> shrunk = Shrink(problem, fails, context().shrink_time);
+  const std::optional<Problem> shrunk = Shrink(problem, fails, {context().shrink_time});
   if (!shrunk) return false;
   findings().repro = SelfCheckingProgram(*shrunk, results, profile(), runs);
   std::ranges::find(findings().shortfalls, size_t{0}, &Shortfall::profile)->message +=
@@ -153,15 +157,15 @@ Case ProblemCase(const ProblemRow& row) {
                                const auto& crashes) {
     std::string smallest;
     const Trial fails = [&](const Problem& candidate,
-                            const Arrays& expected) -> std::optional<Place> {
-      std::string program = SelfCheckingProgram(candidate, expected, profile, kRuns);
+                            const Expected& expected) -> std::optional<Place> {
+      std::string program = SelfCheckingProgram(candidate, expected.ToArrays(), profile, kRuns);
       if (!crashes(program)) return std::nullopt;
       smallest = std::move(program);
       return Place();
     };
     Inputs inputs(seed);
     for (const Problem& problem : make(inputs)) {
-      if (Shrink(problem, fails, time)) break;
+      if (Shrink(problem, fails, {time})) break;
     }
     return smallest;
   };

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "assay/conformance/suites/case_fixture.h"
-#include "assay/conformance/suites/numerics/inputs.h"
-#include "assay/conformance/suites/numerics/problem.h"
+#include "assay/conformance/suites/numerics/terms.h"
 
 namespace assay::suite {
 

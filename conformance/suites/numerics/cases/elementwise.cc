@@ -3,9 +3,8 @@
 #include <cmath>
 
 #include "assay/conformance/suites/numerics/cases/table.h"
-#include "assay/conformance/suites/numerics/functions.h"
-#include "assay/conformance/suites/numerics/judges/judges.h"
 #include "assay/conformance/suites/numerics/operands.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
 
 namespace assay::suite {

@@ -7,7 +7,7 @@
 
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/host.h"
-#include "assay/conformance/suites/numerics/problem.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/build_ops.h"
@@ -33,7 +33,9 @@ class LargeTest final : public CaseTest {
       : check_(check), device_bytes_(device_bytes), host_bytes_(host_bytes) {}
 
   void Elementwise() {
-    ExpectEach(OfPattern([](Value x) { return Apply(OpKind::kXor, {x, Like(x, 85)}); }),
+    ExpectEach(OfPattern([](Value x) {
+                 return Apply(OpKind::kXor, {x, Like(x, 85)});
+               }),
                [](int64_t i) { return i % kPeriod ^ 85; });
   }
 
@@ -43,7 +45,9 @@ class LargeTest final : public CaseTest {
   }
 
   void Transposing() {
-    ExpectEach(OfPattern([](Value x) { return Transpose(Reshape(x, {2, kSize / 2}), {1, 0}); }),
+    ExpectEach(OfPattern([](Value x) {
+                 return Transpose(Reshape(x, {2, kSize / 2}), {1, 0});
+               }),
                [](int64_t i) { return (i % 2 * (kSize / 2) + i / 2) % kPeriod; });
   }
 

@@ -4,7 +4,7 @@
 
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/conformance/suites/numerics/cases/table.h"
-#include "assay/conformance/suites/numerics/judges/judges.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
 
 namespace assay::suite {

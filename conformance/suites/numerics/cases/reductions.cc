@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "assay/conformance/suites/numerics/cases/table.h"
-#include "assay/conformance/suites/numerics/judges/judges.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
 
 namespace assay::suite {

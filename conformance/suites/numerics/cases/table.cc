@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "assay/conformance/suites/numerics/functions.h"
 #include "assay/conformance/suites/numerics/sweep/sweep.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/base/text.h"
 
 namespace assay::suite {
@@ -116,7 +116,6 @@ const Registration kRegistration(AddCases);
 std::vector<ProblemRow> ProblemTable() {
   std::vector<ProblemRow> rows;
   AddElementwiseRows(rows);
-  AddRandomProgramRows(rows);
   for (const Line& line : kLines) {
     for (const ElementInfo& info : kElementTypes) {
       if (!Takes(line, info)) continue;

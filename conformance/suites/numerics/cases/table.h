@@ -8,12 +8,8 @@ namespace assay::suite {
 // Each family of problems, at each type that it takes.
 std::vector<ProblemRow> ProblemTable();
 
-// These two add many rows, which they make from the table of ops.
+// Adds many rows, which it makes from the table of ops.
 void AddElementwiseRows(std::vector<ProblemRow>& rows);
-void AddRandomProgramRows(std::vector<ProblemRow>& rows);
-
-// A program of random ops over `size` x `size` matrices of small whole numbers.
-Problem RandomProgram(Inputs& random, ElementType type, int64_t size);
 
 // Values that tell places apart and need all of the type's bits, with its special values among
 // them.

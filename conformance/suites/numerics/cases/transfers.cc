@@ -1,7 +1,6 @@
 // Arrays of each type, to a device and back.
 #include "assay/conformance/suites/case_fixture.h"
-#include "assay/conformance/suites/numerics/inputs.h"
-#include "assay/conformance/suites/numerics/problem.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/base/elements.h"
 #include "assay/core/ir/build_ops.h"
 #include "assay/core/runtime/handles.h"

@@ -7,10 +7,10 @@
 #include <thread>
 
 #include "assay/conformance/suites/host.h"
-#include "assay/conformance/suites/numerics/judges/judges.h"
 #include "assay/conformance/suites/numerics/operands.h"
 #include "assay/conformance/suites/numerics/problem_case.h"
 #include "assay/conformance/suites/numerics/sweep/tally.h"
+#include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"

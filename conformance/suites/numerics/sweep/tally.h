@@ -4,10 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "assay/conformance/suites/numerics/functions.h"
-#include "assay/conformance/suites/numerics/judges/ulp.h"
-#include "assay/conformance/suites/numerics/problem.h"
 #include "assay/conformance/suites/numerics/sweep/screen.h"
+#include "assay/conformance/suites/numerics/terms.h"
 
 namespace assay::suite {
 

@@ -1,0 +1,34 @@
+#include "assay/conformance/engine/commands/fuzz.h"
+
+#include <filesystem>
+
+#include "assay/conformance/engine/fuzz/search.h"
+
+namespace assay::engine {
+
+Batch PlanFuzz(const FuzzRequest& request, const RunOptions& options) {
+  Batch batch{.plan = {.command = "fuzz", .profiles = policy::Profile::ShippedNames()},
+              .cases = {{.id = report::kSearchCase, .most_parts = INT32_MAX}},
+              .repeat = [](const auto& /*ids*/) { return std::nullopt; }};
+  batch.share = KeepShard(batch.cases, request.shard);
+  batch.supervise = [seconds = request.seconds, out = options.out, resume = options.resume](
+                        const Config& config, const policy::Profile& profile,
+                        const suite::Cases& cases, const runner::Settings& settings,
+                        const runner::Observer& observer) {
+    bool is_ready = false;
+    runner::Observer starting = observer;
+    starting.started = [&](const report::Startup& startup) {
+      is_ready = startup.state == report::Startup::State::kReady;
+      observer.started(startup);
+    };
+    if (!runner::Supervise(config, profile, {}, settings, starting)) return false;
+    if (!is_ready || cases.empty()) return true;
+    const std::filesystem::path memory =
+        std::filesystem::path(out) / "search" / (config.name + ".json");
+    return RunSearch({seconds, cases[0].part, out.empty() ? "" : memory.string(), resume}, config,
+                     profile, settings, observer);
+  };
+  return batch;
+}
+
+}  // namespace assay::engine

@@ -1,0 +1,132 @@
+#include "assay/conformance/programs/examine/examiner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "assay/conformance/programs/shrink/edits.h"
+#include "assay/conformance/programs/shrink/shrink.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/ir/build_ops.h"
+
+namespace assay::programs {
+namespace {
+
+using Kind = Failure::Kind;
+
+Candidate Joined(std::span<const Candidate* const> candidates) {
+  std::vector<const Problem*> problems;
+  Expected expected;
+  for (const Candidate* each : candidates) {
+    problems.push_back(&each->problem);
+    std::ranges::copy(each->expected.results, std::back_inserter(expected.results));
+    expected.caveats.insert(each->expected.caveats.begin(), each->expected.caveats.end());
+  }
+  return {SideBySide(problems), std::move(expected)};
+}
+
+}  // namespace
+
+std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& expected,
+                                     bool is_patient) {
+  Backend::Outcome outcome = backend_.Run(problem, is_patient);
+  if (outcome.failure) return outcome.failure;
+  const auto type_of = [](const HostArray& array) { return array.type(); };
+  if (!std::ranges::equal(outcome.results, expected.results, {}, type_of, type_of)) {
+    const std::string message = "the results are not of the types that the program declares";
+    return Failure{Kind::kError, message, message};
+  }
+  const std::optional<Miss> miss = expected.FindMiss(outcome.results);
+  if (!miss) return std::nullopt;
+  return Failure{Kind::kWrong, miss->message, "", miss->place, std::move(outcome.results)};
+}
+
+void Examiner::FindMissingTypes() {
+  for (const ElementInfo& info : kElementTypes) {
+    const Arrays inputs = {HostArray({info.type, {2}})};
+    const Candidate sum(TrackedProblem(
+        Trace(inputs, [](const ir::Values& x) { return ir::Values{x[0] + x[0]}; }), inputs));
+    const std::optional<Failure> failure = Run(sum.problem, sum.expected);
+    if (failure && failure->kind == Kind::kUnsupported) missing_types_.insert(info.type);
+  }
+}
+
+bool Examiner::NeedsMissingType(const Problem& problem) const {
+  return !missing_types_.empty() && std::ranges::any_of(TypesIn(problem), [&](ElementType type) {
+    return missing_types_.contains(type);
+  });
+}
+
+std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
+                                    const Filter& of_interest) {
+  std::vector<const Candidate*> candidates(all.begin(), all.end());
+  std::erase_if(candidates, [&](const Candidate* each) { return NeedsMissingType(each->problem); });
+  if (candidates.empty()) return {};
+  Candidate whole = Joined(candidates);
+  std::optional<Failure> failure = Run(whole.problem, whole.expected);
+  if (!failure) {
+    programs_passed_ += std::ssize(candidates);
+    return {};
+  }
+  if (failure->kind == Kind::kUnsupported && !std::exchange(has_probed_, true)) FindMissingTypes();
+  if (failure->kind != Kind::kWrong && of_interest && !of_interest(*failure)) return {};
+
+  // Wrong results show whose they are, so the others need not run again.
+  std::vector<std::vector<const Candidate*>> parts;
+  if (failure->kind == Kind::kWrong) {
+    std::span<const HostArray> results = failure->results;
+    for (const Candidate* each : candidates) {
+      if (each->expected.FindMiss(results)) parts.push_back({each});
+      results = results.subspan(each->expected.results.size());
+    }
+    programs_passed_ += std::ssize(candidates) - std::ssize(parts);
+  } else {
+    const auto middle = candidates.begin() + std::ssize(candidates) / 2;
+    parts = {{candidates.begin(), middle}, {middle, candidates.end()}};
+  }
+  std::vector<Suspect> suspects;
+  bool is_explained = NeedsMissingType(whole.problem);
+  const Filter follows = [&](const Failure& again) {
+    is_explained = true;
+    return !of_interest || of_interest(again);
+  };
+  for (size_t i = 0; candidates.size() > 1 && i < parts.size(); ++i)
+    std::ranges::move(Sift(parts[i], follows), std::back_inserter(suspects));
+  if (suspects.empty() && !is_explained)
+    suspects.push_back({std::move(whole), std::move(*failure)});
+  return suspects;
+}
+
+std::optional<Finding> Examiner::Explain(const Suspect& suspect,
+                                         const std::function<bool(const std::string&)>& is_known) {
+  Suspect best = suspect;
+  bool is_first = true;
+  const Trial fails = [&](const Problem& problem,
+                          const Expected& expected) -> std::optional<Place> {
+    if (std::exchange(is_first, false)) return best.failure.place;
+    std::optional<Failure> failure = Run(problem, expected);
+    if (!failure || !failure->IsLike(suspect.failure)) return std::nullopt;
+    best = {{problem, expected}, std::move(*failure)};
+    return best.failure.place;
+  };
+  const auto signature = [&] { return Signature(best.candidate.problem, best.failure); };
+  Shrink(suspect.candidate.problem, fails,
+         {std::chrono::duration<double>(shrink_seconds_),
+          [&](const Problem& /*best*/) { return is_known(signature()); }});
+  Finding finding{signature(), best};
+  if (is_known(finding.signature)) return finding;
+  // An earlier program may have damaged the process.
+  backend_.Restart();
+  const std::optional<Failure> again =
+      Run(best.candidate.problem, best.candidate.expected, /*is_patient=*/true);
+  if (!again && best.failure.kind == Kind::kTimeout) return std::nullopt;
+  if (again && again->IsLike(best.failure)) {
+    finding.shrunk.failure = *again;
+    return finding;
+  }
+  // What it shrank to is chance, so such failures are known only by their kind.
+  finding.is_flaky = true;
+  finding.signature = finding.signature.substr(0, finding.signature.rfind('/') + 1) + "flaky";
+  return finding;
+}
+
+}  // namespace assay::programs

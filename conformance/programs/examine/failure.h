@@ -1,0 +1,45 @@
+// How a program went wrong on a backend.
+#pragma once
+
+#include <string>
+
+#include "assay/conformance/programs/judge/tracked.h"
+
+namespace assay::programs {
+
+// A program with its right results.
+struct Candidate {
+  // Throws as Expected::Of does.
+  explicit Candidate(Problem program)
+      : problem(std::move(program)), expected(Expected::Of(problem)) {}
+  Candidate(Problem program, Expected results)
+      : problem(std::move(program)), expected(std::move(results)) {}
+
+  Problem problem;
+  Expected expected;
+};
+
+struct Failure {
+  enum class Kind { kWrong, kError, kUnsupported, kCrash, kTimeout };
+
+  // Whether the two may have one cause.
+  bool IsLike(const Failure& other) const { return kind == other.kind && gist == other.gist; }
+
+  Kind kind = Kind::kWrong;
+  std::string message;
+  std::string gist;  // Of an error, or of a crash's last words.
+  Place place;
+  Arrays results;  // If they were wrong.
+};
+
+// The first words of a complaint, without those that depend on the program: numbers, shapes and the
+// names of values.
+std::string GistOfError(std::string_view message);
+// The same for the line of a process's output that says why it died. Empty if none does.
+std::string GistOfCrash(std::string_view output);
+
+// The name of a cause, from its shrunk program: "fuzz/wrong/pad.crops+reduce_window.pads". An error
+// or a crash that says something is named by its ops and a digest of that.
+std::string Signature(const Problem& shrunk, const Failure& failure);
+
+}  // namespace assay::programs

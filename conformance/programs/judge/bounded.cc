@@ -1,0 +1,194 @@
+// Judges that compare whole results with the reference's, exactly or within a derived bound.
+#include <algorithm>
+#include <cmath>
+
+#include "assay/conformance/programs/judge/judges.h"
+#include "assay/conformance/reference/interpreter.h"
+#include "assay/conformance/reference/scalar.h"
+#include "assay/core/base/fail.h"
+
+namespace assay::programs {
+namespace {
+
+using reference::Read;
+using reference::Scalar;
+using reference::Wide;
+
+// For each result, the bound's formula at each element, without the profile's factor.
+using Scales = std::vector<std::vector<double>>;
+
+double UnitRoundoff(ElementType type) { return static_cast<double>(reference::Ulp(type, 1)) / 2; }
+
+class Comparison final : public Assessment {
+ public:
+  // With no scales, the comparison is exact.
+  Comparison(const Arrays& actual, Arrays expected, bool signed_zeros, Bound bound = {},
+             Scales scales = {})
+      : actual_(actual),
+        expected_(std::move(expected)),
+        signed_zeros_(signed_zeros),
+        bound_(bound),
+        scales_(std::move(scales)) {}
+
+  std::optional<Miss> MissUnder(const Profile& profile) const override {
+    for (size_t k = 0; k < expected_.size(); ++k) {
+      if (actual_[k] == expected_[k]) continue;
+      std::optional<int64_t> first;
+      const auto agrees = [&](int64_t i) {
+        const bool good = Agrees({k, i}, profile);
+        if (!good && !first) first = i;
+        return good;
+      };
+      const test::Mismatch mismatch = test::CompareElements(
+          actual_[k], expected_[k], agrees, scales_.empty() ? "" : " within its error bound");
+      if (!mismatch) continue;
+      return Miss{
+          {k, first.value_or(0)},
+          expected_.size() == 1 ? *mismatch : fmt::format("in result {}, {}", k, *mismatch)};
+    }
+    return std::nullopt;
+  }
+
+  Expectation Expected(size_t result, const Profile& profile) const override {
+    Expectation expectation{.value = expected_[result], .signed_zeros = signed_zeros_};
+    if (scales_.empty()) return expectation;
+    expectation.kind = check::Check::Kind::kAlmostEqual;
+    for (int64_t i = 0; i < expected_[result].size(); ++i)
+      expectation.limits.push_back(Allowance({result, i}, profile));
+    return expectation;
+  }
+
+ private:
+  // The bound, and the rounding of the reference's own result.
+  double Allowance(Place place, const Profile& profile) const {
+    const HostArray& expected = expected_[place.result];
+    const Wide ulp = reference::Ulp(expected.element(), std::abs(Read(expected, place.element)));
+    return profile.Factor(bound_) * scales_[place.result][place.element] + static_cast<double>(ulp);
+  }
+
+  bool Agrees(Place place, const Profile& profile) const {
+    const Scalar a = Read(actual_[place.result], place.element);
+    const Scalar e = Read(expected_[place.result], place.element);
+    if (!scales_.empty()) return std::abs(a - e) <= Allowance(place, profile);
+    return signed_zeros_ ? reference::IsSame(a, e) : a == e || reference::IsSame(a, e);
+  }
+
+  const Arrays& actual_;
+  Arrays expected_;
+  bool signed_zeros_;
+  Bound bound_;
+  Scales scales_;
+};
+
+Problem WithNoError(Arrays inputs, const ir::RegionBody& body, bool signed_zeros) {
+  ir::Module module = Trace(inputs, body);
+  const Judge judge = [signed_zeros](const Problem& problem, const Arrays& results) {
+    return std::make_unique<Comparison>(
+        results, reference::Evaluate(problem.module, problem.inputs), signed_zeros);
+  };
+  return {std::move(module), std::move(inputs), judge, /*exact=*/true};
+}
+
+Problem WithinBound(Arrays inputs, const ir::RegionBody& body, Bound bound,
+                    Scales (*formula)(const Problem&, const Arrays& expected)) {
+  ir::Module module = Trace(inputs, body);
+  const Judge judge = [=](const Problem& problem, const Arrays& results) {
+    Arrays expected = reference::Evaluate(problem.module, problem.inputs);
+    for (const HostArray& array : expected) {
+      for (int64_t i = 0; i < array.size(); ++i) {
+        if (!std::isfinite(std::abs(Read(array, i))))
+          Fail(ErrorCode::kOutOfRange, "no error bound holds for a result that is not finite");
+      }
+    }
+    Scales scales = formula(problem, expected);
+    return std::make_unique<Comparison>(results, std::move(expected), /*signed_zeros=*/false, bound,
+                                        std::move(scales));
+  };
+  return {std::move(module), std::move(inputs), judge};
+}
+
+// The program's results in f64, with `change` applied to each input element.
+Arrays EvaluateInF64(const Problem& problem, Wide (*change)(Scalar)) {
+  ir::Module module = problem.module;
+  for (ir::Type& type : module.functions[0].types) {
+    if (IsInexact(type.array.element)) type.array.element = ElementType::kF64;
+  }
+  Arrays inputs;
+  for (const HostArray& input : problem.inputs) {
+    HostArray& changed = inputs.emplace_back(ArrayType{ElementType::kF64, input.dims()});
+    for (int64_t i = 0; i < input.size(); ++i) reference::Write(changed, i, change(Read(input, i)));
+  }
+  return reference::Evaluate(module, inputs);
+}
+
+// A sum of n terms, in any order, is within n roundings of the sum of their magnitudes. Running the
+// program on magnitudes gives that sum, and running it on ones gives n.
+Scales SummationScales(const Problem& problem, const Arrays& expected) {
+  const Arrays sums = EvaluateInF64(problem, [](Scalar x) { return std::abs(x); });
+  const Arrays counts = EvaluateInF64(problem, [](Scalar /*x*/) { return Wide{1}; });
+  Scales scales(expected.size());
+  for (size_t k = 0; k < expected.size(); ++k) {
+    const ElementType type = expected[k].element();
+    for (int64_t i = 0; i < expected[k].size(); ++i) {
+      const Wide terms = Read(counts[k], i).real();
+      const Wide roundings = IsComplex(type) ? 2 * (terms + 2) : terms;
+      // Each term's operands and product may be flushed to zero. No input is larger than 1.
+      const Wide underflow = 3 * roundings * reference::SmallestNormal(type);
+      scales[k].push_back(static_cast<double>(
+          underflow + std::expm1(roundings * UnitRoundoff(type)) * Read(sums[k], i).real()));
+    }
+  }
+  return scales;
+}
+
+// Each output of a transform of n points is within a few roundings, for each of log2(n) passes, of
+// the outputs' root mean square.
+Scales FftScales(const Problem& problem, const Arrays& expected) {
+  const HostArray& exact = expected[0];
+  const ir::Attributes& attributes = problem.main().body.ops.at(0).attributes;
+  Wide energy = 0;
+  for (int64_t i = 0; i < exact.size(); ++i) energy += std::norm(Read(exact, i));
+  const double passes = std::log2(Product(attributes.Integers("fft_length"))) + 1;
+  const double size = std::sqrt(static_cast<double>(energy / exact.size()));
+  return {std::vector<double>(exact.size(), passes * UnitRoundoff(exact.element()) * size)};
+}
+
+Scales NormwiseScales(const Problem& problem, const Arrays& expected) {
+  int64_t longest = 1;
+  for (const HostArray& input : problem.inputs) {
+    for (const int64_t size : input.dims()) longest = std::max(longest, size);
+  }
+  Scales scales;
+  for (const HostArray& array : expected) {
+    Wide largest = 1;
+    for (int64_t i = 0; i < array.size(); ++i)
+      largest = std::max(largest, std::abs(Read(array, i)));
+    scales.emplace_back(array.size(),
+                        static_cast<double>(longest * largest * UnitRoundoff(array.element())));
+  }
+  return scales;
+}
+
+}  // namespace
+
+Problem ExactProblem(Arrays inputs, const ir::RegionBody& body) {
+  return WithNoError(std::move(inputs), body, /*signed_zeros=*/true);
+}
+
+Problem WholeNumberProblem(Arrays inputs, const ir::RegionBody& body) {
+  return WithNoError(std::move(inputs), body, /*signed_zeros=*/false);
+}
+
+Problem SummationProblem(Arrays inputs, const ir::RegionBody& body) {
+  return WithinBound(std::move(inputs), body, Bound::kSum, SummationScales);
+}
+
+Problem FftProblem(Arrays inputs, const ir::RegionBody& body) {
+  return WithinBound(std::move(inputs), body, Bound::kFft, FftScales);
+}
+
+Problem NormwiseProblem(Arrays inputs, const ir::RegionBody& body) {
+  return WithinBound(std::move(inputs), body, Bound::kNormwise, NormwiseScales);
+}
+
+}  // namespace assay::programs

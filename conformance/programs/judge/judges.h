@@ -1,0 +1,28 @@
+// Problems, by how they are judged. docs/suite.md gives the reasons for the bounds.
+#pragma once
+
+#include "assay/conformance/programs/problem.h"
+
+namespace assay::programs {
+
+// bounded.cc
+
+// The results must be the reference's. The inputs must be such that no order of operations, and no
+// wider intermediate type, could change them.
+Problem ExactProblem(Arrays inputs, const ir::RegionBody& body);
+// Likewise, but a zero may have either sign, as a sum that cancels may.
+Problem WholeNumberProblem(Arrays inputs, const ir::RegionBody& body);
+// Each result is a sum of inputs or of their products, with no constants. No part of an input is
+// over 1.
+Problem SummationProblem(Arrays inputs, const ir::RegionBody& body);
+// One FFT of a parameter.
+Problem FftProblem(Arrays inputs, const ir::RegionBody& body);
+// A well-conditioned computation on numbers near 1.
+Problem NormwiseProblem(Arrays inputs, const ir::RegionBody& body);
+
+// elementwise.cc
+
+// Each result is one elementwise op, straight on parameters.
+Problem ElementwiseProblem(Arrays inputs, const ir::RegionBody& body);
+
+}  // namespace assay::programs

@@ -1,0 +1,30 @@
+// The judge of any program: each element must be as near to the oracle's as the oracle itself says.
+#pragma once
+
+#include <span>
+
+#include "assay/conformance/programs/problem.h"
+#include "assay/conformance/reference/tracking.h"
+
+namespace assay::programs {
+
+Problem TrackedProblem(ir::Module module, Arrays inputs);
+
+// What that judge goes by, for callers that judge one program often.
+struct Expected {
+  // Throws as reference::Track does.
+  static Expected Of(const Problem& problem);
+
+  // The first result that is wrong, by its values or by its type.
+  std::optional<Miss> FindMiss(std::span<const HostArray> actual) const;
+
+  // The id of the requirement that such a miss would break.
+  const char* Requirement() const;
+
+  Arrays ToArrays() const { return {results.begin(), results.end()}; }
+
+  std::vector<reference::Tensor> results;
+  reference::Caveats caveats;
+};
+
+}  // namespace assay::programs

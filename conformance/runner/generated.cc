@@ -1,0 +1,158 @@
+#include "assay/conformance/runner/generated.h"
+
+#include <algorithm>
+
+#include "assay/conformance/programs/shrink/edits.h"
+#include "assay/conformance/programs/shrink/shrink.h"
+#include "assay/conformance/runner/verdict.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+#include "assay/core/ir/text/printer.h"
+
+namespace assay::runner {
+namespace {
+
+using programs::Failure;
+using report::CaseResult;
+using report::Status;
+
+// Larger modules save little more, and cost more to split.
+constexpr size_t kProgramsInAModule = 16;
+// A backend with more than this has enough to go on with, and shrinking them all would take hours.
+constexpr size_t kMostCauses = 100;
+
+CaseResult ResultOf(const programs::Suspect& suspect, const std::string& id,
+                    const std::string& message, std::span<const policy::Profile> profiles) {
+  suite::Case judged{.id = id, .requirement = suspect.candidate.expected.Requirement()};
+  for (const ElementType type : programs::TypesIn(suspect.candidate.problem))
+    judged.needs.merge(suite::FeaturesOf(type));
+  const Failure::Kind kind = suspect.failure.kind;
+  if (kind == Failure::Kind::kCrash || kind == Failure::Kind::kTimeout) {
+    const Status status = kind == Failure::Kind::kCrash ? Status::kCrash : Status::kTimeout;
+    return JudgeCase(judged, {.status = status, .fault = message}, profiles);
+  }
+  CaseEnd end;
+  if (kind == Failure::Kind::kUnsupported) {
+    end.findings.unsupported = message;
+  } else {
+    end.failures = message;
+  }
+  return JudgeCase(judged, {.message = end}, profiles);
+}
+
+// The gravest speaks for the case. The others' messages follow its own.
+void AddToResult(const CaseResult& part, CaseResult& whole) {
+  const auto gravity = [](const CaseResult& result) {
+    return std::tuple(report::IsFailure(result.status), result.status == Status::kCrash,
+                      !result.advisory.empty());
+  };
+  const auto append = [&](std::string& text, const std::string& more) {
+    if (!more.empty())
+      text += fmt::format("{}{}{}{}", text.empty() ? "" : "\n", part.id,
+                          part.id.empty() ? "" : ": ", more);
+  };
+  if (gravity(part) > gravity(whole)) {
+    whole.status = report::IsFailure(part.status) ? part.status : whole.status;
+    whole.requirement = part.requirement;
+    whole.rule = part.rule;
+  }
+  append(report::IsFailure(part.status) ? whole.message : whole.note, part.message);
+  append(whole.advisory, part.advisory);
+  if (report::IsFailure(part.status)) whole.signatures.push_back(part.id);
+  const std::vector<std::string> before = std::exchange(whole.fails_in, {});
+  for (const std::string& name : policy::Profile::ShippedNames()) {
+    if (std::ranges::count(before, name) + std::ranges::count(part.fails_in, name) > 0)
+      whole.fails_in.push_back(name);
+  }
+}
+
+}  // namespace
+
+Cause CauseOf(const programs::Finding& finding, std::span<const policy::Profile> profiles) {
+  const auto& [candidate, failure] = finding.shrunk;
+  const programs::Problem& problem = candidate.problem;
+  const std::string message =
+      fmt::format("with {}, {}", programs::SizeText(problem), failure.message);
+  Cause cause{.result = ResultOf(finding.shrunk, finding.signature, message, profiles),
+              .program = ir::Print(problem.module),
+              .inputs = problem.inputs,
+              .expected = candidate.expected.ToArrays(),
+              .actual = failure.results};
+  if (finding.is_flaky && report::IsFailure(cause.result.status)) {
+    cause.result.status = Status::kFlaky;
+    cause.result.message =
+        "it did not fail again in a new process. At first, " + cause.result.message;
+  }
+  cause.repro = programs::SelfCheckingProgram(
+      problem, cause.actual.empty() ? cause.expected : cause.actual, profiles[0], 1);
+  return cause;
+}
+
+CaseResult MissingTypeResult(ElementType type, std::span<const policy::Profile> profiles) {
+  const suite::Case judged{
+      .id = fmt::format("{}unsupported/{}", report::kSignaturePrefix, Name(type)),
+      .requirement = "NUM-17",
+      .needs = suite::FeaturesOf(type)};
+  const CaseEnd end{
+      .findings = {.unsupported = fmt::format("the type {}, so no program has it", Name(type))}};
+  return JudgeCase(judged, {.message = end}, profiles);
+}
+
+GeneratedCases::GeneratedCases(const Launcher& launcher, const Settings& settings,
+                               std::span<const policy::Profile> profiles)
+    : settings_(settings),
+      profiles_(profiles),
+      backend_(launcher),
+      examiner_(backend_, settings.timeout_seconds) {}
+
+std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>& suspects) {
+  std::map<std::string, Cause> causes;
+  const auto is_known = [&](const std::string& signature) { return known_.contains(signature); };
+  for (const programs::Suspect& suspect : suspects) {
+    if (settings_.stop_at_first_miss || known_.size() >= kMostCauses) {
+      // With no signature, only a waiver of the whole case covers it.
+      const CaseResult result = ResultOf(suspect, "", suspect.failure.message, profiles_);
+      if (!causes.contains("") || report::IsFailure(result.status)) causes[""] = {result};
+    } else if (const std::optional<programs::Finding> finding =
+                   examiner_.Explain(suspect, is_known)) {
+      if (!is_known(finding->signature)) known_[finding->signature] = CauseOf(*finding, profiles_);
+      causes[finding->signature] = known_[finding->signature];
+    }
+  }
+  std::vector<Cause> all;
+  all.reserve(causes.size());
+  for (auto& [signature, cause] : causes) all.push_back(std::move(cause));
+  return all;
+}
+
+Ending GeneratedCases::Run(const suite::Case& current) {
+  const auto start = std::chrono::steady_clock::now();
+  const int64_t passed_before = examiner_.programs_passed();
+  std::vector<programs::Candidate> candidates;
+  for (programs::Problem& problem : current.programs(suite::CaseSeed(settings_.seed, current.id)))
+    candidates.emplace_back(std::move(problem));
+  std::vector<programs::Suspect> suspects;
+  std::vector<const programs::Candidate*> group;
+  for (const programs::Candidate& candidate : candidates) {
+    group.push_back(&candidate);
+    if (group.size() < kProgramsInAModule && &candidate != &candidates.back()) continue;
+    std::ranges::move(examiner_.Sift(std::exchange(group, {})), std::back_inserter(suspects));
+    if (settings_.stop_at_first_miss && !suspects.empty()) break;
+  }
+
+  const int64_t passed = examiner_.programs_passed() - passed_before;
+  Ending ending{.result = JudgeCase(current, {.message = CaseEnd()}, profiles_),
+                .causes = CausesOf(suspects)};
+  CaseResult& result = ending.result;
+  result.note = fmt::format("{} of {} passed", passed, Count(std::ssize(candidates), "program"));
+  for (const Cause& cause : ending.causes) AddToResult(cause.result, result);
+  if (passed == 0 && result.status == Status::kPass && result.advisory.empty()) {
+    result.status = Status::kUnsupported;
+    result.message = "the backend supports none of its programs";
+  }
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  ending.plugin = backend_.plugin();
+  return ending;
+}
+
+}  // namespace assay::runner
