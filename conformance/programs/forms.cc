@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "assay/conformance/reference/scalar.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/op_attributes.h"
 
@@ -198,11 +199,27 @@ class FormFinder {
     Detail(DimsOf(1).size() == shared, "no_columns");
   }
 
+  // Whether the op adds or takes away a constant whole number over 1 from a parameter of its region.
+  bool IsLongStep(const ir::Op& op, const ir::Region& body) const {
+    if (op.kind != OpKind::kAdd && op.kind != OpKind::kSubtract) return false;
+    bool is_long = false;
+    ir::Walk(function_.body, [&](const ir::Op& other) {
+      if (other.kind != OpKind::kConstant || std::ranges::count(op.operands, other.results[0]) == 0) return;
+      const HostArray& data = other.attributes.DenseArray("value").data;
+      is_long = data.dims().empty() && std::abs(reference::Read(data, 0)) > 1;
+    });
+    return is_long && std::ranges::find_first_of(op.operands, body.parameters) != op.operands.end();
+  }
+
   void AddLoop() {
     for (const ir::Op& op : op_.regions[0].ops) {
-      if (op.kind == OpKind::kCompare) Detail(true, op.attributes.Text("comparison_direction"));
+      if (op.kind != OpKind::kCompare) continue;
+      const std::string_view direction = op.attributes.Text("comparison_direction");
+      Detail(true, direction);
+      Telling(direction == "LE" || direction == "GE", "inclusive");
     }
     const ir::Region& body = op_.regions[1];
+    for (const ir::Op& op : body.ops) Telling(IsLongStep(op, body), "long_step");
     Detail(op_.operands.size() > 2, "many_values");
     for (size_t i = 0; i < body.results.size(); ++i)
       Detail(body.results[i] == body.parameters[i], "invariant");
@@ -325,18 +342,25 @@ Traits TraitsOf(const Problem& problem, bool with_details) {
   return traits;
 }
 
-std::string Outline(const Problem& problem, bool with_forms) {
-  std::vector<Node> nodes = NodesOf(problem);
-  const auto is_elementwise = [](const Node& node) { return ir::IsElementwise(node.op->kind); };
-  if (!with_forms && !std::ranges::all_of(nodes, is_elementwise))
-    std::erase_if(nodes, is_elementwise);
+std::string RoughOutline(const Problem& problem) {
+  const std::vector<Node> nodes = NodesOf(problem);
+  std::set<std::string> names;
+  for (const Node& node : nodes) {
+    if (!node.op->regions.empty() && node.op->kind < OpKind::kAfterAll) return "region";
+    if (!ir::IsElementwise(node.op->kind)) names.insert(node.name);
+  }
+  return names.empty() ? "elementwise" : Join(std::vector(names.begin(), names.end()), "+");
+}
+
+std::string Outline(const Problem& problem) {
+  const std::vector<Node> nodes = NodesOf(problem);
   std::vector<std::string> ops;
   std::set<std::string> data;
   for (const Node& node : nodes) {
     std::string name = node.name;
     for (const Form& form : node.forms) {
-      if (with_forms && form.use == Form::kOfOp) name += "." + form.name;
-      if (with_forms && form.use == Form::kOfData) data.insert(form.name);
+      if (form.use == Form::kOfOp) name += "." + form.name;
+      if (form.use == Form::kOfData) data.insert(form.name);
     }
     if (std::ranges::count(ops, name) == 0) ops.push_back(name);
   }

@@ -29,8 +29,9 @@ using Traits = std::set<std::string>;
 Traits TraitsOf(const Problem& problem, bool with_details);
 
 // A shrunk program's ops in order, each with its forms, and then those of its data:
-// "pad.crops+reduce_window.pads@empty". Without `with_forms`, only the ops that are not
-// elementwise, if there are any.
-std::string Outline(const Problem& problem, bool with_forms);
+// "pad.crops+reduce_window.pads@empty".
+std::string Outline(const Problem& problem);
+// Only the ops that are not elementwise. If one has a region over elements, just "region".
+std::string RoughOutline(const Problem& problem);
 
 }  // namespace assay::programs

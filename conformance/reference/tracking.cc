@@ -256,6 +256,8 @@ class ElementTracker {
     constexpr std::array kDirections = {Scalar(1), Scalar(-1), Scalar(0, 1), Scalar(0, -1)};
     const bool has_cuts = IsComplex(operand_) || op_.kind == OpKind::kAtan2;
     const Wide size = std::abs(value_);
+    if (op_.kind == OpKind::kPower && IsComplex(operand_) && a_.value == Scalar())
+      LeftOpen("a complex power of zero is an exception");
     if (!(size <= kLargest)) LeftOpen("a function's value is large, or not finite");
     Wide radius = FunctionAllowance(result_) * std::max<Wide>(size, 1);
     for (size_t i = 0; i < in_.size(); ++i) {

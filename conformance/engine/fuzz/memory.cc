@@ -1,6 +1,7 @@
 #include "assay/conformance/engine/fuzz/memory.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -9,15 +10,14 @@
 
 namespace assay::engine {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzMemory::Trigger, traits, runs, failures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzMemory::Trigger, traits, cost, runs, failures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzMemory, rounds, programs, seconds, signatures, gists,
                                    triggers)
 
-// A failure costs as much as dozens of passes, so even a trigger that fails one time in five is
-// mostly skipped.
+// It is the share of their time that their failures take.
 double FuzzMemory::Trigger::ChanceToSkip() const {
-  const double share = static_cast<double>(failures) / static_cast<double>(runs + 1);
-  return std::min(0.98, 30 * share / (30 * share + 1 - share));
+  const double share = std::min(1.0, static_cast<double>(failures) / static_cast<double>(runs + 1));
+  return std::min(0.98, cost * share / (cost * share + 1 - share));
 }
 
 FuzzMemory FuzzMemory::Load(const std::string& path) {
@@ -38,17 +38,33 @@ void FuzzMemory::Save(const std::string& path) const {
   WriteFile(path, json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), "\n");
 }
 
-std::vector<size_t> FuzzMemory::TriggersIn(const programs::Traits& traits) const {
-  std::vector<size_t> places;
-  for (size_t i = 0; i < triggers.size(); ++i) {
-    if (std::ranges::includes(traits, triggers[i].traits)) places.push_back(i);
-  }
-  return places;
+programs::Traits FuzzMemory::TraitsOf(const programs::Candidate& candidate) {
+  programs::Traits traits = programs::TraitsOf(candidate.problem, /*with_details=*/true);
+  for (const reference::Caveat caveat : candidate.expected.caveats) traits.insert(fmt::format("caveat {}", static_cast<int>(caveat)));
+  return traits;
 }
 
-void FuzzMemory::Learn(const programs::Traits& traits) {
-  if (!traits.empty() && std::ranges::count(triggers, traits, &Trigger::traits) == 0)
-    triggers.push_back({traits});
+std::string FuzzMemory::KeyOf(const std::string& signature, const programs::Candidate& shrunk) {
+  return signature + " " + Outline(shrunk.problem);
+}
+
+std::vector<std::string> FuzzMemory::TriggersIn(const programs::Traits& traits) const {
+  std::vector<std::string> keys;
+  for (const auto& [key, trigger] : triggers) {
+    if (std::ranges::includes(traits, trigger.traits)) keys.push_back(key);
+  }
+  return keys;
+}
+
+void FuzzMemory::Learn(const programs::Finding& finding, const programs::Traits& traits) {
+  constexpr std::array kCosts = {3, 8, 8, 40, 400};  // By the kind of failure.
+  const programs::Traits shrunk = TraitsOf(finding.shrunk.candidate);
+  const std::string key = KeyOf(finding.signature, finding.shrunk.candidate);
+  const auto known = triggers.find(key);
+  programs::Traits shared;
+  std::ranges::set_intersection(known == triggers.end() ? shrunk : known->second.traits, traits, std::inserter(shared, shared.end()));
+  if (shared.empty() || (known != triggers.end() && known->second.traits == shared)) return;
+  triggers[key] = {shared, static_cast<double>(kCosts[static_cast<size_t>(finding.shrunk.failure.kind)])};
 }
 
 }  // namespace assay::engine

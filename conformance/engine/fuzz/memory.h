@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/conformance/programs/examine/examiner.h"
 #include "assay/conformance/programs/forms.h"
 
 namespace assay::engine {
@@ -13,13 +14,15 @@ namespace assay::engine {
 struct FuzzMemory {
   static constexpr int kFormat = 1;
 
-  // The traits of a shrunk program. Any program that has them all may well fail as that did.
+  // The traits that all the programs which shrank to one outline had. Any program that has them all
+  // may well fail as those did.
   struct Trigger {
     // The chance that such a program is not worth running. It follows how often they fail, so a
     // trigger that says too little does not keep sound programs from running.
     double ChanceToSkip() const;
 
     programs::Traits traits;
+    double cost = 1;  // Of a failure, in programs that pass.
     int64_t runs = 1;
     int64_t failures = 1;
   };
@@ -28,16 +31,22 @@ struct FuzzMemory {
   static FuzzMemory Load(const std::string& path);
   void Save(const std::string& path) const;
 
-  // The places of the triggers that such a program has.
-  std::vector<size_t> TriggersIn(const programs::Traits& traits) const;
-  void Learn(const programs::Traits& traits);
+  // With its details, and what its results rest on.
+  static programs::Traits TraitsOf(const programs::Candidate& candidate);
+  // Of the trigger that it would teach.
+  static std::string KeyOf(const std::string& signature, const programs::Candidate& shrunk);
+
+  // The keys of the triggers that such a program has.
+  std::vector<std::string> TriggersIn(const programs::Traits& traits) const;
+  // `traits` are those of the program before it was shrunk.
+  void Learn(const programs::Finding& finding, const programs::Traits& traits);
 
   int64_t rounds = 0;    // That have been started.
   int64_t programs = 0;  // That have been judged.
   double seconds = 0;
   std::set<std::string> signatures;
   std::set<std::string> gists;  // Of errors and crashes.
-  std::vector<Trigger> triggers;
+  std::map<std::string, Trigger> triggers;
 };
 
 }  // namespace assay::engine

@@ -100,7 +100,7 @@ class Campaign {
 
   struct Round {
     std::vector<Candidate> fresh;
-    std::vector<std::pair<Candidate, std::vector<size_t>>>
+    std::vector<std::pair<Candidate, std::vector<std::string>>>
         doubtful;  // With the triggers that each has.
   };
 
@@ -114,31 +114,31 @@ class Campaign {
     programs::Inputs random(suite::CaseSeed(settings_.seed, fmt::format("fuzz {}", number)));
     Round round;
     for (int64_t draws = 0; draws < 4 * count && std::ssize(round.fresh) < count; ++draws) {
-      programs::Problem problem = programs::Generate(random);
+      Candidate candidate = programs::Generate(random);
       const double luck = static_cast<double>(random.Integer(0, 999)) / 1000;
-      const programs::Traits traits = TraitsOf(problem, /*with_details=*/false);
+      const programs::Traits traits = FuzzMemory::TraitsOf(candidate);
       lock.lock();
-      const std::vector<size_t> triggers = memory_.TriggersIn(traits);
+      const std::vector<std::string> triggers = memory_.TriggersIn(traits);
       double chance_to_skip = 0;
-      for (const size_t i : triggers)
-        chance_to_skip = std::max(chance_to_skip, memory_.triggers[i].ChanceToSkip());
+      for (const std::string& key : triggers)
+        chance_to_skip = std::max(chance_to_skip, memory_.triggers[key].ChanceToSkip());
       lock.unlock();
-      if (luck < chance_to_skip || examiner.NeedsMissingType(problem)) continue;
+      if (luck < chance_to_skip || examiner.NeedsMissingType(candidate.problem)) continue;
       if (chance_to_skip > 0.5) {
-        round.doubtful.emplace_back(Candidate(std::move(problem)), triggers);
+        round.doubtful.emplace_back(std::move(candidate), triggers);
       } else {
-        round.fresh.emplace_back(std::move(problem));
+        round.fresh.push_back(std::move(candidate));
         Tell(triggers, /*runs=*/1, /*failures=*/0);
       }
     }
     return round;
   }
 
-  void Tell(const std::vector<size_t>& triggers, int64_t runs, int64_t failures) {
+  void Tell(const std::vector<std::string>& triggers, int64_t runs, int64_t failures) {
     const std::lock_guard lock(mutex_);
-    for (const size_t i : triggers) {
-      memory_.triggers[i].runs += runs;
-      memory_.triggers[i].failures += failures;
+    for (const std::string& key : triggers) {
+      memory_.triggers[key].runs += runs;
+      memory_.triggers[key].failures += failures;
     }
   }
 
@@ -192,9 +192,9 @@ class Campaign {
 
   void Follow(programs::Examiner& examiner, const runner::RemoteBackend& backend,
               const programs::Suspect& suspect) {
-    const programs::Traits traits = TraitsOf(suspect.candidate.problem, /*with_details=*/false);
+    const programs::Traits traits = FuzzMemory::TraitsOf(suspect.candidate);
     std::unique_lock lock(mutex_);
-    const std::vector<size_t> triggers = memory_.TriggersIn(traits);
+    const std::vector<std::string> triggers = memory_.TriggersIn(traits);
     lock.unlock();
     Tell(triggers, /*runs=*/0, /*failures=*/1);
     const bool looks_known =
@@ -203,14 +203,14 @@ class Campaign {
 
     const Clock::time_point start = Clock::now();
     const std::optional<programs::Finding> finding =
-        examiner.Explain(suspect, [&](const std::string& signature) {
+        examiner.Explain(suspect, [&](const std::string& signature, const Candidate& shrunk) {
           const std::lock_guard known_lock(mutex_);
-          return memory_.signatures.contains(signature);
+          return memory_.triggers.contains(FuzzMemory::KeyOf(signature, shrunk));
         });
     if (!finding) return;
     lock.lock();
     if (!finding->is_flaky)
-      memory_.Learn(TraitsOf(finding->shrunk.candidate.problem, /*with_details=*/false));
+      memory_.Learn(*finding, traits);
     if (!suspect.failure.gist.empty()) memory_.gists.insert(suspect.failure.gist);
     if (!memory_.signatures.insert(finding->signature).second) {
       repeat_seconds_ += Since(start);

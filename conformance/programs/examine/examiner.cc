@@ -97,7 +97,7 @@ std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
 }
 
 std::optional<Finding> Examiner::Explain(const Suspect& suspect,
-                                         const std::function<bool(const std::string&)>& is_known) {
+                                         const Recognizer& is_known) {
   Suspect best = suspect;
   bool is_first = true;
   const Trial fails = [&](const Problem& problem,
@@ -108,12 +108,12 @@ std::optional<Finding> Examiner::Explain(const Suspect& suspect,
     best = {{problem, expected}, std::move(*failure)};
     return best.failure.place;
   };
-  const auto signature = [&] { return Signature(best.candidate.problem, best.failure); };
+  const auto signature = [&] { return Signature(best.candidate, best.failure); };
   Shrink(suspect.candidate.problem, fails,
          {std::chrono::duration<double>(shrink_seconds_),
-          [&](const Problem& /*best*/) { return is_known(signature()); }});
+          [&](const Problem& /*best*/) { return is_known(signature(), best.candidate); }});
   Finding finding{signature(), best};
-  if (is_known(finding.signature)) return finding;
+  if (is_known(finding.signature, best.candidate)) return finding;
   // An earlier program may have damaged the process.
   backend_.Restart();
   const std::optional<Failure> again =

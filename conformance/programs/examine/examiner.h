@@ -39,6 +39,7 @@ struct Finding {
 
 class Examiner {
  public:
+  using Recognizer = std::function<bool(const std::string& signature, const Candidate& shrunk)>;
   using Filter = std::function<bool(const Failure&)>;
 
   Examiner(Backend& backend, double shrink_seconds)
@@ -50,10 +51,10 @@ class Examiner {
   std::vector<Suspect> Sift(std::span<const Candidate* const> candidates,
                             const Filter& of_interest = {});
 
-  // Shrinks it, until it is as small as it gets or has a signature that `is_known`. Nothing if it
+  // Shrinks it, until it is as small as it gets or `is_known`. Nothing if it
   // was only slow.
   std::optional<Finding> Explain(const Suspect& suspect,
-                                 const std::function<bool(const std::string&)>& is_known);
+                                 const Recognizer& is_known);
 
   // Whether the program has a type that the backend was found to lack altogether. That is looked
   // into once something is unsupported.

@@ -9,21 +9,57 @@
 #include "assay/core/base/text.h"
 
 namespace assay::programs {
+namespace {
+
+constexpr size_t kDigestDigits = 6;
+
+bool IsSourceFile(std::string_view name) {
+  return name.ends_with(".cc") || name.ends_with(".h") || name.ends_with(".cpp");
+}
+
+// A backend that lacks such a feature fails in many ops and many ways, all for that one cause.
+std::string FeatureOf(const Candidate& shrunk) {
+  using enum reference::Caveat;
+  const reference::Caveats& caveats = shrunk.expected.caveats;
+  for (const auto& [caveat, name] : {std::pair(kShapeOperand, "shape_operand"), {kPartWindow, "part_window"}, {kComplexTie, "complex_tie"}}) {
+    if (caveats.contains(caveat)) return name;
+  }
+  const auto is_promoted = [](const std::string& trait) { return trait.ends_with(".promoted"); };
+  return std::ranges::any_of(TraitsOf(shrunk.problem, /*with_details=*/false), is_promoted) ? "promoted_region" : "";
+}
+
+std::string NameOfCause(const Candidate& shrunk, const std::string& gist) {
+  constexpr size_t kLongest = 120;  // It names files.
+  if (const std::string feature = FeatureOf(shrunk); !feature.empty()) return feature;
+  if (gist.empty()) {
+    const std::string name = Outline(shrunk.problem);
+    return name.size() <= kLongest ? name : name.substr(0, kLongest) + "-" + ShortDigest(name).substr(0, kDigestDigits);
+  }
+  // The place of a failed check says more than the ops that led there.
+  std::string name = gist.substr(0, gist.find(' '));
+  const bool is_plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos;
+  name = IsSourceFile(name) && is_plain ? name.substr(0, name.find('.')) : RoughOutline(shrunk.problem);
+  return name.substr(0, kLongest) + "-" + ShortDigest(gist).substr(0, kDigestDigits);
+}
+
+}  // namespace
 
 std::string GistOfError(std::string_view message) {
-  constexpr size_t kMostWords = 10;
+  constexpr size_t kLeastWords = 6;
+  constexpr size_t kMostWords = 14;
   std::vector<std::string> words;
   message = Trim(message);
   for (const std::string& word : SplitList(message.substr(0, message.find('\n')))) {
-    // A place in the source is kept, without its line.
     const std::string name = word.substr(0, word.find(':'));
-    const bool is_file = name.ends_with(".cc") || name.ends_with(".h") || name.ends_with(".cpp");
-    if (is_file) {
+    const bool is_label = word.starts_with('[') || word.ends_with("]:");
+    if (IsSourceFile(name)) {
       words.push_back(name.substr(name.rfind('/') + 1));
-    } else if (word.find_first_of("0123456789[]{}%<>") == std::string::npos &&
-               words.size() < kMostWords) {
+    } else if (word.find_first_of(is_label ? "0123456789" : "0123456789[]{}%<>'\"") == std::string::npos) {
       words.push_back(word);
+    } else if (words.size() >= kLeastWords) {
+      break;
     }
+    if (words.size() == kMostWords) break;
   }
   return Join(words, " ");
 }
@@ -45,16 +81,9 @@ std::string GistOfCrash(std::string_view output) {
   return "";
 }
 
-std::string Signature(const Problem& shrunk, const Failure& failure) {
+std::string Signature(const Candidate& shrunk, const Failure& failure) {
   constexpr std::array kKinds = {"wrong", "error", "unsupported", "crash", "timeout"};
-  constexpr size_t kLongest = 120;  // It names files.
-  constexpr size_t kDigits = 6;
-  std::string name = Outline(shrunk, /*with_forms=*/failure.gist.empty());
-  if (name.size() > kLongest)
-    name = name.substr(0, kLongest) + "-" + ShortDigest(name).substr(0, kDigits);
-  if (!failure.gist.empty()) name += "-" + ShortDigest(failure.gist).substr(0, kDigits);
-  return fmt::format("{}{}/{}", report::kSignaturePrefix, kKinds[static_cast<size_t>(failure.kind)],
-                     name);
+  return fmt::format("{}{}/{}", report::kSignaturePrefix, kKinds[static_cast<size_t>(failure.kind)], NameOfCause(shrunk, failure.gist));
 }
 
 }  // namespace assay::programs

@@ -7,18 +7,6 @@
 
 namespace assay::programs {
 
-// A program with its right results.
-struct Candidate {
-  // Throws as Expected::Of does.
-  explicit Candidate(Problem program)
-      : problem(std::move(program)), expected(Expected::Of(problem)) {}
-  Candidate(Problem program, Expected results)
-      : problem(std::move(program)), expected(std::move(results)) {}
-
-  Problem problem;
-  Expected expected;
-};
-
 struct Failure {
   enum class Kind { kWrong, kError, kUnsupported, kCrash, kTimeout };
 
@@ -39,7 +27,7 @@ std::string GistOfError(std::string_view message);
 std::string GistOfCrash(std::string_view output);
 
 // The name of a cause, from its shrunk program: "fuzz/wrong/pad.crops+reduce_window.pads". An error
-// or a crash that says something is named by its ops and a digest of that.
-std::string Signature(const Problem& shrunk, const Failure& failure);
+// or a crash that says something is named by a digest of that, after its source file or its ops.
+std::string Signature(const Candidate& shrunk, const Failure& failure);
 
 }  // namespace assay::programs

@@ -27,6 +27,7 @@ class ScalarFunction {
     Need(draft.depth() < 2);
     Style style = draft.style();
     style.has_arguments = false;
+    style.has_arrays = false;
     style.long_sizes.clear();
     style.empty_axes = 0;
     Draft inner(draft.random(), style);

@@ -100,6 +100,7 @@ const Rule& RuleAfter(Inputs& random, const Rule& previous) {
 }
 
 Values Extend(Draft& draft, const Rule& rule, Value x) {
+  if (rule.family == Family::kCombining && !draft.style().has_arrays) return {};
   draft.Offer({x});
   const int tries = x.type().size() > 2000 ? 2 : 4;
   for (int i = 0; i < tries && rule.Takes(x.type()); ++i) {

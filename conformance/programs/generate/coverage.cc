@@ -57,11 +57,11 @@ void AddCovering(Inputs& random, const Wish& wish, const Sieve& sieve, Problems&
   const int most_failures = 60 + 4 * sieve.draws;
   for (int failures = 0;
        std::ssize(drawn) < sieve.draws && failures < (drawn.empty() ? 60 : most_failures);) {
-    std::optional<Problem> problem = TryToGenerate(random, wish);
+    std::optional<Candidate> problem = TryToGenerate(random, wish);
     std::vector<std::string> goals =
-        problem ? GoalsOf(*problem, wish, sieve) : std::vector<std::string>();
+        problem ? GoalsOf(problem->problem, wish, sieve) : std::vector<std::string>();
     failures += goals.empty() ? 1 : 0;
-    if (problem && !goals.empty()) drawn.emplace_back(std::move(*problem), std::move(goals));
+    if (problem && !goals.empty()) drawn.emplace_back(std::move(problem->problem), std::move(goals));
   }
   for (int count = 0; count < sieve.most && !drawn.empty(); ++count) {
     const auto best =

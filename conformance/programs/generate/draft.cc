@@ -233,6 +233,7 @@ void Draft::CatchUp() {
     for (const ir::ValueId result : ops[ops_run_].results) {
       const ArrayType& type = builder_.TypeOf(result).array;
       Need(type.size() <= kMostElements && type.rank() <= kMostRank);
+      Need(style_.has_arrays || type.rank() == 0);
       Need(type.size() > 0 || style_.empty_axes > 0);
     }
     oracle_.Run(ops[ops_run_]);

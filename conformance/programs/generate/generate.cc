@@ -41,7 +41,7 @@ ArrayType FirstType(Draft& draft, const std::vector<const Rule*>& plan, const Wi
 }
 
 // One op moves to a function of its own.
-void Outline(Inputs& random, Problem& problem) {
+void MoveToFunction(Inputs& random, Problem& problem) {
   ir::Function& main = problem.module.functions[0];
   ir::Op& op = main.body.ops[random.Integer(0, std::ssize(main.body.ops) - 1)];
   ValueIds used = ir::UsedValues(op);
@@ -64,7 +64,7 @@ void Outline(Inputs& random, Problem& problem) {
 
 }  // namespace
 
-std::optional<Problem> TryToGenerate(Inputs& random, const Wish& wish) {
+std::optional<Candidate> TryToGenerate(Inputs& random, const Wish& wish) {
   Style style = Style::Draw(random);
   style.has_arguments = wish.has_arguments.value_or(style.has_arguments);
   if (wish.long_size) style.long_sizes.assign(wish.long_size > 0 ? 1 : 0, *wish.long_size);
@@ -97,13 +97,18 @@ std::optional<Problem> TryToGenerate(Inputs& random, const Wish& wish) {
   results.insert(results.begin(), latest[0]);
   Problem problem = std::move(draft).Finish(results);
   if (wish.chain.empty() && !problem.main().body.ops.empty() && random.Chance(0.03))
-    Outline(random, problem);
-  return problem;
+    MoveToFunction(random, problem);
+  // The draft's oracle took each op in a region by itself, and had more work to spend.
+  try {
+    return Candidate(std::move(problem));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
-Problem Generate(Inputs& random) {
+Candidate Generate(Inputs& random) {
   while (true) {
-    if (std::optional<Problem> problem = TryToGenerate(random)) return std::move(*problem);
+    if (std::optional<Candidate> candidate = TryToGenerate(random)) return std::move(*candidate);
   }
 }
 

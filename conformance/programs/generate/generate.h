@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "assay/conformance/programs/generate/style.h"
-#include "assay/conformance/programs/problem.h"
+#include "assay/conformance/programs/judge/tracked.h"
 
 namespace assay::programs {
 
@@ -18,9 +18,9 @@ struct Wish {
 };
 
 // One try, which gives nothing if its draws lead nowhere.
-std::optional<Problem> TryToGenerate(Inputs& random, const Wish& wish = {});
+std::optional<Candidate> TryToGenerate(Inputs& random, const Wish& wish = {});
 
 // Tries until it has a program.
-Problem Generate(Inputs& random);
+Candidate Generate(Inputs& random);
 
 }  // namespace assay::programs

@@ -29,6 +29,8 @@ struct Style {
   std::array<double, 6> sources = {};  // Weights, by Source.
   bool has_arguments = true;           // If not, a compiler can fold the whole program.
 
+  bool has_arrays = true;  // Not in a region over elements.
+
   int64_t largest_size = 1;         // Of an ordinary axis.
   double empty_axes = 0;            // The chance that an axis has size 0.
   std::vector<int64_t> long_sizes;  // Each goes to one axis.

@@ -27,4 +27,16 @@ struct Expected {
   reference::Caveats caveats;
 };
 
+// A program with its right results.
+struct Candidate {
+  // Throws as Expected::Of does.
+  explicit Candidate(Problem program)
+      : problem(std::move(program)), expected(Expected::Of(problem)) {}
+  Candidate(Problem program, Expected results)
+      : problem(std::move(program)), expected(std::move(results)) {}
+
+  Problem problem;
+  Expected expected;
+};
+
 }  // namespace assay::programs

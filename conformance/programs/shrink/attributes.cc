@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <optional>
 
+#include "assay/conformance/reference/scalar.h"
 #include "assay/core/ir/op_attributes.h"
 
 namespace assay::programs {
@@ -37,7 +40,35 @@ constexpr std::array kPlainNumbers = std::to_array<Plain>({
     {"window_strides", 1},
 });
 
-constexpr std::array kOptional = {"compare_type", "precision_config"};
+// Of each pair, the first gives way to the second.
+constexpr std::array kPlainerWords = std::to_array<std::array<std::string_view, 3>>({
+    {"compare_type", "TOTALORDER", "FLOAT"},
+    {"comparison_direction", "GE", "GT"},
+    {"comparison_direction", "LE", "LT"},
+    {"comparison_direction", "NE", "LT"},
+    {"comparison_direction", "NE", "GT"},
+});
+
+// The value of a constant that is one small whole number throughout.
+std::optional<int64_t> SmallConstant(const ir::Op& op) {
+  if (op.kind != ir::OpKind::kConstant) return std::nullopt;
+  const HostArray& data = op.attributes.DenseArray("value").data;
+  if (data.size() != 1) return std::nullopt;
+  const reference::Scalar value = reference::Read(data, 0);
+  if (!(std::abs(value) < 1000) || value != std::trunc(value.real())) return std::nullopt;
+  return static_cast<int64_t>(value.real());
+}
+
+// From the boldest step towards zero to the least.
+Dims Nearer(int64_t distance) {
+  if (distance == 0) return {};
+  const int64_t unit = distance > 0 ? 1 : -1;
+  Dims steps = {0, unit, distance / 2, distance - unit};
+  std::erase(steps, distance);
+  std::ranges::sort(steps, {}, [](int64_t step) { return std::abs(step); });
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  return steps;
+}
 
 bool IsSingle(const ir::Attribute& attribute) {
   return attribute.kind == ir::Attribute::Kind::kInteger ||
@@ -73,18 +104,23 @@ Dims AxesOf(const ir::Op& op) {
 std::vector<ir::Attributes> PlainerAttributes(const ir::Op& op) {
   std::vector<ir::Attributes> whole;
   std::vector<ir::Attributes> entries;
-  for (const char* name : kOptional) {
-    if (op.attributes.Find(name) != nullptr) whole.emplace_back(op.attributes).Take(name);
+  if (op.attributes.Find("precision_config") != nullptr) whole.emplace_back(op.attributes).Take("precision_config");
+  for (const auto& [name, odd, plain] : kPlainerWords) {
+    if (op.attributes.Text(name, "") == odd)
+      whole.emplace_back(op.attributes).Set(name, ir::Attribute::Enum(op.attributes.Find(name)->tag, std::string(plain)));
+  }
+  for (const int64_t value : Nearer(SmallConstant(op).value_or(0))) {
+    const ArrayType& type = op.attributes.DenseArray("value").type;
+    HostArray element({type.element, {}});
+    reference::Write(element, 0, static_cast<reference::Wide>(value));
+    whole.push_back({{"value", ir::Attribute::Splat(type, element)}});
   }
   for (const auto& [name, plain] : kPlainNumbers) {
     const Dims numbers = NumbersOf(op, name);
     if (std::ranges::count(numbers, plain) + 1 < std::ssize(numbers))
       whole.push_back(WithNumbers(op, name, Dims(numbers.size(), plain)));
     for (size_t i = 0; i < numbers.size(); ++i) {
-      const int64_t distance = numbers[i] - plain;
-      Dims steps = {0, distance / 2, distance - (distance > 0 ? 1 : -1)};
-      steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
-      for (const int64_t step : distance == 0 ? Dims() : steps) {
+      for (const int64_t step : Nearer(numbers[i] - plain)) {
         Dims plainer = numbers;
         plainer[i] = plain + step;
         entries.push_back(WithNumbers(op, name, plainer));
@@ -101,7 +137,9 @@ std::vector<ir::Attributes> PlainerAttributes(const ir::Op& op) {
 
 int64_t Strangeness(const ir::Op& op) {
   int64_t strangeness = std::ranges::is_sorted(AxesOf(op)) ? 0 : 1;
-  for (const char* name : kOptional) strangeness += op.attributes.Find(name) != nullptr ? 1 : 0;
+  strangeness += op.attributes.Find("precision_config") != nullptr ? 1 : 0;
+  strangeness += std::abs(SmallConstant(op).value_or(0));
+  for (const auto& [name, odd, plain] : kPlainerWords) strangeness += op.attributes.Text(name, "") == odd ? 1 : 0;
   for (const auto& [name, plain] : kPlainNumbers) {
     for (const int64_t number : NumbersOf(op, name)) strangeness += std::abs(number - plain);
   }

@@ -129,6 +129,14 @@ class Refitter {
     }
   }
 
+  // They may be no larger than what they update.
+  void FitUpdates(const ir::Op& op) {
+    for (const Link& link : LinksOf(op, main_)) {
+      if (!link.has_one_size && link.axes.size() == 2) Fit(link.axes[1], std::min(SizeOf(link.axes[0]), SizeOf(link.axes[1])));
+    }
+    FitOperands(op);
+  }
+
   void FitAttributes(ir::Op& op) {
     const Dims dims = DimsOf(op.operands[0]);
     ir::Attributes& attributes = op.attributes;
@@ -153,6 +161,8 @@ class Refitter {
       for (size_t i = 0; i < axes.size(); ++i) {
         if (dims.at(i) != 1) DimsOf(op.results[0]).at(axes[i]) = dims[i];
       }
+    } else if (op.kind == OpKind::kScatter || op.kind == OpKind::kDynamicUpdateSlice) {
+      FitUpdates(op);
     } else if (op.kind == OpKind::kSelectAndScatter) {
       const Dims positions = ir::Window::Of(op).Positions(dims);
       for (int64_t axis = 0; axis < std::ssize(positions); ++axis)
@@ -292,6 +302,21 @@ class AxisRemover {
   const Axes& gone_;
 };
 
+// The index vector loses its entries for axes that are to go. Those after one move to its front.
+void DropIndices(ir::Op& op, const Axes& gone, Leaves& leaves) {
+  ir::IndexingAxes axes = ir::IndexingAxes::Of(op);
+  Dims& map = axes.index_map;
+  for (const Axis axis : gone) {
+    const auto entry = std::ranges::find(map, axis.axis);
+    if (axis.value != op.operands[0] || entry == map.end()) continue;
+    ir::Require(map.size() > 1, "the op needs an index");
+    leaves.Resize({op.operands[op.results.size()], axes.index_vector}, entry - map.begin() + 1, std::ssize(map) - 1);
+    std::rotate(map.begin(), entry + 1, map.end());
+    map.pop_back();
+  }
+  op.attributes.Set(op.kind == OpKind::kGather ? "dimension_numbers" : "scatter_dimension_numbers", axes.ToAttribute(op.kind));
+}
+
 }  // namespace
 
 std::vector<Axes> AxisSets(const Problem& problem, bool of_any_size) {
@@ -331,8 +356,12 @@ Problem WithAxesCut(Problem problem, const Axes& axes, int64_t start, int64_t si
 }
 
 Problem WithoutAxes(Problem problem, const Axes& axes) {
-  Change(problem.module.functions[0].body, [&](ir::Op& op) { AxisRemover(op, axes).Run(); });
   Leaves leaves(problem);
+  ir::Function& main = problem.module.functions[0];
+  Change(main.body, [&](ir::Op& op) {
+    if (op.kind == OpKind::kGather || op.kind == OpKind::kScatter) DropIndices(op, axes, leaves);
+    AxisRemover(op, axes).Run();
+  });
   // The sets are in order, so each value's later axes go first.
   std::for_each(axes.rbegin(), axes.rend(), [&](Axis axis) { leaves.Remove(axis); });
   return Refitted(std::move(problem));

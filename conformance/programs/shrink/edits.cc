@@ -1,6 +1,7 @@
 #include "assay/conformance/programs/shrink/edits.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "assay/conformance/programs/shrink/axes.h"
@@ -55,6 +56,14 @@ const Op& OuterOp(Problem& problem, size_t op) {
   return found;
 }
 
+// StableHLO's dialect can do without it, but the specification cannot.
+void NameCompareType(const ir::Function& function, Op& compare) {
+  constexpr std::array kByKind = {"UNSIGNED", "SIGNED", "UNSIGNED", "FLOAT", "FLOAT"};
+  const ElementType type = function.ArrayOf(compare.operands[0]).element;
+  if (IsFloat(type) && compare.attributes.Text("compare_type", "") == "TOTALORDER") return;
+  compare.attributes.Set("compare_type", ir::Attribute::Enum("comparison_type", kByKind[static_cast<size_t>(Info(type).kind)]));
+}
+
 void EraseAt(ValueIds& values, std::initializer_list<size_t> places_from_last) {
   for (const size_t place : places_from_last)
     values.erase(values.begin() + static_cast<int64_t>(place));
@@ -90,6 +99,9 @@ Problem Tidied(Problem problem) {
     problem.inputs.erase(problem.inputs.begin() + i);
   }
   main.parameter_attributes.clear();
+  Change(main.body, [&](Op& op) {
+    if (op.kind == OpKind::kCompare) NameCompareType(main, op);
+  });
   const ValueIds outer = ir::UsedValues({.regions = {main.body}});
   ir::Require(outer.empty(), "a value is used that nothing makes");
   ir::Verify(problem.module);
@@ -134,8 +146,20 @@ Problem Returning(Problem problem, ValueIds values) {
 }
 
 Problem WithOpAsInput(Problem problem, size_t op) {
-  const Op& found = OuterOp(problem, op);
-  std::ranges::move(ValuesOf(problem, found.results), std::back_inserter(problem.inputs));
+  const Op& found = OpAt(problem, op);
+  if (&RegionOf(problem, found) == &MainOf(problem).body) {
+    std::ranges::move(ValuesOf(problem, found.results), std::back_inserter(problem.inputs));
+  } else {
+    ir::Walk(problem.main().body, [&](const Op& outer) {
+      for (size_t i = 0; outer.kind < OpKind::kAfterAll && i < outer.regions.size(); ++i)
+        ir::Walk(outer.regions[i], [&](const Op& inner) { ir::Require(&inner != &found, "the op works on elements"); });
+    });
+    for (const ir::Type& type : problem.main().TypesOf(found.results)) {
+      ir::Require(type.is_array(), "only an array can be an input");
+      HostArray& counts = problem.inputs.emplace_back(type.array);
+      for (int64_t i = 0; i < counts.size(); ++i) reference::Write(counts, i, static_cast<reference::Wide>(1 + i % 7));
+    }
+  }
   std::ranges::copy(found.results, std::back_inserter(MainOf(problem).body.parameters));
   Substitute(problem, found, {});
   return Tidied(std::move(problem));
@@ -150,7 +174,7 @@ Problem WithOpAsConstant(Problem problem, size_t op) {
   return Tidied(std::move(problem));
 }
 
-Problem WithRegionInPlace(Problem problem, size_t op, size_t region) {
+Problem WithRegionInPlace(Problem problem, size_t op, size_t region, bool is_all) {
   const Op& found = OpAt(problem, op);
   Op outer = found;
   ir::Require(outer.kind >= OpKind::kAfterAll && region < outer.regions.size(),
@@ -161,7 +185,7 @@ Problem WithRegionInPlace(Problem problem, size_t op, size_t region) {
   ReplaceUses(inner, inner.parameters, outer.operands);
   Substitute(problem, found, inner.ops);
   ReplaceUses(MainOf(problem).body, outer.results, inner.results);
-  return Tidied(std::move(problem));
+  return is_all ? Returning(std::move(problem), inner.results) : Tidied(std::move(problem));
 }
 
 Problem WithOnlyRegion(Problem problem, size_t op, size_t region, int64_t element) {
@@ -204,7 +228,7 @@ Problem WithOpBypassed(Problem problem, size_t op, size_t operand) {
   return keeps_type ? Tidied(std::move(problem)) : Refitted(std::move(problem));
 }
 
-Problem WithPlainOp(Problem problem, size_t op) {
+Problem WithPlainOp(Problem problem, size_t op, size_t way) {
   Op& found = OpAt(problem, op);
   ir::Require(ir::IsElementwise(found.kind), "the op is not elementwise");
   const ir::Function& main = problem.main();
@@ -212,6 +236,7 @@ Problem WithPlainOp(Problem problem, size_t op) {
                 [&](ValueId id) { return main.types[id] != main.types[found.results[0]]; });
   ir::Require(!found.operands.empty(), "no operand has the result's type");
   found.operands.resize(std::min<size_t>(found.operands.size(), 2));
+  if (way < found.operands.size()) found.operands = {found.operands[way]};
   found.kind = found.operands.size() == 2 ? OpKind::kAdd : OpKind::kNegate;
   found.attributes = {};
   return Tidied(std::move(problem));
@@ -312,8 +337,7 @@ Problem WithType(Problem problem, ElementType from, ElementType to) {
     if (type.array.element == from) type.array.element = to;
   }
   Change(MainOf(problem).body, [&](Op& op) {
-    if (op.kind == OpKind::kCompare && !IsFloat(problem.main().ArrayOf(op.operands[0]).element))
-      op.attributes.Take("compare_type");
+    if (op.kind == OpKind::kCompare) MainOf(problem).types[op.results[0]].array.element = ElementType::kBool;
     if (op.kind != OpKind::kConstant) return;
     const ir::Dense& dense = op.attributes.DenseArray("value");
     const HostArray data = Recast(dense.data, from, to);

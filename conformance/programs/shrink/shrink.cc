@@ -73,7 +73,7 @@ Size SizeOf(const Problem& problem) {
       size.odd_ops += op.kind == OpKind::kAdd || op.kind == OpKind::kNegate ? 0
                       : op.kind == OpKind::kMaximum                         ? 1
                                                                             : 2;
-      size.odd_attributes += Strangeness(op);
+      size.odd_attributes += Strangeness(op) + (op.kind == OpKind::kConstant ? 1 : 0);
       for (const ir::ValueId result : op.results) add_shape(function.ArrayOf(result).dims);
     });
   }
@@ -210,7 +210,7 @@ class Shrinker {
     constexpr std::array kPlainOps = {OpKind::kAdd, OpKind::kMaximum, OpKind::kCompare};
     for (size_t region = 0; region < op.regions.size(); ++region) {
       const bool is_compound = op.regions[region].ops.size() > 1 || op.kind == OpKind::kMap;
-      if (Try([&] { return WithRegionInPlace(best_, number, region); }) ||
+      if (TryEach(2, [&](size_t i) { return WithRegionInPlace(best_, number, region, i == 1); }) ||
           TryEach(kPlainOps.size(),
                   [&](size_t i) { return WithPlainRegion(best_, number, region, kPlainOps[i]); }) ||
           TryEach(is_compound ? 3 : 0, [&](size_t i) {
@@ -236,7 +236,7 @@ class Shrinker {
           TryEach(types.size(), [&](size_t i) { return WithType(best_, from, types[i]); });
     }
     is_changed |= ForEachOp([&](size_t number, const ir::Op& op) {
-      if (op.kind != OpKind::kConstant) return Try([&] { return WithPlainOp(best_, number); });
+      if (op.kind != OpKind::kConstant) return TryEach(3, [&](size_t way) { return WithPlainOp(best_, number, way); });
       return IsData(op.results[0]) && Try([&] { return WithOpAsInput(best_, number); });
     });
     is_changed |= ForEachOp([&](size_t number, const ir::Op& /*op*/) {

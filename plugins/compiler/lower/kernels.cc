@@ -15,7 +15,8 @@ Launch KernelWriter::MakeKernel(const Dims& dims, const Body& body) {
   std::optional<Emitter> emitter(std::in_place, function_, fusion_, target_, 1, size);
   const Reg flat = emitter->builder().Column();
   body(*emitter, {dims, flat});
-  if (emitter->HasDivided(flat)) {
+  // The place of a single work item is the constant 0, which other indices may be too.
+  if (size > 1 && emitter->HasDivided(flat)) {
     size_t last = dims.size() - 1;
     while (dims[last] == 1) --last;
     emitter.emplace(function_, fusion_, target_, size / dims[last], dims[last]);
