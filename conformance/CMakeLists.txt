@@ -100,7 +100,7 @@ add_library(assay_engine STATIC
   engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/fuzz.cc
   engine/commands/merge.cc engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
-  engine/fuzz/memory.cc engine/fuzz/search.cc
+  engine/fuzz/campaign.cc engine/fuzz/memory.cc engine/fuzz/novelty.cc engine/fuzz/search.cc
   runner/generated.cc runner/launcher.cc runner/parallel.cc runner/process.cc runner/program_server.cc
   runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
 target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites} PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)

@@ -89,8 +89,7 @@ class RecipeTest final : public suite::CaseTest {
   void ShowCost(const Executable& executable) const {
     for (const auto& [property, value] : internal::CostOf(executable)) {
       std::string name = property;
-      std::ranges::replace_if(
-          name, [](unsigned char c) { return std::isspace(c) != 0; }, '_');
+      std::ranges::replace_if(name, [](unsigned char c) { return std::isspace(c) != 0; }, '_');
       const auto* const real = std::get_if<double>(&value);
       const bool whole = real != nullptr && *real == std::floor(*real);
       findings().note +=

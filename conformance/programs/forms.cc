@@ -199,12 +199,14 @@ class FormFinder {
     Detail(DimsOf(1).size() == shared, "no_columns");
   }
 
-  // Whether the op adds or takes away a constant whole number over 1 from a parameter of its region.
+  // Whether the op adds or takes away a constant whole number over 1 from a parameter of its
+  // region.
   bool IsLongStep(const ir::Op& op, const ir::Region& body) const {
     if (op.kind != OpKind::kAdd && op.kind != OpKind::kSubtract) return false;
     bool is_long = false;
     ir::Walk(function_.body, [&](const ir::Op& other) {
-      if (other.kind != OpKind::kConstant || std::ranges::count(op.operands, other.results[0]) == 0) return;
+      if (other.kind != OpKind::kConstant || std::ranges::count(op.operands, other.results[0]) == 0)
+        return;
       const HostArray& data = other.attributes.DenseArray("value").data;
       is_long = data.dims().empty() && std::abs(reference::Read(data, 0)) > 1;
     });
@@ -305,6 +307,12 @@ void AddNodes(const ir::Function& function, const ir::Region& region, bool is_in
     Node& node =
         nodes.emplace_back(&op, std::string(Info(op.kind).short_name()), FormsOf(op, function));
     if (is_folded && !op.operands.empty()) node.forms.push_back({"constant", Form::kOfData});
+    for (size_t i = 0; !is_folded && i < std::min<size_t>(op.operands.size(), 2); ++i) {
+      if (constants.contains(op.operands[i]))
+        node.forms.push_back({i == 0 ? "first_constant" : "second_constant"});
+    }
+    if (op.operands.size() > 1 && op.operands[0] == op.operands[1])
+      node.forms.push_back({"same_operands"});
     for (const ir::Region& inner : op.regions)
       AddNodes(function, inner, /*is_inner=*/true, constants, nodes);
   }
@@ -342,11 +350,38 @@ Traits TraitsOf(const Problem& problem, bool with_details) {
   return traits;
 }
 
+std::vector<uint64_t> CombinationsOf(const Problem& problem) {
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+  std::vector<uint64_t> combinations;
+  const auto combine = [&](const std::vector<uint64_t>& firsts,
+                           const std::vector<uint64_t>& seconds, uint64_t salt) {
+    for (const uint64_t first : firsts) {
+      for (const uint64_t second : seconds) combinations.push_back(first * kOdd + second + salt);
+    }
+  };
+  std::map<ir::ValueId, std::vector<uint64_t>> makers;
+  for (const Node& node : NodesOf(problem)) {
+    std::vector<uint64_t> all = {StableHash(node.name)};
+    std::vector<uint64_t> telling = all;
+    for (const Form& form : node.forms) {
+      all.push_back(StableHash(node.name + form.name));
+      if (form.use == Form::kOfOp) telling.push_back(all.back());
+    }
+    combine(all, all, 0);
+    for (size_t i = 0; i < node.op->operands.size(); ++i) {
+      if (const auto maker = makers.find(node.op->operands[i]); maker != makers.end())
+        combine(maker->second, all, i + 1);
+    }
+    for (const ir::ValueId result : node.op->results) makers[result] = telling;
+  }
+  return combinations;
+}
+
 std::string RoughOutline(const Problem& problem) {
   const std::vector<Node> nodes = NodesOf(problem);
   std::set<std::string> names;
   for (const Node& node : nodes) {
-    if (!node.op->regions.empty() && node.op->kind < OpKind::kAfterAll) return "region";
+    if (!node.op->regions.empty()) return "region";
     if (!ir::IsElementwise(node.op->kind)) names.insert(node.name);
   }
   return names.empty() ? "elementwise" : Join(std::vector(names.begin(), names.end()), "+");
@@ -358,8 +393,10 @@ std::string Outline(const Problem& problem) {
   std::set<std::string> data;
   for (const Node& node : nodes) {
     std::string name = node.name;
+    // There are many ways to come to an empty array.
+    const bool is_empty = std::ranges::count(node.forms, "empty", &Form::name) > 0;
     for (const Form& form : node.forms) {
-      if (form.use == Form::kOfOp) name += "." + form.name;
+      if (form.use == Form::kOfOp && !is_empty) name += "." + form.name;
       if (form.use == Form::kOfData) data.insert(form.name);
     }
     if (std::ranges::count(ops, name) == 0) ops.push_back(name);

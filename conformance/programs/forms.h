@@ -28,10 +28,13 @@ std::vector<Form> FormsOf(const ir::Op& op, const ir::Function& function);
 using Traits = std::set<std::string>;
 Traits TraitsOf(const Problem& problem, bool with_details);
 
+// Hashes of each two forms of an op, and of each form of an op with each of one that it feeds.
+std::vector<uint64_t> CombinationsOf(const Problem& problem);
+
 // A shrunk program's ops in order, each with its forms, and then those of its data:
 // "pad.crops+reduce_window.pads@empty".
 std::string Outline(const Problem& problem);
-// Only the ops that are not elementwise. If one has a region over elements, just "region".
+// Only the ops that are not elementwise. If one has a region, just "region".
 std::string RoughOutline(const Problem& problem);
 
 }  // namespace assay::programs

@@ -107,7 +107,9 @@ GeneratedCases::GeneratedCases(const Launcher& launcher, const Settings& setting
 
 std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>& suspects) {
   std::map<std::string, Cause> causes;
-  const auto is_known = [&](const std::string& signature, const programs::Candidate& /*shrunk*/) { return known_.contains(signature); };
+  const auto is_known = [&](const std::string& signature, const programs::Candidate& /*shrunk*/) {
+    return known_.contains(signature);
+  };
   for (const programs::Suspect& suspect : suspects) {
     if (settings_.stop_at_first_miss || known_.size() >= kMostCauses) {
       // With no signature, only a waiver of the whole case covers it.
@@ -115,7 +117,8 @@ std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>
       if (!causes.contains("") || report::IsFailure(result.status)) causes[""] = {result};
     } else if (const std::optional<programs::Finding> finding =
                    examiner_.Explain(suspect, is_known)) {
-      if (!known_.contains(finding->signature)) known_[finding->signature] = CauseOf(*finding, profiles_);
+      if (!known_.contains(finding->signature))
+        known_[finding->signature] = CauseOf(*finding, profiles_);
       causes[finding->signature] = known_[finding->signature];
     }
   }

@@ -40,7 +40,8 @@ void FuzzMemory::Save(const std::string& path) const {
 
 programs::Traits FuzzMemory::TraitsOf(const programs::Candidate& candidate) {
   programs::Traits traits = programs::TraitsOf(candidate.problem, /*with_details=*/true);
-  for (const reference::Caveat caveat : candidate.expected.caveats) traits.insert(fmt::format("caveat {}", static_cast<int>(caveat)));
+  for (const reference::Caveat caveat : candidate.expected.caveats)
+    traits.insert(fmt::format("caveat {}", static_cast<int>(caveat)));
   return traits;
 }
 
@@ -48,12 +49,12 @@ std::string FuzzMemory::KeyOf(const std::string& signature, const programs::Cand
   return signature + " " + Outline(shrunk.problem);
 }
 
-std::vector<std::string> FuzzMemory::TriggersIn(const programs::Traits& traits) const {
-  std::vector<std::string> keys;
-  for (const auto& [key, trigger] : triggers) {
-    if (std::ranges::includes(traits, trigger.traits)) keys.push_back(key);
+std::vector<FuzzMemory::Trigger*> FuzzMemory::TriggersIn(const programs::Traits& traits) {
+  std::vector<Trigger*> found;
+  for (auto& [key, trigger] : triggers) {
+    if (std::ranges::includes(traits, trigger.traits)) found.push_back(&trigger);
   }
-  return keys;
+  return found;
 }
 
 void FuzzMemory::Learn(const programs::Finding& finding, const programs::Traits& traits) {
@@ -62,9 +63,11 @@ void FuzzMemory::Learn(const programs::Finding& finding, const programs::Traits&
   const std::string key = KeyOf(finding.signature, finding.shrunk.candidate);
   const auto known = triggers.find(key);
   programs::Traits shared;
-  std::ranges::set_intersection(known == triggers.end() ? shrunk : known->second.traits, traits, std::inserter(shared, shared.end()));
+  std::ranges::set_intersection(known == triggers.end() ? shrunk : known->second.traits, traits,
+                                std::inserter(shared, shared.end()));
   if (shared.empty() || (known != triggers.end() && known->second.traits == shared)) return;
-  triggers[key] = {shared, static_cast<double>(kCosts[static_cast<size_t>(finding.shrunk.failure.kind)])};
+  triggers[key] = {shared,
+                   static_cast<double>(kCosts[static_cast<size_t>(finding.shrunk.failure.kind)])};
 }
 
 }  // namespace assay::engine

@@ -36,8 +36,8 @@ struct FuzzMemory {
   // Of the trigger that it would teach.
   static std::string KeyOf(const std::string& signature, const programs::Candidate& shrunk);
 
-  // The keys of the triggers that such a program has.
-  std::vector<std::string> TriggersIn(const programs::Traits& traits) const;
+  // Those that such a program has.
+  std::vector<Trigger*> TriggersIn(const programs::Traits& traits);
   // `traits` are those of the program before it was shrunk.
   void Learn(const programs::Finding& finding, const programs::Traits& traits);
 

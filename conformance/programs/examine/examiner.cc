@@ -96,8 +96,7 @@ std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
   return suspects;
 }
 
-std::optional<Finding> Examiner::Explain(const Suspect& suspect,
-                                         const Recognizer& is_known) {
+std::optional<Finding> Examiner::Explain(const Suspect& suspect, const Recognizer& is_known) {
   Suspect best = suspect;
   bool is_first = true;
   const Trial fails = [&](const Problem& problem,

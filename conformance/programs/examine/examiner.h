@@ -53,8 +53,7 @@ class Examiner {
 
   // Shrinks it, until it is as small as it gets or `is_known`. Nothing if it
   // was only slow.
-  std::optional<Finding> Explain(const Suspect& suspect,
-                                 const Recognizer& is_known);
+  std::optional<Finding> Explain(const Suspect& suspect, const Recognizer& is_known);
 
   // Whether the program has a type that the backend was found to lack altogether. That is looked
   // into once something is unsupported.

@@ -21,11 +21,15 @@ bool IsSourceFile(std::string_view name) {
 std::string FeatureOf(const Candidate& shrunk) {
   using enum reference::Caveat;
   const reference::Caveats& caveats = shrunk.expected.caveats;
-  for (const auto& [caveat, name] : {std::pair(kShapeOperand, "shape_operand"), {kPartWindow, "part_window"}, {kComplexTie, "complex_tie"}}) {
+  for (const auto& [caveat, name] : {std::pair(kShapeOperand, "shape_operand"),
+                                     {kPartWindow, "part_window"},
+                                     {kComplexTie, "complex_tie"}}) {
     if (caveats.contains(caveat)) return name;
   }
   const auto is_promoted = [](const std::string& trait) { return trait.ends_with(".promoted"); };
-  return std::ranges::any_of(TraitsOf(shrunk.problem, /*with_details=*/false), is_promoted) ? "promoted_region" : "";
+  return std::ranges::any_of(TraitsOf(shrunk.problem, /*with_details=*/false), is_promoted)
+             ? "promoted_region"
+             : "";
 }
 
 std::string NameOfCause(const Candidate& shrunk, const std::string& gist) {
@@ -33,12 +37,16 @@ std::string NameOfCause(const Candidate& shrunk, const std::string& gist) {
   if (const std::string feature = FeatureOf(shrunk); !feature.empty()) return feature;
   if (gist.empty()) {
     const std::string name = Outline(shrunk.problem);
-    return name.size() <= kLongest ? name : name.substr(0, kLongest) + "-" + ShortDigest(name).substr(0, kDigestDigits);
+    return name.size() <= kLongest
+               ? name
+               : name.substr(0, kLongest) + "-" + ShortDigest(name).substr(0, kDigestDigits);
   }
   // The place of a failed check says more than the ops that led there.
   std::string name = gist.substr(0, gist.find(' '));
-  const bool is_plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos;
-  name = IsSourceFile(name) && is_plain ? name.substr(0, name.find('.')) : RoughOutline(shrunk.problem);
+  const bool is_plain =
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos;
+  name = IsSourceFile(name) && is_plain ? name.substr(0, name.find('.'))
+                                        : RoughOutline(shrunk.problem);
   return name.substr(0, kLongest) + "-" + ShortDigest(gist).substr(0, kDigestDigits);
 }
 
@@ -54,7 +62,8 @@ std::string GistOfError(std::string_view message) {
     const bool is_label = word.starts_with('[') || word.ends_with("]:");
     if (IsSourceFile(name)) {
       words.push_back(name.substr(name.rfind('/') + 1));
-    } else if (word.find_first_of(is_label ? "0123456789" : "0123456789[]{}%<>'\"") == std::string::npos) {
+    } else if (word.find_first_of(is_label ? "0123456789" : "0123456789[]{}%<>'\"") ==
+               std::string::npos) {
       words.push_back(word);
     } else if (words.size() >= kLeastWords) {
       break;
@@ -83,7 +92,8 @@ std::string GistOfCrash(std::string_view output) {
 
 std::string Signature(const Candidate& shrunk, const Failure& failure) {
   constexpr std::array kKinds = {"wrong", "error", "unsupported", "crash", "timeout"};
-  return fmt::format("{}{}/{}", report::kSignaturePrefix, kKinds[static_cast<size_t>(failure.kind)], NameOfCause(shrunk, failure.gist));
+  return fmt::format("{}{}/{}", report::kSignaturePrefix, kKinds[static_cast<size_t>(failure.kind)],
+                     NameOfCause(shrunk, failure.gist));
 }
 
 }  // namespace assay::programs

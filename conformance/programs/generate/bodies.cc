@@ -74,9 +74,7 @@ Monoid PlainMonoid(Draft& draft, ElementType type) {
   // On data that is never negative, 0 will do for a maximum.
   if (op == kMaximum && draft.style().is_positive && random.Chance(0.5)) identity = 0;
   const bool is_swapped = draft.Unusual();
-  return {[=](Value a, Value b) {
-            return Apply(op, is_swapped ? Values{b, a} : Values{a, b});
-          },
+  return {[=](Value a, Value b) { return Apply(op, is_swapped ? Values{b, a} : Values{a, b}); },
           identity};
 }
 

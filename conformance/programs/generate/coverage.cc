@@ -61,7 +61,8 @@ void AddCovering(Inputs& random, const Wish& wish, const Sieve& sieve, Problems&
     std::vector<std::string> goals =
         problem ? GoalsOf(problem->problem, wish, sieve) : std::vector<std::string>();
     failures += goals.empty() ? 1 : 0;
-    if (problem && !goals.empty()) drawn.emplace_back(std::move(problem->problem), std::move(goals));
+    if (problem && !goals.empty())
+      drawn.emplace_back(std::move(problem->problem), std::move(goals));
   }
   for (int count = 0; count < sieve.most && !drawn.empty(); ++count) {
     const auto best =

@@ -78,9 +78,8 @@ Values SelectRule(Draft& draft, OpKind op, Value x) {
     const Values alike = draft.InUse([&](const ArrayType& type) { return type.dims == x.dims(); });
     const ElementType type =
         random.Chance(0.7) ? random.Pick(alike).element() : DrawType(random, "BSUFC");
-    const Values known = draft.InUse([&](const ArrayType& each) {
-      return each == ArrayType{type, x.dims()};
-    });
+    const Values known =
+        draft.InUse([&](const ArrayType& each) { return each == ArrayType{type, x.dims()}; });
     const Value first =
         !known.empty() && random.Chance(0.6)
             ? random.Pick(known)

@@ -104,10 +104,12 @@ Dims AxesOf(const ir::Op& op) {
 std::vector<ir::Attributes> PlainerAttributes(const ir::Op& op) {
   std::vector<ir::Attributes> whole;
   std::vector<ir::Attributes> entries;
-  if (op.attributes.Find("precision_config") != nullptr) whole.emplace_back(op.attributes).Take("precision_config");
+  if (op.attributes.Find("precision_config") != nullptr)
+    whole.emplace_back(op.attributes).Take("precision_config");
   for (const auto& [name, odd, plain] : kPlainerWords) {
     if (op.attributes.Text(name, "") == odd)
-      whole.emplace_back(op.attributes).Set(name, ir::Attribute::Enum(op.attributes.Find(name)->tag, std::string(plain)));
+      whole.emplace_back(op.attributes)
+          .Set(name, ir::Attribute::Enum(op.attributes.Find(name)->tag, std::string(plain)));
   }
   for (const int64_t value : Nearer(SmallConstant(op).value_or(0))) {
     const ArrayType& type = op.attributes.DenseArray("value").type;
@@ -139,7 +141,8 @@ int64_t Strangeness(const ir::Op& op) {
   int64_t strangeness = std::ranges::is_sorted(AxesOf(op)) ? 0 : 1;
   strangeness += op.attributes.Find("precision_config") != nullptr ? 1 : 0;
   strangeness += std::abs(SmallConstant(op).value_or(0));
-  for (const auto& [name, odd, plain] : kPlainerWords) strangeness += op.attributes.Text(name, "") == odd ? 1 : 0;
+  for (const auto& [name, odd, plain] : kPlainerWords)
+    strangeness += op.attributes.Text(name, "") == odd ? 1 : 0;
   for (const auto& [name, plain] : kPlainNumbers) {
     for (const int64_t number : NumbersOf(op, name)) strangeness += std::abs(number - plain);
   }

@@ -20,10 +20,11 @@ using ir::ValueId;
 HostArray Resized(const HostArray& array, int64_t axis, int64_t start, int64_t size) {
   ArrayType type = array.type();
   const int64_t before = std::exchange(type.dims[axis], size);
+  ir::Require(type.size() <= std::max<int64_t>(4 * array.size(), 1024), "the array would grow");
   HostArray resized(type);
   if (array.size() == 0 || resized.size() == 0) return resized;
   const size_t row = RowMajorStrides(type.dims)[axis] * ByteWidth(type.element);
-  for (size_t i = 0; i * row < type.bytes(); ++i) {
+  for (size_t i = 0, rows = type.bytes() / row; i < rows; ++i) {
     const size_t source = i / size * before + (start + i % size) % before;
     std::memcpy(resized.bytes().data() + i * row, array.bytes().data() + source * row, row);
   }
@@ -132,7 +133,8 @@ class Refitter {
   // They may be no larger than what they update.
   void FitUpdates(const ir::Op& op) {
     for (const Link& link : LinksOf(op, main_)) {
-      if (!link.has_one_size && link.axes.size() == 2) Fit(link.axes[1], std::min(SizeOf(link.axes[0]), SizeOf(link.axes[1])));
+      if (!link.has_one_size && link.axes.size() == 2)
+        Fit(link.axes[1], std::min(SizeOf(link.axes[0]), SizeOf(link.axes[1])));
     }
     FitOperands(op);
   }
@@ -310,11 +312,13 @@ void DropIndices(ir::Op& op, const Axes& gone, Leaves& leaves) {
     const auto entry = std::ranges::find(map, axis.axis);
     if (axis.value != op.operands[0] || entry == map.end()) continue;
     ir::Require(map.size() > 1, "the op needs an index");
-    leaves.Resize({op.operands[op.results.size()], axes.index_vector}, entry - map.begin() + 1, std::ssize(map) - 1);
+    leaves.Resize({op.operands[op.results.size()], axes.index_vector}, entry - map.begin() + 1,
+                  std::ssize(map) - 1);
     std::rotate(map.begin(), entry + 1, map.end());
     map.pop_back();
   }
-  op.attributes.Set(op.kind == OpKind::kGather ? "dimension_numbers" : "scatter_dimension_numbers", axes.ToAttribute(op.kind));
+  op.attributes.Set(op.kind == OpKind::kGather ? "dimension_numbers" : "scatter_dimension_numbers",
+                    axes.ToAttribute(op.kind));
 }
 
 }  // namespace

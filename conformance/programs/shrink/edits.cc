@@ -61,7 +61,9 @@ void NameCompareType(const ir::Function& function, Op& compare) {
   constexpr std::array kByKind = {"UNSIGNED", "SIGNED", "UNSIGNED", "FLOAT", "FLOAT"};
   const ElementType type = function.ArrayOf(compare.operands[0]).element;
   if (IsFloat(type) && compare.attributes.Text("compare_type", "") == "TOTALORDER") return;
-  compare.attributes.Set("compare_type", ir::Attribute::Enum("comparison_type", kByKind[static_cast<size_t>(Info(type).kind)]));
+  compare.attributes.Set(
+      "compare_type",
+      ir::Attribute::Enum("comparison_type", kByKind[static_cast<size_t>(Info(type).kind)]));
 }
 
 void EraseAt(ValueIds& values, std::initializer_list<size_t> places_from_last) {
@@ -152,12 +154,15 @@ Problem WithOpAsInput(Problem problem, size_t op) {
   } else {
     ir::Walk(problem.main().body, [&](const Op& outer) {
       for (size_t i = 0; outer.kind < OpKind::kAfterAll && i < outer.regions.size(); ++i)
-        ir::Walk(outer.regions[i], [&](const Op& inner) { ir::Require(&inner != &found, "the op works on elements"); });
+        ir::Walk(outer.regions[i], [&](const Op& inner) {
+          ir::Require(&inner != &found, "the op works on elements");
+        });
     });
     for (const ir::Type& type : problem.main().TypesOf(found.results)) {
       ir::Require(type.is_array(), "only an array can be an input");
       HostArray& counts = problem.inputs.emplace_back(type.array);
-      for (int64_t i = 0; i < counts.size(); ++i) reference::Write(counts, i, static_cast<reference::Wide>(1 + i % 7));
+      for (int64_t i = 0; i < counts.size(); ++i)
+        reference::Write(counts, i, static_cast<reference::Wide>(1 + i % 7));
     }
   }
   std::ranges::copy(found.results, std::back_inserter(MainOf(problem).body.parameters));
@@ -337,7 +342,8 @@ Problem WithType(Problem problem, ElementType from, ElementType to) {
     if (type.array.element == from) type.array.element = to;
   }
   Change(MainOf(problem).body, [&](Op& op) {
-    if (op.kind == OpKind::kCompare) MainOf(problem).types[op.results[0]].array.element = ElementType::kBool;
+    if (op.kind == OpKind::kCompare)
+      MainOf(problem).types[op.results[0]].array.element = ElementType::kBool;
     if (op.kind != OpKind::kConstant) return;
     const ir::Dense& dense = op.attributes.DenseArray("value");
     const HostArray data = Recast(dense.data, from, to);

@@ -24,11 +24,12 @@ Problem Inlined(Problem problem);
 Problem Returning(Problem problem, ValueIds values);
 
 // An op outside any region becomes new inputs, or constants, which hold the oracle's results for
-// it.
+// it. An op in a loop or a branch can become an input too, which holds small numbers.
 Problem WithOpAsInput(Problem problem, size_t op);
 Problem WithOpAsConstant(Problem problem, size_t op);
 
-// A loop or a branch becomes one run of one of its regions. With `is_all`, the program then returns all that the region does.
+// A loop or a branch becomes one run of one of its regions. With `is_all`, the program then returns
+// all that the region does.
 Problem WithRegionInPlace(Problem problem, size_t op, size_t region, bool is_all);
 
 // The program is just a region over elements, on those of the op's operands from `element` on.
@@ -37,7 +38,8 @@ Problem WithOnlyRegion(Problem problem, size_t op, size_t region, int64_t elemen
 // An op becomes one of its own operands.
 Problem WithOpBypassed(Problem problem, size_t op, size_t operand);
 
-// An elementwise op becomes, by `way`, the negation of its first operand, that of its second, or their sum.
+// An elementwise op becomes, by `way`, the negation of its first operand, that of its second, or
+// their sum.
 Problem WithPlainOp(Problem problem, size_t op, size_t way);
 
 // A region over elements becomes a single sum, maximum or comparison. Initial values change to

@@ -103,7 +103,8 @@ class Shrinker {
       if (!Try([&] { return problem; })) return std::nullopt;
     }
     Try([&] { return Inlined(best_); });
-    while (DropResults() || (is_tracked_ && DropOps()) || ChangeShapes()) {
+    while (DropResults() || (IsLarge() && ChangeShapes()) || (is_tracked_ && DropOps()) ||
+           ChangeShapes()) {
     }
     // Without tracking, nothing says that an exact problem is still one with other values.
     for (size_t input = 0; (is_tracked_ || !best_.exact) && input < best_.inputs.size(); ++input)
@@ -149,6 +150,9 @@ class Shrinker {
   }
 
   const ir::Region& body() const { return best_.main().body; }
+
+  // Then each trial is slow, so the shapes come first.
+  bool IsLarge() const { return size_.value_or(Size()).extent > 2000; }
 
   // The wrong one alone, or else the results without a stretch of them, halving its length.
   bool DropResults() {
@@ -236,7 +240,8 @@ class Shrinker {
           TryEach(types.size(), [&](size_t i) { return WithType(best_, from, types[i]); });
     }
     is_changed |= ForEachOp([&](size_t number, const ir::Op& op) {
-      if (op.kind != OpKind::kConstant) return TryEach(3, [&](size_t way) { return WithPlainOp(best_, number, way); });
+      if (op.kind != OpKind::kConstant)
+        return TryEach(3, [&](size_t way) { return WithPlainOp(best_, number, way); });
       return IsData(op.results[0]) && Try([&] { return WithOpAsInput(best_, number); });
     });
     is_changed |= ForEachOp([&](size_t number, const ir::Op& /*op*/) {

@@ -33,9 +33,7 @@ class LargeTest final : public CaseTest {
       : check_(check), device_bytes_(device_bytes), host_bytes_(host_bytes) {}
 
   void Elementwise() {
-    ExpectEach(OfPattern([](Value x) {
-                 return Apply(OpKind::kXor, {x, Like(x, 85)});
-               }),
+    ExpectEach(OfPattern([](Value x) { return Apply(OpKind::kXor, {x, Like(x, 85)}); }),
                [](int64_t i) { return i % kPeriod ^ 85; });
   }
 
@@ -45,9 +43,7 @@ class LargeTest final : public CaseTest {
   }
 
   void Transposing() {
-    ExpectEach(OfPattern([](Value x) {
-                 return Transpose(Reshape(x, {2, kSize / 2}), {1, 0});
-               }),
+    ExpectEach(OfPattern([](Value x) { return Transpose(Reshape(x, {2, kSize / 2}), {1, 0}); }),
                [](int64_t i) { return (i % 2 * (kSize / 2) + i / 2) % kPeriod; });
   }
 

@@ -74,11 +74,10 @@ Problems DynamicSlicing(Inputs& inputs, ElementType type) {
 
 Problems Selecting(Inputs& inputs, ElementType type) {
   const Dims dims = {3, 67};
-  return {ExactProblem({Telling(inputs, kBool, dims), Telling(inputs, kBool, {}),
-                        Telling(inputs, type, dims), Telling(inputs, type, dims)},
-                       [](const Values& x) {
-                         return Values{Select(x[0], x[2], x[3]), Select(x[1], x[2], x[3])};
-                       })};
+  return {ExactProblem(
+      {Telling(inputs, kBool, dims), Telling(inputs, kBool, {}), Telling(inputs, type, dims),
+       Telling(inputs, type, dims)},
+      [](const Values& x) { return Values{Select(x[0], x[2], x[3]), Select(x[1], x[2], x[3])}; })};
 }
 
 Problems Counting(Inputs& inputs, ElementType type) {

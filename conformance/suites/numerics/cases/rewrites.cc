@@ -41,9 +41,7 @@ const std::vector<Rewrite>& Rewrites() {
       {"difference_with_itself_is_zero",
        {NAN, INFINITY},
        {},
-       [](Value x, Value) {
-         return Apply(kSubtract, {x, x});
-       }},
+       [](Value x, Value) { return Apply(kSubtract, {x, x}); }},
       {"equal_to_itself", {NAN, 1}, {}, [](Value x, Value) { return Compare(x, "EQ", x); }},
       {"negated_comparison_flipped",
        {NAN, 1},
