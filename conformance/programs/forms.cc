@@ -65,6 +65,7 @@ class FormFinder {
         Add(Form::kOfData, element != ElementType::kBool || !is_condition, ClassOf(element));
         Add(Form::kOfData, type.array.size() == 0, "empty");
         Add(Form::kOfData, AnyOver(type.array.dims, kLongestShortAxis), "long");
+        Detail(AnyOver(type.array.dims, kLongestModerateAxis), "huge");
         Detail(element == ElementType::kF32, "f32");
       }
     }

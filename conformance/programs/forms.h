@@ -10,6 +10,9 @@
 
 namespace assay::programs {
 
+// An axis that is longer makes an op "huge".
+inline constexpr int64_t kLongestModerateAxis = 500;
+
 struct Form {
   enum Use {
     kDetail,  // Shrinking may leave it by chance, so it says nothing of a cause.

@@ -8,6 +8,7 @@
 
 #include "assay/conformance/engine/fuzz/memory.h"
 #include "assay/conformance/engine/fuzz/search.h"
+#include "assay/conformance/runner/step.h"
 
 namespace assay::engine {
 

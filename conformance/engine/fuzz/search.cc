@@ -71,7 +71,7 @@ class Searcher {
       if (drawn.size() >= count &&
           !HasTimeFor(drawing_seconds_ + Campaign::SecondsSince(start), kShareForDrawing))
         break;
-      Candidate candidate = programs::Generate(random);
+      Candidate candidate = programs::Generate(random, {.may_be_huge = draws < count});
       const bool is_skipped =
           random.Chance(campaign_.ChanceToSkip(FuzzMemory::TraitsOf(candidate)).value_or(0));
       if (!is_skipped && !examiner_.NeedsMissingType(candidate.problem))

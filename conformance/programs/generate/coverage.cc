@@ -123,7 +123,7 @@ Problems Sizes(Inputs& random, const Rule& rule) {
 Problems Sample(Inputs& random, const Rule& rule) {
   Problems problems = Kindred(random, rule, IsStructured(rule) ? 4 : 1);
   const Sieve forms = IsStructured(rule) ? Sieve{100, 0, 20, true, true} : Sieve{6, 0, 2};
-  AddCovering(random, {.chain = {rule.op}, .has_arguments = true}, forms, problems);
+  AddCovering(random, {.chain = {rule.op}, .has_arguments = true, .may_be_huge = false}, forms, problems);
   AddCovering(random, {.chain = {rule.op}, .has_arguments = false, .long_size = 0}, {16, 0, 4},
               problems);
   return problems;
@@ -140,7 +140,7 @@ std::vector<Topic> Topics() {
     const bool is_structured = IsStructured(rule);
     add("forms", [&rule, is_structured](Inputs& random) {
       return Covering(
-          random, {.chain = {rule.op}, .has_arguments = true},
+          random, {.chain = {rule.op}, .has_arguments = true, .may_be_huge = false},
           is_structured ? Sieve{600, 0, 120, true, /*in_pairs=*/true} : Sieve{40, 0, 10});
     });
     add("constants", [&rule, is_structured](Inputs& random) {

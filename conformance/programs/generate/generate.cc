@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "assay/conformance/programs/forms.h"
 #include "assay/conformance/programs/generate/chain.h"
 #include "assay/conformance/programs/shrink/edits.h"
 #include "assay/core/base/fail.h"
@@ -68,9 +69,8 @@ std::optional<Candidate> TryToGenerate(Inputs& random, const Wish& wish) {
   Style style = Style::Draw(random);
   style.has_arguments = wish.has_arguments.value_or(style.has_arguments);
   if (wish.long_size) style.long_sizes.assign(wish.long_size > 0 ? 1 : 0, *wish.long_size);
-  // Only what is asked for may be so large that it is slow.
-  if (!wish.chain.empty() && !wish.long_size && Product(style.long_sizes) > 2000)
-    style.long_sizes.clear();
+  const auto is_huge = [](int64_t size) { return size > kLongestModerateAxis; };
+  if (!wish.may_be_huge) std::erase_if(style.long_sizes, is_huge);
   std::vector<const Rule*> plan;
   std::ranges::transform(wish.chain, std::back_inserter(plan), FindRule);
   if (plan.empty()) plan = DrawPlan(random);
@@ -106,9 +106,9 @@ std::optional<Candidate> TryToGenerate(Inputs& random, const Wish& wish) {
   }
 }
 
-Candidate Generate(Inputs& random) {
+Candidate Generate(Inputs& random, const Wish& wish) {
   while (true) {
-    if (std::optional<Candidate> candidate = TryToGenerate(random)) return std::move(*candidate);
+    if (std::optional<Candidate> candidate = TryToGenerate(random, wish)) return std::move(*candidate);
   }
 }
 
