@@ -388,7 +388,7 @@ std::string RoughOutline(const Problem& problem) {
   return names.empty() ? "elementwise" : Join(std::vector(names.begin(), names.end()), "+");
 }
 
-std::string Outline(const Problem& problem) {
+std::string Outline(const Problem& problem, bool with_forms) {
   const std::vector<Node> nodes = NodesOf(problem);
   std::vector<std::string> ops;
   std::set<std::string> data;
@@ -397,8 +397,8 @@ std::string Outline(const Problem& problem) {
     // There are many ways to come to an empty array.
     const bool is_empty = std::ranges::count(node.forms, "empty", &Form::name) > 0;
     for (const Form& form : node.forms) {
-      if (form.use == Form::kOfOp && !is_empty) name += "." + form.name;
-      if (form.use == Form::kOfData) data.insert(form.name);
+      if (with_forms && form.use == Form::kOfOp && !is_empty) name += "." + form.name;
+      if (with_forms && form.use == Form::kOfData) data.insert(form.name);
     }
     if (std::ranges::count(ops, name) == 0) ops.push_back(name);
   }

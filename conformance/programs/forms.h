@@ -36,7 +36,7 @@ std::vector<uint64_t> CombinationsOf(const Problem& problem);
 
 // A shrunk program's ops in order, each with its forms, and then those of its data:
 // "pad.crops+reduce_window.pads@empty".
-std::string Outline(const Problem& problem);
+std::string Outline(const Problem& problem, bool with_forms);
 // Only the ops that are not elementwise. If one has a region, just "region".
 std::string RoughOutline(const Problem& problem);
 

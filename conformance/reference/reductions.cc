@@ -86,21 +86,35 @@ class Combiner {
     if (offsets.empty()) return initial;
     RequireNoOverflow(initial, offsets);
     const bool is_one_op = OnlyOp() != OpKind::kUnknown;
+    if (is_one_op && !IsMonoid(OnlyOp())) LeftOpen("a reduction's op is not associative");
     Elements total = initial;
     for (const int64_t offset : offsets) {
       const Elements next = At(offset);
+      RequireSame((*this)(initial, next), next);
       Elements combined = (*this)(total, next);
-      if (!is_one_op && !std::ranges::equal(combined, (*this)(next, total), Overlap))
-        call_.Note(Caveat::kOrderedReduction);
+      if (!is_one_op) {
+        RequireSame((*this)(next, initial), next);
+        if (!std::ranges::equal(combined, (*this)(next, total), Overlap))
+          call_.Note(Caveat::kOrderedReduction);
+      }
       total = std::move(combined);
+    }
+    if (is_one_op && total[0].doubt.radius == 0) {
+      // It may lack the initial value, which can be a zero of the other sign.
+      total[0].doubt.sign_is_open |=
+          IsInexact(call_.results[0].element()) && total[0].value == Scalar();
+      return total;
     }
     Elements backwards = At(offsets.back());
     for (size_t i = offsets.size() - 1; i-- > 0;) backwards = (*this)(At(offsets[i]), backwards);
     Agree(total, backwards);
-    Agree(total, (*this)(backwards, initial));
-    if (!IsMonoid(OnlyOp()) || offsets.size() <= 8) Agree(total, Tree(offsets, initial));
-    if (is_one_op && !IsMonoid(OnlyOp())) LeftOpen("a reduction's op is not associative");
+    Agree(total, Tree(offsets, initial));
     return total;
+  }
+
+  static void RequireSame(const Elements& combined, const Elements& alone) {
+    if (!std::ranges::equal(combined, alone, Overlap))
+      LeftOpen("a reduction's initial values are no identity");
   }
 
   static bool IsMonoid(OpKind op) {
@@ -188,6 +202,8 @@ void SelectAndScatter(Invocation& call) {
       call.OpenIf(
           other != chosen && choose(std::min(other, chosen), std::max(other, chosen)) != chosen,
           "a selection depends on the grouping");
+      if (choose(std::max(other, chosen), std::min(other, chosen)) != chosen)
+        call.Note(Caveat::kOrderedReduction);
     }
   });
   Combiner combiner(call, 1, 1, 2);

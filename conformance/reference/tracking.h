@@ -17,7 +17,7 @@ enum class Caveat {
   kComposedOp,        // An op is one of CHLO's formulas.
   kPartWindow,        // A scatter's window is partly out of range.
   kComplexTie,        // A maximum or minimum is decided by the imaginary parts.
-  kOrderedReduction,  // A reduction's body does not commute.
+  kOrderedReduction,  // A reduction's body, or a selection, does not commute.
 };
 using Caveats = std::set<Caveat>;
 

@@ -103,7 +103,7 @@ GeneratedCases::GeneratedCases(const Launcher& launcher, const Settings& setting
     : settings_(settings),
       profiles_(profiles),
       backend_(launcher),
-      examiner_(backend_, settings.timeout_seconds) {}
+      examiner_(backend_, settings.timeout_seconds / 2) {}
 
 std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>& suspects) {
   std::map<std::string, Cause> causes;

@@ -46,7 +46,7 @@ programs::Traits FuzzMemory::TraitsOf(const programs::Candidate& candidate) {
 }
 
 std::string FuzzMemory::KeyOf(const std::string& signature, const programs::Candidate& shrunk) {
-  return signature + " " + Outline(shrunk.problem);
+  return signature + " " + Outline(shrunk.problem, /*with_forms=*/true);
 }
 
 std::vector<FuzzMemory::Trigger*> FuzzMemory::TriggersIn(const programs::Traits& traits) {

@@ -31,7 +31,7 @@ class Searcher {
         seed_(settings.seed),
         launcher_(config, settings),
         backend_(launcher_),
-        examiner_(backend_, settings.timeout_seconds) {}
+        examiner_(backend_, settings.timeout_seconds / 2) {}
 
   void RunRound() {
     const int64_t passed_before = examiner_.programs_passed();
@@ -113,8 +113,8 @@ class Searcher {
         examiner_.Explain(suspect, [&](const std::string& signature, const Candidate& shrunk) {
           return campaign_.HasSeen(signature, shrunk);
         });
-    if (!finding || !campaign_.Add(*finding, traits, backend_.plugin()))
-      repeat_seconds_ += Campaign::SecondsSince(start);
+    const bool is_new = finding && campaign_.Add(*finding, traits, backend_.plugin());
+    if (looks_known && !is_new) repeat_seconds_ += Campaign::SecondsSince(start);
   }
 
   Campaign& campaign_;

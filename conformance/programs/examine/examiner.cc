@@ -5,6 +5,7 @@
 
 #include "assay/conformance/programs/shrink/edits.h"
 #include "assay/conformance/programs/shrink/shrink.h"
+#include "assay/conformance/report/case_id.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/build_ops.h"
 
@@ -22,6 +23,15 @@ Candidate Joined(std::span<const Candidate* const> candidates) {
     expected.caveats.insert(each->expected.caveats.begin(), each->expected.caveats.end());
   }
   return {SideBySide(problems), std::move(expected)};
+}
+
+// What the right results rest on is no excuse for giving none.
+Suspect Blamed(Candidate candidate, Failure failure) {
+  using enum reference::Caveat;
+  for (const reference::Caveat caveat : {kPartWindow, kComplexTie, kOrderedReduction}) {
+    if (failure.kind != Kind::kWrong) candidate.expected.caveats.erase(caveat);
+  }
+  return {std::move(candidate), std::move(failure)};
 }
 
 }  // namespace
@@ -92,39 +102,41 @@ std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
   for (size_t i = 0; candidates.size() > 1 && i < parts.size(); ++i)
     std::ranges::move(Sift(parts[i], follows), std::back_inserter(suspects));
   if (suspects.empty() && !is_explained)
-    suspects.push_back({std::move(whole), std::move(*failure)});
+    suspects.push_back(Blamed(std::move(whole), std::move(*failure)));
   return suspects;
 }
 
 std::optional<Finding> Examiner::Explain(const Suspect& suspect, const Recognizer& is_known) {
   Suspect best = suspect;
-  bool is_first = true;
+  int failures = 0;
   const Trial fails = [&](const Problem& problem,
                           const Expected& expected) -> std::optional<Place> {
-    if (std::exchange(is_first, false)) return best.failure.place;
-    std::optional<Failure> failure = Run(problem, expected);
+    // The first trial is of the suspect itself.
+    std::optional<Failure> failure = failures == 0 ? suspect.failure : Run(problem, expected);
     if (!failure || !failure->IsLike(suspect.failure)) return std::nullopt;
-    best = {{problem, expected}, std::move(*failure)};
+    ++failures;
+    best = Blamed({problem, expected}, std::move(*failure));
     return best.failure.place;
   };
-  const auto signature = [&] { return Signature(best.candidate, best.failure); };
+  const auto is_best_known = [&](const Problem& /*best*/) {
+    return is_known(Signature(best.candidate, best.failure), best.candidate);
+  };
   Shrink(suspect.candidate.problem, fails,
-         {std::chrono::duration<double>(shrink_seconds_),
-          [&](const Problem& /*best*/) { return is_known(signature(), best.candidate); }});
-  Finding finding{signature(), best};
-  if (is_known(finding.signature, best.candidate)) return finding;
+         {std::chrono::duration<double>(shrink_seconds_), is_best_known});
+  if (is_best_known(best.candidate.problem))
+    return Finding{Signature(best.candidate, best.failure), best};
+
   // An earlier program may have damaged the process.
   backend_.Restart();
-  const std::optional<Failure> again =
+  std::optional<Failure> again =
       Run(best.candidate.problem, best.candidate.expected, /*is_patient=*/true);
   if (!again && best.failure.kind == Kind::kTimeout) return std::nullopt;
-  if (again && again->IsLike(best.failure)) {
-    finding.shrunk.failure = *again;
-    return finding;
-  }
-  // What it shrank to is chance, so such failures are known only by their kind.
-  finding.is_flaky = true;
-  finding.signature = finding.signature.substr(0, finding.signature.rfind('/') + 1) + "flaky";
+  const bool is_flaky = !again;
+  if (again) best = Blamed(std::move(best.candidate), std::move(*again));
+  Finding finding{Signature(best.candidate, best.failure), best, is_flaky};
+  // Nothing ties a failure that came only once to its program.
+  if (is_flaky && failures < 2)
+    finding.signature = std::string(report::kSignaturePrefix) + "unexplained";
   return finding;
 }
 

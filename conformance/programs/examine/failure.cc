@@ -34,9 +34,10 @@ std::string FeatureOf(const Candidate& shrunk) {
 
 std::string NameOfCause(const Candidate& shrunk, const std::string& gist) {
   constexpr size_t kLongest = 120;  // It names files.
-  if (const std::string feature = FeatureOf(shrunk); !feature.empty()) return feature;
+  if (shrunk.expected.caveats.contains(reference::Caveat::kOrderedReduction))
+    return "order_in_" + Outline(shrunk.problem, /*with_forms=*/false);
   if (gist.empty()) {
-    const std::string name = Outline(shrunk.problem);
+    const std::string name = Outline(shrunk.problem, /*with_forms=*/true);
     return name.size() <= kLongest
                ? name
                : name.substr(0, kLongest) + "-" + ShortDigest(name).substr(0, kDigestDigits);
@@ -91,6 +92,8 @@ std::string GistOfCrash(std::string_view output) {
 }
 
 std::string Signature(const Candidate& shrunk, const Failure& failure) {
+  if (const std::string feature = FeatureOf(shrunk); !feature.empty())
+    return fmt::format("{}feature/{}", report::kSignaturePrefix, feature);
   constexpr std::array kKinds = {"wrong", "error", "unsupported", "crash", "timeout"};
   return fmt::format("{}{}/{}", report::kSignaturePrefix, kKinds[static_cast<size_t>(failure.kind)],
                      NameOfCause(shrunk, failure.gist));

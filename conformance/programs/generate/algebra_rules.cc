@@ -41,7 +41,8 @@ Dims Arranged(const ir::ConvolutionAxes& axes, const Dims& sizes) {
 }
 
 int64_t DrawGroups(Draft& draft, int64_t size) {
-  Dims divisors = {std::max<int64_t>(size, 1)};
+  // A backend may make one dense kernel of all the groups, whose size is their number squared.
+  Dims divisors = {size >= 1 && size <= 300 ? size : 1};
   for (int64_t divisor = 2; divisor <= 4; ++divisor) {
     if (size % divisor == 0) divisors.push_back(divisor);
   }

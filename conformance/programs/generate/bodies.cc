@@ -91,15 +91,20 @@ Monoid CompoundMonoid(Draft& draft, ElementType type) {
       return {[](Value a, Value b) { return a + b - Like(a, 1); }, 1};
     case 2:  // A product, likewise.
       return {[](Value a, Value b) { return a + b + a * b; }, 0};
-    case 3:  // The greater in magnitude, and of two such the first or the last.
+    case 3:
+    case 4: {  // The greater in magnitude, up to a cap, and of two such the first or the last.
+      const double cap = IsInexact(type) ? 3 * draft.style().scale : 3;
       return {[=](Value a, Value b) {
-                const auto size = [](Value x) {
-                  return IsUnsigned(x.element()) ? x : Apply(OpKind::kAbs, x);
+                const auto size = [&](Value x) {
+                  return Apply(
+                      OpKind::kMinimum,
+                      {IsUnsigned(x.element()) ? x : Apply(OpKind::kAbs, x), Like(x, cap)});
                 };
                 const Value first = size(a);
                 return Select(Compare(first, flag ? "GE" : "GT", size(b)), a, b);
               },
               0};
+    }
     default:  // The first or the last that is not zero.
       return {[=](Value a, Value b) {
                 return flag ? Select(Compare(a, "NE", Like(a, 0)), a, b)

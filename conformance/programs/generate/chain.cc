@@ -92,8 +92,8 @@ const Rule& AnyRule(Inputs& random) {
 const Rule& RuleAfter(Inputs& random, const Rule& previous) {
   if (random.Chance(0.13)) return previous;
   const std::vector<OpKind> counterparts = Counterparts(previous.op);
-  if (!counterparts.empty() && random.Chance(0.22)) return *FindRule(random.Pick(counterparts));
-  if (random.Chance(0.5)) return AnyRule(random);
+  if (!counterparts.empty() && random.Chance(0.3)) return *FindRule(random.Pick(counterparts));
+  if (random.Chance(0.4)) return AnyRule(random);
   if (previous.family == Family::kElementwise) return RuleOf(random, Family::kElementwise);
   const bool moves = previous.family == Family::kMovement;
   return RuleOf(random, moves && random.Chance(0.7) ? Family::kCombining : Family::kMovement);

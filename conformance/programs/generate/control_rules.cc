@@ -151,7 +151,10 @@ Values BarrierRule(Draft& draft, OpKind op, Value x) {
 }
 
 // `x` stays in use for the next op.
-Values ProcessIdRule(Draft& draft, OpKind op, Value /*x*/) { return draft.builder().Emit(op, {}); }
+Values ProcessIdRule(Draft& draft, OpKind op, Value /*x*/) {
+  Need(draft.style().has_arrays);
+  return draft.builder().Emit(op, {});
+}
 
 // `x` goes into tuples, and comes out again.
 Values TupleRule(Draft& draft, OpKind op, Value x) {

@@ -121,10 +121,11 @@ Problems Sizes(Inputs& random, const Rule& rule) {
 
 // For `quick`: each form of the op once, on arguments and on constants, and its likeliest chains.
 Problems Sample(Inputs& random, const Rule& rule) {
-  Problems problems = Kindred(random, rule, IsStructured(rule) ? 4 : 1);
-  const Sieve forms = IsStructured(rule) ? Sieve{100, 0, 20, true, true} : Sieve{6, 0, 2};
-  AddCovering(random, {.chain = {rule.op}, .has_arguments = true, .may_be_huge = false}, forms, problems);
-  AddCovering(random, {.chain = {rule.op}, .has_arguments = false, .long_size = 0}, {16, 0, 4},
+  Problems problems = Kindred(random, rule, IsStructured(rule) ? 12 : 8);
+  const Sieve forms = IsStructured(rule) ? Sieve{150, 0, 30, true, true} : Sieve{6, 0, 2};
+  AddCovering(random, {.chain = {rule.op}, .has_arguments = true, .may_be_huge = false}, forms,
+              problems);
+  AddCovering(random, {.chain = {rule.op}, .has_arguments = false, .long_size = 0}, {40, 0, 10},
               problems);
   return problems;
 }
@@ -141,18 +142,18 @@ std::vector<Topic> Topics() {
     add("forms", [&rule, is_structured](Inputs& random) {
       return Covering(
           random, {.chain = {rule.op}, .has_arguments = true, .may_be_huge = false},
-          is_structured ? Sieve{600, 0, 120, true, /*in_pairs=*/true} : Sieve{40, 0, 10});
+          is_structured ? Sieve{600, 100, 160, true, /*in_pairs=*/true} : Sieve{40, 0, 10});
     });
     add("constants", [&rule, is_structured](Inputs& random) {
       return Covering(random, {.chain = {rule.op}, .has_arguments = false, .long_size = 0},
-                      is_structured ? Sieve{200, 0, 40, true, /*in_pairs=*/true}
+                      is_structured ? Sieve{200, 30, 60, true, /*in_pairs=*/true}
                                     : Sieve{60, 0, 20, true, true});
     });
-    if (IsFormula(rule) || rule.weight < 0.1) continue;
+    if (IsFormula(rule) || rule.weight < 0.1 || Info(rule.op).operands == 0) continue;
     add("pairs", [&rule](Inputs& random) { return Pairs(random, rule); });
     if (is_structured || !Counterparts(rule.op).empty())
       add("chains", [&rule](Inputs& random) { return Kindred(random, rule, 40); });
-    if (is_structured || rule.op == OpKind::kAdd)
+    if ((is_structured && rule.family != Family::kControl) || rule.op == OpKind::kAdd)
       add("sizes", [&rule](Inputs& random) { return Sizes(random, rule); });
     if (rule.weight >= 3) add("sample", [&rule](Inputs& random) { return Sample(random, rule); });
   }

@@ -54,11 +54,17 @@ Dims Draft::Shape(int64_t rank, bool is_long) {
   return dims;
 }
 
+int64_t Draft::AnyAxis(int64_t rank) {
+  return rank - 1 -
+         (random_.Chance(0.6) ? style_.favourite_axis % rank : random_.Integer(0, rank - 1));
+}
+
 Dims Draft::SomeAxes(int64_t rank) {
+  if (rank == 0) return {};
   Dims axes = random_.Shuffled(ir::Range(rank));
-  const int64_t count =
-      random_.Chance(0.5) ? 1 : random_.Integer(Unusual() ? 0 : 1, std::max<int64_t>(rank, 1));
-  axes.resize(std::min(count, rank));
+  std::swap(axes[0], *std::ranges::find(axes, AnyAxis(rank)));
+  const int64_t count = random_.Chance(0.5) ? 1 : random_.Integer(Unusual() ? 0 : 1, rank);
+  axes.resize(count);
   std::ranges::sort(axes);
   return axes;
 }
@@ -115,7 +121,7 @@ Value Draft::Operand(const ArrayType& type, const std::optional<Range>& range) {
       value = Splat(type, DrawNotable(random_, type.element, range));
       break;
     case Source::kIota:
-      value = ir::Iota(builder_, type, random_.Integer(0, type.rank() - 1));
+      value = ir::Iota(builder_, type, AnyAxis(type.rank()));
       break;
     case Source::kInUse:
       value = ViewOfOneInUse(type);
@@ -174,7 +180,7 @@ Value Draft::Moved(const ArrayType& type, const std::optional<Range>& range) {
     case 3:
       return Reverse(fresh(type.element, type.dims), axes);
     case 4: {
-      const int64_t axis = random_.Integer(0, type.rank() - 1);
+      const int64_t axis = AnyAxis(type.rank());
       Dims first = type.dims;
       Dims second = type.dims;
       first[axis] = (type.dims[axis] + random_.Integer(0, 1)) / 2;

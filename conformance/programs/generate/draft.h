@@ -29,6 +29,7 @@ class Draft {
   int64_t Size();
   // With `is_long`, one axis is sure to get a long size of the style's, if one is left.
   Dims Shape(int64_t rank, bool is_long = false);
+  int64_t AnyAxis(int64_t rank);
   // Some of the axes below `rank`, in order. It is seldom empty.
   Dims SomeAxes(int64_t rank);
   Dims InAnyOrder(Dims axes) { return Unusual() ? random_.Shuffled(std::move(axes)) : axes; }

@@ -1,4 +1,4 @@
-#include "assay/conformance/programs/generate/rules.h"
+#include "assay/conformance/programs/generate/chain.h"
 
 namespace assay::programs {
 namespace {
@@ -33,8 +33,17 @@ Dims ScalarOrLike(Draft& draft, Value x) { return draft.random().Chance(0.3) ? D
 
 Values ElementwiseRule(Draft& draft, OpKind op, Value x) {
   if (Info(op).operands == 1) return {Apply(op, x)};
-  if (draft.random().Chance(0.4)) return {Apply(op, {draft.Partner(x), x})};
-  return {Apply(op, {x, draft.Partner(x, SecondOperandRange(draft, op, x.element()))})};
+  const bool is_second = draft.random().Chance(0.4);
+  const std::optional<Range> range =
+      is_second ? std::nullopt : SecondOperandRange(draft, op, x.element());
+  Value other = draft.Partner(x, range);
+  // An op before the other operand too makes one more pair, and seldom one more kernel.
+  if (const Rule& before = RuleAfter(draft.random(), *FindRule(op));
+      before.family == Family::kElementwise && draft.random().Chance(0.35)) {
+    const Values made = Extend(draft, before, other);
+    if (!made.empty() && made[0].type() == x.type()) other = made[0];
+  }
+  return {Apply(op, is_second ? Values{other, x} : Values{x, other})};
 }
 
 Values ClampRule(Draft& draft, OpKind op, Value x) {

@@ -1,6 +1,7 @@
 #include "assay/conformance/programs/generate/generate.h"
 
 #include <algorithm>
+#include <array>
 
 #include "assay/conformance/programs/forms.h"
 #include "assay/conformance/programs/generate/chain.h"
@@ -13,12 +14,15 @@ namespace {
 
 using ir::OpKind;
 
-// A long program uses only a few rules, so that each meets itself and the others often.
+// Ops that a compiler fuses cost little more than one, so their chains are longer. A long program
+// uses only a few rules, so that each meets itself and the others often.
 std::vector<const Rule*> DrawPlan(Inputs& random) {
-  const int length = random.Pick({1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 6, 10});
+  constexpr std::array kCosts = {2, 3, 5, 6};  // By Family.
+  const auto cost_of = [&](const Rule* rule) { return kCosts[static_cast<size_t>(rule->family)]; };
   std::vector<const Rule*> plan = {&AnyRule(random)};
-  while (std::ssize(plan) < length)
-    plan.push_back(plan.size() >= 4 ? random.Pick(plan) : &RuleAfter(random, *plan.back()));
+  for (int left = random.Pick({0, 4, 6, 6, 6, 8, 8, 8, 10, 12, 16, 30});
+       (left -= cost_of(plan.back())) > 0;)
+    plan.push_back(plan.size() >= 5 ? random.Pick(plan) : &RuleAfter(random, *plan.back()));
   return plan;
 }
 
@@ -108,7 +112,8 @@ std::optional<Candidate> TryToGenerate(Inputs& random, const Wish& wish) {
 
 Candidate Generate(Inputs& random, const Wish& wish) {
   while (true) {
-    if (std::optional<Candidate> candidate = TryToGenerate(random, wish)) return std::move(*candidate);
+    if (std::optional<Candidate> candidate = TryToGenerate(random, wish))
+      return std::move(*candidate);
   }
 }
 

@@ -15,7 +15,7 @@ struct Wish {
   std::optional<ElementType> type;  // Of the first operand.
   std::optional<bool> has_arguments;
   std::optional<int64_t> long_size;  // Of an axis of the first operand, or 0 for no long axes.
-  bool may_be_huge = true;  // With an axis of thousands, which makes it slow to judge.
+  bool may_be_huge = true;           // With an axis of thousands, which makes it slow to judge.
 };
 
 // One try, which gives nothing if its draws lead nowhere.

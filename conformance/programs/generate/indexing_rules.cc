@@ -110,7 +110,7 @@ struct Promises {
 
 Value Indices(Draft& draft, const Scheme& scheme, Promises promises, bool may_straddle) {
   Inputs& random = draft.random();
-  const ArrayType type{DrawIndexType(draft), scheme.indices};
+  const ArrayType type{DrawIndexType(draft, scheme.operand), scheme.indices};
   const ir::IndexingAxes& axes = scheme.axes;
   if (type.size() > 0 && random.Chance(0.15)) {
     const int64_t axis = axes.index_map[0];
@@ -147,8 +147,13 @@ ArrayType AnyOperand(Draft& draft) {
 
 }  // namespace
 
-ElementType DrawIndexType(Draft& draft) {
+// It is often one that cannot count as far as an axis is long.
+ElementType DrawIndexType(Draft& draft, const Dims& operand) {
   using enum ElementType;
+  const int64_t longest = operand.empty() ? 0 : std::ranges::max(operand);
+  if (longest >= INT8_MAX && draft.random().Chance(0.5))
+    return longest >= INT16_MAX ? draft.random().Pick({kI16, kU16})
+                                : draft.random().Pick({kI8, kU8});
   return draft.random().Chance(0.5)
              ? kI32
              : draft.random().Pick({kI8, kI8, kU8, kU8, kI16, kU16, kU32, kI64, kI64, kU64});

@@ -22,7 +22,7 @@ Dims PartShape(Draft& draft, Dims dims) {
 
 // Each is a number, or an integer that the program already has, such as a loop's counter.
 Values Starts(Draft& draft, const Dims& dims, const Dims& sizes, const Values& known) {
-  const ElementType type = known.empty() ? DrawIndexType(draft) : known[0].element();
+  const ElementType type = known.empty() ? DrawIndexType(draft, dims) : known[0].element();
   Values starts;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     if (!known.empty() && sizes[axis] < dims[axis] && draft.random().Chance(0.7)) {
@@ -106,7 +106,7 @@ Values BroadcastRule(Draft& draft, OpKind /*op*/, Value x) {
 
 Values ConcatenateRule(Draft& draft, OpKind /*op*/, Value x) {
   Inputs& random = draft.random();
-  const int64_t axis = random.Integer(0, x.rank() - 1);
+  const int64_t axis = draft.AnyAxis(x.rank());
   Values pieces = {x};
   for (int count = random.Pick({0, 1, 1, 1, 1, 1, 1, 2, 2, 4}); count > 0; --count) {
     ArrayType type = x.type();

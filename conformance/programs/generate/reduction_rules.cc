@@ -77,8 +77,8 @@ Values MapRule(Draft& draft, OpKind op, Value x) {
 }
 
 Values ReduceRule(Draft& draft, OpKind op, Value x) {
-  const Dims axes = draft.InAnyOrder(draft.random().Chance(0.15) ? ir::Range(x.rank())
-                                                                 : draft.SomeAxes(x.rank()));
+  const Dims axes =
+      draft.InAnyOrder(draft.random().Chance(0.3) ? ir::Range(x.rank()) : draft.SomeAxes(x.rank()));
   return EmitReduction(draft, op, x, {{"dimensions", Attribute::Integers(axes)}});
 }
 

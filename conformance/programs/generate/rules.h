@@ -50,7 +50,7 @@ ir::Window DrawWindow(Draft& draft, ir::OpKind op, const Dims& base, const Dims&
 
 // In indexing_rules.cc. An integer type for indices, and an index for a slice on an axis. Some are
 // out of range, and if `may_straddle`, some put only a part of the slice there.
-ElementType DrawIndexType(Draft& draft);
+ElementType DrawIndexType(Draft& draft, const Dims& operand);
 reference::Wide DrawStart(Draft& draft, ElementType type, int64_t axis_size, int64_t slice_size,
                           bool may_straddle);
 

@@ -52,11 +52,12 @@ Wide OrdinaryValue(Inputs& random, const Style& style, ElementType type,
 std::span<const int64_t> ThresholdSizes() { return kThresholds; }
 
 Style Style::Draw(Inputs& random) {
-  Style style{.unusual = random.Pick({0.05, 0.15, 0.15, 0.3, 0.5})};
+  Style style{.unusual = random.Pick({0.05, 0.15, 0.2, 0.35, 0.5})};
   for (double& weight : style.sources) weight = random.Pick({0, 1, 1, 2});
   style.sources[static_cast<size_t>(Source::kArgument)] = random.Pick({1, 4, 8, 16});
   style.has_arguments = random.Chance(0.88);
 
+  style.favourite_axis = random.Pick({0, 0, 1, 2});
   style.largest_size = random.Pick({2, 3, 3, 4, 5, 6, 9});
   style.empty_axes = random.Chance(0.04) ? 0.25 : 0;
   if (random.Chance(0.01)) {

@@ -31,6 +31,8 @@ struct Style {
 
   bool has_arrays = true;  // Not in a region over elements.
 
+  // Ops mostly work along this axis, counted round from the last, so that they meet there.
+  int64_t favourite_axis = 0;
   int64_t largest_size = 1;         // Of an ordinary axis.
   double empty_axes = 0;            // The chance that an axis has size 0.
   std::vector<int64_t> long_sizes;  // Each goes to one axis.

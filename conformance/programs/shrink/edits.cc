@@ -162,7 +162,7 @@ Problem WithOpAsInput(Problem problem, size_t op) {
       ir::Require(type.is_array(), "only an array can be an input");
       HostArray& counts = problem.inputs.emplace_back(type.array);
       for (int64_t i = 0; i < counts.size(); ++i)
-        reference::Write(counts, i, static_cast<reference::Wide>(1 + i % 7));
+        reference::Write(counts, i, static_cast<reference::Wide>(10 + i % 7));
     }
   }
   std::ranges::copy(found.results, std::back_inserter(MainOf(problem).body.parameters));
@@ -240,9 +240,15 @@ Problem WithPlainOp(Problem problem, size_t op, size_t way) {
   std::erase_if(found.operands,
                 [&](ValueId id) { return main.types[id] != main.types[found.results[0]]; });
   ir::Require(!found.operands.empty(), "no operand has the result's type");
+  if (way >= 3) {
+    ir::Require(found.operands.size() >= way - 1, "the op has too few operands");
+    found.operands = {found.operands[way - 3], found.operands[way - 2]};
+  }
   found.operands.resize(std::min<size_t>(found.operands.size(), 2));
   if (way < found.operands.size()) found.operands = {found.operands[way]};
-  found.kind = found.operands.size() == 2 ? OpKind::kAdd : OpKind::kNegate;
+  found.kind = found.operands.size() == 1 ? OpKind::kNegate
+               : way >= 3                 ? OpKind::kMaximum
+                                          : OpKind::kAdd;
   found.attributes = {};
   return Tidied(std::move(problem));
 }

@@ -38,8 +38,9 @@ Problem WithOnlyRegion(Problem problem, size_t op, size_t region, int64_t elemen
 // An op becomes one of its own operands.
 Problem WithOpBypassed(Problem problem, size_t op, size_t operand);
 
-// An elementwise op becomes, by `way`, the negation of its first operand, that of its second, or
-// their sum.
+// An elementwise op becomes, by `way`: the negation of its first operand, or of its second; their
+// sum; their maximum; or that of its second and third.
+inline constexpr size_t kWaysToPlainOp = 5;
 Problem WithPlainOp(Problem problem, size_t op, size_t way);
 
 // A region over elements becomes a single sum, maximum or comparison. Initial values change to

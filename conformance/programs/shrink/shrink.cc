@@ -241,7 +241,7 @@ class Shrinker {
     }
     is_changed |= ForEachOp([&](size_t number, const ir::Op& op) {
       if (op.kind != OpKind::kConstant)
-        return TryEach(3, [&](size_t way) { return WithPlainOp(best_, number, way); });
+        return TryEach(kWaysToPlainOp, [&](size_t way) { return WithPlainOp(best_, number, way); });
       return IsData(op.results[0]) && Try([&] { return WithOpAsInput(best_, number); });
     });
     is_changed |= ForEachOp([&](size_t number, const ir::Op& /*op*/) {
