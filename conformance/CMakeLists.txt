@@ -41,12 +41,25 @@ add_library(assay_data_suites OBJECT
   suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
   suites/numerics/cases/movement.cc suites/numerics/cases/random_numbers.cc
-  suites/numerics/cases/reductions.cc suites/numerics/cases/rewrites.cc
+  suites/numerics/cases/reductions.cc suites/numerics/cases/regressions.cc
+  suites/numerics/cases/rewrites.cc
   suites/numerics/cases/sparse.cc suites/numerics/cases/structure.cc suites/numerics/cases/table.cc
   suites/numerics/cases/traced.cc suites/numerics/cases/transfers.cc
   suites/numerics/sweep/screen.cc suites/numerics/sweep/sweep.cc suites/numerics/sweep/tally.cc
   suites/performance/bench.cc suites/performance/dense.cc suites/performance/overheads.cc
   suites/performance/relations.cc suites/performance/sparse.cc)
+# The regression programs are files that `assay check` can run too, and go into the program as text.
+set(regressions "${CMAKE_CURRENT_SOURCE_DIR}/suites/numerics/regressions")
+file(GLOB regression_files CONFIGURE_DEPENDS "${regressions}/*.mlir")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${regression_files})
+set(rows "")
+foreach(path IN LISTS regression_files)
+  cmake_path(GET path STEM name)
+  file(READ "${path}" text)
+  string(APPEND rows "{\"${name}\", R\"mlir(${text})mlir\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT regressions.inc CONTENT "@rows@" @ONLY)
+target_include_directories(assay_data_suites PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(assay_data_suites PUBLIC assay_programs PRIVATE ${CMAKE_DL_LIBS})
 if(NOT ASSAY_SANITIZERS)
   target_compile_options(assay_data_suites PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -133,6 +146,7 @@ if(TARGET assay_cpu)
   set_source_files_properties(suites/numerics/sweep/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   assay_add_test(conformance_test
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
+            programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/tracked_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc
             engine/batch_test.cc engine/bench/bench_test.cc engine/commands/selftest_test.cc
@@ -143,10 +157,10 @@ if(TARGET assay_cpu)
     ALONE "Bench.FailsWhatIsSlower*:Selftest.CatchesADefectForEveryRequirement"
     SOURCES
       cli/end_to_end/application_test.cc cli/end_to_end/bench_test.cc cli/end_to_end/certificate_test.cc
-      cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc
+      cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
-      runner/long_runs_test.cc runner/supervisor_test.cc
+      programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_engine
     NEEDS application assay assay_cpu stub_dependency)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)

@@ -1,5 +1,6 @@
-// Our CPU plugin against the reference, through PJRT, beyond the suite's cases: many more random
-// programs, very large ones, and every setting of a solve.
+// Our CPU plugin against the reference, through PJRT, beyond the suite's cases: generated
+// programs one to a module, very large ones, and every setting of a solve.
+#include "assay/conformance/programs/generate/generate.h"
 #include "assay/conformance/suites/numerics/cases/table.h"
 #include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/assay.h"
@@ -35,11 +36,11 @@ void Check(const Problem& problem) {
     ADD_FAILURE() << miss->message << "\n" << ir::Print(problem.module);
 }
 
-TEST(CpuPlugin, RandomProgramsMatchTheReference) {
+TEST(CpuPlugin, GeneratedProgramsMatchTheReferenceAndLeaveTheirArguments) {
   for (int seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE(seed);
     Inputs random(seed);
-    Check(RandomProgram(random, seed % 3 == 0 ? kF32 : kI32, seed % 20 == 0 ? 45 : 6));
+    Check(programs::Generate(random, {.may_be_huge = false}).problem);
   }
 }
 
@@ -53,6 +54,13 @@ TEST(CpuPlugin, LargeKernelsAreSharedOutWithoutLosingWork) {
                       Scatter(ir::Splat(*x[0].builder, {kF32, {7}}, 0), x[1], x[0], axes,
                               Combiner(OpKind::kAdd))};
       }));
+}
+
+TEST(CpuPlugin, OneElementCanComeFromAReshapedPad) {
+  Check(ExactProblem({Array<int32_t>({2, 2}, {1, 2, 3, 4})}, [](const Values& x) {
+    const Value padded = Pad(x[0], ir::Splat(*x[0].builder, {kI32, {}}, 9), {0, 0}, {0, 1}, {0, 0});
+    return Values{SliceAxis(Reshape(padded, {6}), 0, 0, 1)};
+  }));
 }
 
 TEST(CpuPlugin, ALongChainDoesNotOverflowTheStack) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <functional>
 #include <map>
 
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -269,6 +271,18 @@ class Printer {
                          : fmt::format("({}){}", Name(type), bits);
   }
 
+  // PoCL 3.1 stores nothing for ceil, floor, round, rint or exp of a NaN that it can see, nor for
+  // rint of infinity. So the largest floats are hidden behind `columns`, which is never negative.
+  std::string ConstantText(ElementType type, uint64_t bits) const {
+    const bool is_wide = ByteWidth(type) == 8;
+    const std::string text = fmt::format("{:#x}{}", bits, is_wide ? "ul" : "u");
+    const bool is_hidden =
+        &words_ == &kOpenCl && IsFloat(type) && !(std::abs(DecodeFloat(type, bits)) < 0x1p31);
+    return FromBits(
+        type,
+        is_hidden ? fmt::format("{} | ({})(columns >> 63)", text, is_wide ? "u64" : "u32") : text);
+  }
+
   // Signed overflow is undefined in C, and narrow types are promoted to int, so integers wrap in an
   // unsigned type of at least that width.
   std::string Wrapping(const Instruction& instruction, std::string_view op) const {
@@ -309,8 +323,7 @@ class Printer {
     std::string a = Operand(instruction, 0);
     switch (instruction.opcode) {
       case Opcode::kConstant:
-        return FromBits(
-            type, fmt::format("{:#x}{}", instruction.immediate, ByteWidth(type) == 8 ? "ul" : "u"));
+        return ConstantText(type, instruction.immediate);
       case Opcode::kRow:
         return kernel_.grouped() ? fmt::format("(i64){}", words_.group_id) : "row";
       case Opcode::kColumn:

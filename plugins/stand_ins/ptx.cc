@@ -398,6 +398,8 @@ class Translator {
       return;
     }
     Compute(name, type, operands, result, rounding);
+    // A true predicate may be written as -1.
+    if (type == kBool) Compute("and", type, {result, code_.Constant(1)}, result);
     if (flushes && in.name != "setp") Compute("ftz", type, {result}, result);
     if (in.Take("sat")) Compute("sat", type, {result}, result);
     // These give only the upper half of an f64.

@@ -80,7 +80,7 @@ TEST_F(Programs, ChlosFormulasMeetTheStandardProfile) {
       "assay certify --plugin $FAULTS --env ASSAY_FAULT=chlo_by_formulas --out out";
   for (const ir::OpInfo& op : ir::KnownOps()) {
     if (op.name.starts_with("chlo."))
-      certify += " --filter 'numerics/" + suite::CaseName(op.kind) + R"(/???')";
+      certify += " --filter 'numerics/" + programs::CaseName(op.kind) + R"(/???')";
   }
   EXPECT_TRUE(Exits(Shell(certify), 0));
   // Those two lose digits near their negative roots, as docs/results.md says.

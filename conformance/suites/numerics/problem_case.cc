@@ -172,4 +172,14 @@ Case ProblemCase(const ProblemRow& row) {
   return result;
 }
 
+// Only `assay debug` runs it as a ProblemCase.
+Case TrackedCase(const ProblemRow& row) {
+  Case result = ProblemCase(row);
+  result.programs = [make = row.make](uint64_t seed) {
+    Inputs inputs(seed);
+    return make(inputs);
+  };
+  return result;
+}
+
 }  // namespace assay::suite

@@ -24,6 +24,10 @@ struct ProblemRow {
 // an executable.
 Case ProblemCase(const ProblemRow& row);
 
+// The same for problems that the oracle can track. Several share a module, and each failure is
+// shrunk to a signature, which a waiver can name.
+Case TrackedCase(const ProblemRow& row);
+
 // The base of the tests that judge numbers.
 class NumericsTest : public CaseTest {
  protected:

@@ -6,15 +6,9 @@ namespace assay::suite {
 namespace {
 
 void AddGeneratedCases(Cases& cases) {
-  for (const programs::Topic& topic : programs::Topics()) {
-    // Only `assay debug` runs it as other cases of problems are run.
-    Case& added = cases.emplace_back(
-        ProblemCase({"generated/" + topic.name, "NUM-17", {}, topic.make, topic.is_quick}));
-    added.programs = [make = topic.make](uint64_t seed) {
-      Inputs random(seed);
-      return make(random);
-    };
-  }
+  for (const programs::Topic& topic : programs::Topics())
+    cases.push_back(
+        TrackedCase({"generated/" + topic.name, "NUM-17", {}, topic.make, topic.is_quick}));
 }
 
 const Registration kGeneratedRegistration(AddGeneratedCases);

@@ -32,6 +32,21 @@ Value ScalarLike(Value like, double value) {
 
 }  // namespace
 
+// The first element that is not zero. The one in the corner is zero, so the order of the axes
+// matters too.
+Problems ReducingInOrder(Inputs& inputs, ElementType type) {
+  const ir::RegionBody first = [](const Values& pair) {
+    return Values{Select(Compare(pair[0], "NE", Like(pair[0], 0)), pair[0], pair[1])};
+  };
+  HostArray values = inputs.Integers({type, {5, 70}}, 1, 1000);
+  reference::Write(values, 0, 0);
+  return {ExactProblem({values}, [&](const Values& x) {
+    const Values zero = {ScalarLike(x[0], 0)};
+    return Values{ir::Reduce(x, zero, {0}, first)[0], ir::Reduce(x, zero, {1}, first)[0],
+                  ir::Reduce({Transpose(x[0], {1, 0})}, zero, {0, 1}, first)[0]};
+  })};
+}
+
 // Terms and sums that fit the type, and need more bits than a float of its size has.
 Problems AddingWideIntegers(Inputs& inputs, ElementType type) {
   const int64_t most = int64_t{1} << (BitWidth(type) - 7);

@@ -49,6 +49,7 @@ constexpr std::array kLines = std::to_array<Line>({
     {"reduce", "NUM-8", "BSUFC", Reducing, kCommon},
     {"reduce/combiners", "NUM-8", "BSUF", ReducingEveryWay},
     {"reduce/wide", "NUM-8", "i32 bf16 f32 f64", ReducingWideArrays},
+    {"reduce/in_order", "NUM-30", "i32", ReducingInOrder, kCommon},
     {"reduce/precision", "NUM-9", "FC", Summing},
     {"wide_integer_sums", "NUM-9", "i32 u32 i64 u64", AddingWideIntegers, kCommon},
     {"reduce_window", "NUM-8", "BSUFC", Pooling, kCommon},

@@ -22,8 +22,8 @@ Family Rearranging, Slicing, DynamicSlicing, Selecting, Counting, Tiling, Bitcas
 // indexing.cc
 Family Gathering, Scattering, Batching, ScatteringPartWindows, Sorting, Ranking, RankingLongRows;
 // reductions.cc
-Family AddingWideIntegers, Reducing, ReducingEveryWay, ReducingWideArrays, Summing, Pooling,
-    Unpooling;
+Family AddingWideIntegers, Reducing, ReducingEveryWay, ReducingInOrder, ReducingWideArrays, Summing,
+    Pooling, Unpooling;
 // linear_algebra.cc
 Family Multiplying, MultiplyingTiles, MultiplyingInParts, TransformingManyRows, MultiplyingWider,
     Convolving, Fusing, Factoring, Solving, Normalising;
