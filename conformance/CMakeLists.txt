@@ -147,6 +147,7 @@ if(TARGET assay_cpu)
   assay_add_test(conformance_test
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
             programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/tracked_test.cc
+            programs/shrink/shrink_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc
             engine/batch_test.cc engine/bench/bench_test.cc engine/commands/selftest_test.cc

@@ -80,7 +80,9 @@ class FormFinder {
     const ir::Region& body = op_.regions.back();
     Telling(op_.results.size() > 1, "variadic");
     for (size_t i = 0; op_.kind != OpKind::kMap && i < op_.results.size(); ++i)
-      Telling(function_.ArrayOf(op_.results[i]).element != function_.ArrayOf(op_.operands[i]).element, "promoted");
+      Telling(
+          function_.ArrayOf(op_.results[i]).element != function_.ArrayOf(op_.operands[i]).element,
+          "promoted");
     Detail(body.ops.empty(), "replaces");
     Detail(body.ops.size() > 1, "compound_body");
     Detail(std::ranges::any_of(body.ops, [](const ir::Op& op) { return !op.regions.empty(); }),

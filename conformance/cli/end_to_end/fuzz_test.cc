@@ -75,12 +75,13 @@ TEST_F(Fuzz, SurvivesCrashesAndNamesTheirCauseOnce) {
 }
 
 TEST_F(Fuzz, ASignatureWaivesOnlyItsOwnCause) {
-  const std::string certify = "assay certify --filter numerics/generated/sample/sort --out out";
+  const std::string certify =
+      "assay certify --filter numerics/regressions/reduce_in_comparator --out out";
   EXPECT_TRUE(
       Exits(Shell(certify + With("sort_aborts_the_compiler") + " --write-waivers w.toml"), 1));
   EXPECT_TRUE(Says(Shell("cat w.toml").out, {"\"fuzz/crash/sort\""}));
   EXPECT_TRUE(Exits(Shell(certify + With("sort_aborts_the_compiler") + " --waivers w.toml"), 0));
-  EXPECT_EQ(Case(kFaultsConfig, "numerics/generated/sample/sort").status, "waived");
+  EXPECT_EQ(Case(kFaultsConfig, "numerics/regressions/reduce_in_comparator").status, "waived");
   EXPECT_TRUE(Says(Shell("assay verify out").out, {"is intact"}));
 
   folder_.Write("other.toml", "[[waivers]]\ncases = ['fuzz/crash/gather']\nreason = 'erratum 7'\n");

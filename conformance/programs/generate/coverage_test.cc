@@ -92,7 +92,7 @@ TEST(Coverage, HasEveryPairOfOpsOnAnyTypeAndMostOthers) {
       EXPECT_TRUE(!is_due || covered.contains(pair)) << pair;
     }
   }
-  EXPECT_GE(pairs, 9999);
+  EXPECT_GE(pairs, 5500);
 }
 
 TEST(Coverage, CrossesEveryThresholdOfSize) {

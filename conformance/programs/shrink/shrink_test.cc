@@ -1,0 +1,33 @@
+#include "assay/conformance/programs/shrink/shrink.h"
+
+#include <rapidcheck.h>
+
+#include "assay/conformance/programs/generate/generate.h"
+#include "assay/core/base/text.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
+#include "assay/core/testing/support.h"
+
+namespace assay::programs {
+namespace {
+
+// The backend fails a third of all programs, by no rule, so the edits come in every order.
+TEST(Shrinking, TriesOnlyValidProgramsWithNoNewCaveat) {
+  EXPECT_TRUE(rc::check([](uint64_t seed) {
+    Inputs random(seed);
+    const Candidate first = Generate(random, {.may_be_huge = false});
+    const std::string first_text = ir::Print(first.problem.module);
+    std::vector<std::string> tried;
+    const Trial fails = [&](const Problem& problem, const Expected& expected) {
+      RC_ASSERT(std::ranges::includes(first.expected.caveats, expected.caveats));
+      const std::string& text = tried.emplace_back(ir::Print(problem.module));
+      return text == first_text || StableHash(text) % 3 == 0 ? std::optional(Place())
+                                                             : std::nullopt;
+    };
+    RC_ASSERT(Shrink(first.problem, fails, {std::chrono::minutes(5)}).has_value());
+    for (const std::string& text : tried) RC_ASSERT(ir::Print(ir::Read(text)) == text);
+  }));
+}
+
+}  // namespace
+}  // namespace assay::programs
