@@ -5,6 +5,7 @@
 
 #include "assay/conformance/engine/cause_files.h"
 #include "assay/conformance/engine/config_run.h"
+#include "assay/conformance/engine/fuzz/memory.h"
 #include "assay/conformance/engine/repro_file.h"
 #include "assay/conformance/engine/setup.h"
 #include "assay/conformance/engine/topology.h"
@@ -71,6 +72,9 @@ report::Report RunBatch(const Batch& batch, const RunOptions& options, Listener&
   if (may_write_repros && !options.resume) {
     RemoveOldRepros(options.out);
     RemoveOldUpstreamFiles(options.out);
+    std::error_code ignored;
+    for (const report::ConfigReport& config : report.configs)
+      std::filesystem::remove(FuzzMemory::PathIn(options.out, config.name), ignored);
   }
 
   const Run run{batch, options, waivers, files, journal, listener};

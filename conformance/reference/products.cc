@@ -14,7 +14,13 @@ using ir::OpKind;
 class ProductSums {
  public:
   ProductSums(const Invocation& call, Tensor& result)
-      : call_(call), result_(result), lhs_(Factors(call.in(0))), rhs_(Factors(call.in(1))) {}
+      : call_(call), result_(result), lhs_(Factors(call.in(0))), rhs_(Factors(call.in(1))) {
+    const ElementType from = call.in(0).element();
+    const bool are_alike = Info(from).kind == Info(result.element()).kind ||
+                           (IsInteger(from) && IsInteger(result.element()));
+    call.OpenIf(!are_alike || call.in(1).element() != from,
+                "a product's types are of different kinds");
+  }
 
   // The left factor is zero if it is kOnPadding.
   void Add(int64_t left, int64_t right) {
@@ -38,7 +44,7 @@ class ProductSums {
   // Stores the sum so far, and starts the next.
   void Store(int64_t offset) {
     const ElementType type = result_.element();
-    if (IsInteger(type)) {
+    if (IsInteger(type) && !IsInexact(call_.in(0).element())) {
       call_.OpenIf(terms_.mass > GreatestInteger(type) || sum_.real() < LeastInteger(type),
                    "a sum of products may overflow");
       const Element bits{static_cast<Wide>(bits_)};

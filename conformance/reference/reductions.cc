@@ -14,6 +14,10 @@ namespace {
 
 using ir::OpKind;
 
+bool HasZeroPart(Scalar value, ElementType type) {
+  return value.real() == 0 || (IsComplex(type) && value.imag() == 0);
+}
+
 // A region that combines two sets of elements, with one element for each of the op's results.
 class Combiner {
  public:
@@ -66,16 +70,24 @@ class Combiner {
 
   // An integer sum or product must be in range however it is grouped.
   void RequireNoOverflow(const Elements& first, const Dims& offsets) const {
-    const ElementType type = call_.results[0].element();
-    const OpKind op = OnlyOp();
-    if (!IsInteger(type) || (op != OpKind::kAdd && op != OpKind::kMultiply)) return;
-    Wide total = std::abs(first[0].value.real());
-    for (const int64_t offset : offsets) {
-      const Wide size = std::abs(At(offset)[0].value.real());
-      total =
-          op == OpKind::kAdd ? total + size : std::max<Wide>(total, 1) * std::max<Wide>(size, 1);
+    const ir::Region& body = call_.op.regions[region_];
+    for (size_t i = 0; i < first.size() && offsets.size() > 1; ++i) {
+      const ElementType type = call_.results[i].element();
+      // One that is part of a longer formula counts too.
+      const auto has = [&](OpKind kind) {
+        return std::ranges::any_of(body.ops, [&](const ir::Op& op) {
+          return op.kind == kind && std::ranges::count(op.operands, body.parameters[i]) > 0;
+        });
+      };
+      const bool multiplies = has(OpKind::kMultiply);
+      if (!IsInteger(type) || (!multiplies && !has(OpKind::kAdd))) continue;
+      Wide total = std::abs(first[i].value.real());
+      for (const int64_t offset : offsets) {
+        const Wide size = std::abs(At(offset)[i].value.real());
+        total = multiplies ? std::max<Wide>(total, 1) * std::max<Wide>(size, 1) : total + size;
+      }
+      call_.OpenIf(total > GreatestInteger(type), "a reduction may overflow");
     }
-    call_.OpenIf(offsets.size() > 1 && total > GreatestInteger(type), "a reduction may overflow");
   }
 
  private:
@@ -83,6 +95,7 @@ class Combiner {
   // initial values come in.
   Elements ReduceInAnyOrder(const Dims& offsets) {
     const Elements initial = At(kOnPadding);
+    RequireSame((*this)(initial, initial), initial);
     if (offsets.empty()) return initial;
     RequireNoOverflow(initial, offsets);
     const bool is_one_op = OnlyOp() != OpKind::kUnknown;
@@ -99,12 +112,11 @@ class Combiner {
       }
       total = std::move(combined);
     }
-    if (is_one_op && total[0].doubt.radius == 0) {
-      // It may lack the initial value, which can be a zero of the other sign.
-      total[0].doubt.sign_is_open |=
-          IsInexact(call_.results[0].element()) && total[0].value == Scalar();
-      return total;
-    }
+    // The initial values may come in anywhere, or not at all, and a zero takes its sign from that.
+    for (size_t i = 0; i < total.size(); ++i)
+      total[i].doubt.sign_is_open |= IsInexact(call_.results[i].element()) &&
+                                     HasZeroPart(total[i].value, call_.results[i].element());
+    if (is_one_op && total[0].doubt.radius == 0) return total;
     Elements backwards = At(offsets.back());
     for (size_t i = offsets.size() - 1; i-- > 0;) backwards = (*this)(At(offsets[i]), backwards);
     Agree(total, backwards);

@@ -24,7 +24,7 @@ void SortLines(const Dims& dims, int64_t axis, const Less& less,
 }
 
 // The comparator must be a strict weak order. A short line is checked in every pair, and a long one
-// among neighbours.
+// among neighbours and with its ends.
 void RequireOneOrder(const Invocation& call, const Dims& sorted, const Less& less) {
   const bool is_stable = call.op.attributes.Bool("is_stable", false);
   const size_t reach = sorted.size() <= 16 ? 16 : 2;
@@ -38,6 +38,8 @@ void RequireOneOrder(const Invocation& call, const Dims& sorted, const Less& les
       call.OpenIf(less(sorted[j], sorted[i]) || less(sorted[i], sorted[j]) != (ranks[i] < ranks[j]),
                   "a comparator is not an order");
     }
+    // What ties with all, as a NaN does, ties with the ends too.
+    call.OpenIf(less(sorted[0], sorted[j]) != (ranks[j] > 0), "a comparator is not an order");
     if (!is_tie || is_stable) continue;
     for (const Tensor* input : call.operands) {
       const Element a = input->Get(sorted[j - 1]);
@@ -45,6 +47,9 @@ void RequireOneOrder(const Invocation& call, const Dims& sorted, const Less& les
       call.OpenIf(!IsSame(a.value, b.value) || a.doubt != b.doubt, "an unstable sort has ties");
     }
   }
+  for (size_t i = 0; i < sorted.size(); ++i)
+    call.OpenIf(less(sorted[i], sorted.back()) != (ranks[i] < ranks.back()),
+                "a comparator is not an order");
 }
 
 void Sort(Invocation& call) {

@@ -107,11 +107,13 @@ GeneratedCases::GeneratedCases(const Launcher& launcher, const Settings& setting
 
 std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>& suspects) {
   std::map<std::string, Cause> causes;
-  const auto is_known = [&](const std::string& signature, const programs::Candidate& /*shrunk*/) {
-    return known_.contains(signature);
+  const auto is_known = [&](const programs::Finding& finding) {
+    return known_keys_.contains(finding.Key());
   };
   for (const programs::Suspect& suspect : suspects) {
-    if (settings_.stop_at_first_miss || known_.size() >= kMostCauses) {
+    // One that was only given up on may yet end.
+    const bool may_be_slow = suspect.failure.kind == Failure::Kind::kTimeout;
+    if ((settings_.stop_at_first_miss || known_.size() >= kMostCauses) && !may_be_slow) {
       // With no signature, only a waiver of the whole case covers it.
       const CaseResult result = ResultOf(suspect, "", suspect.failure.message, profiles_);
       if (!causes.contains("") || report::IsFailure(result.status)) causes[""] = {result};
@@ -119,6 +121,7 @@ std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>
                    examiner_.Explain(suspect, is_known)) {
       if (!known_.contains(finding->signature))
         known_[finding->signature] = CauseOf(*finding, profiles_);
+      known_keys_.insert(finding->Key());
       causes[finding->signature] = known_[finding->signature];
     }
   }
@@ -149,6 +152,13 @@ Ending GeneratedCases::Run(const suite::Case& current) {
   CaseResult& result = ending.result;
   result.note = fmt::format("{} of {} passed", passed, Count(std::ssize(candidates), "program"));
   for (const Cause& cause : ending.causes) AddToResult(cause.result, result);
+  for (const ElementType type : examiner_.missing_types()) {
+    const auto has_type = [&](const programs::Candidate& each) {
+      return TypesIn(each.problem).contains(type);
+    };
+    if (std::ranges::any_of(candidates, has_type))
+      AddToResult(MissingTypeResult(type, profiles_), result);
+  }
   if (passed == 0 && result.status == Status::kPass && result.advisory.empty()) {
     result.status = Status::kUnsupported;
     result.message = "the backend supports none of its programs";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "assay/conformance/runner/program_server.h"
 
@@ -33,6 +34,7 @@ class GeneratedCases {
   RemoteBackend backend_;
   programs::Examiner examiner_;
   std::map<std::string, Cause> known_;  // By signature.
+  std::set<std::string> known_keys_;
 };
 
 }  // namespace assay::runner

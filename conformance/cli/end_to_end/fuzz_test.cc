@@ -18,7 +18,7 @@ class Fuzz : public CommandTest {
 
   // Runs a search until a finding has this in its id, and then kills it.
   void SearchUntil(const std::string& flags, const std::string& text) const {
-    Shell("assay fuzz --seconds 300 --out out" + flags +
+    Shell("assay fuzz --seconds 60 --out out" + flags +
           " >/dev/null & run=$!\nuntil grep -qs '\"id\":\"" + text +
           "' out/journal.jsonl || ! kill -0 $run; do sleep 0.05; done\nkill -KILL $run; wait $run");
   }
@@ -88,6 +88,14 @@ TEST_F(Fuzz, ASignatureWaivesOnlyItsOwnCause) {
   const Outcome other = Shell(certify + With("sort_aborts_the_compiler") + " --waivers other.toml");
   EXPECT_TRUE(Exits(other, 1));
   EXPECT_THAT(other.out, testing::Not(testing::HasSubstr("idle")));
+}
+
+TEST_F(Fuzz, ForgetsAnEarlierSearchInItsFolder) {
+  const std::string fault = With("sort_aborts_the_compiler");
+  SearchUntil(fault, "fuzz/crash/");
+  Shell("rm out/journal.jsonl");
+  SearchUntil(fault, "fuzz/crash/");
+  EXPECT_TRUE(Says(Shell("cat out/journal.jsonl").out, {"fuzz/crash/sort"}));
 }
 
 TEST_F(Fuzz, RefusesWhatItCannotRun) {

@@ -1,7 +1,6 @@
 #include "assay/conformance/engine/commands/fuzz.h"
 
-#include <filesystem>
-
+#include "assay/conformance/engine/fuzz/memory.h"
 #include "assay/conformance/engine/fuzz/search.h"
 
 namespace assay::engine {
@@ -11,7 +10,7 @@ Batch PlanFuzz(const FuzzRequest& request, const RunOptions& options) {
               .cases = {{.id = report::kSearchCase, .most_parts = INT32_MAX}},
               .repeat = [](const auto& /*ids*/) { return std::nullopt; }};
   batch.share = KeepShard(batch.cases, request.shard);
-  batch.supervise = [seconds = request.seconds, out = options.out, resume = options.resume](
+  batch.supervise = [seconds = request.seconds, out = options.out](
                         const Config& config, const policy::Profile& profile,
                         const suite::Cases& cases, const runner::Settings& settings,
                         const runner::Observer& observer) {
@@ -23,10 +22,8 @@ Batch PlanFuzz(const FuzzRequest& request, const RunOptions& options) {
     };
     if (!runner::Supervise(config, profile, {}, settings, starting)) return false;
     if (!is_ready || cases.empty()) return true;
-    const std::filesystem::path memory =
-        std::filesystem::path(out) / "search" / (config.name + ".json");
-    return RunSearch({seconds, cases[0].part, out.empty() ? "" : memory.string(), resume}, config,
-                     profile, settings, observer);
+    const std::string memory = out.empty() ? "" : FuzzMemory::PathIn(out, config.name);
+    return RunSearch({seconds, cases[0].part, memory}, config, profile, settings, observer);
   };
   return batch;
 }

@@ -12,12 +12,14 @@ double Campaign::SecondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-Campaign::Campaign(const Search& search, const policy::Profile& profile,
+Campaign::Campaign(const Search& search, uint64_t seed, const policy::Profile& profile,
                    const runner::Observer& observer)
     : search_(search),
       profiles_(profile.WithShipped()),
       observer_(observer),
-      memory_(search.resume ? FuzzMemory::Load(search.memory_path) : FuzzMemory()),
+      memory_(FuzzMemory::Load(
+          search.memory_path,
+          fmt::format("seed {}, shard {}/{}", seed, search.part.index, search.part.count))),
       earlier_seconds_(memory_.seconds) {
   Save();
 }
@@ -63,9 +65,9 @@ bool Campaign::HasSeen(const std::string& gist) {
   return memory_.gists.contains(gist);
 }
 
-bool Campaign::HasSeen(const std::string& signature, const programs::Candidate& shrunk) {
+bool Campaign::HasSeen(const programs::Finding& finding) {
   const std::lock_guard lock(mutex_);
-  return memory_.triggers.contains(FuzzMemory::KeyOf(signature, shrunk));
+  return memory_.triggers.contains(finding.Key());
 }
 
 bool Campaign::Add(const programs::Finding& finding, const programs::Traits& traits,

@@ -17,7 +17,8 @@ class Campaign {
   using Clock = std::chrono::steady_clock;
   static double SecondsSince(Clock::time_point start);
 
-  Campaign(const Search& search, const policy::Profile& profile, const runner::Observer& observer);
+  Campaign(const Search& search, uint64_t seed, const policy::Profile& profile,
+           const runner::Observer& observer);
 
   bool IsOver() const { return is_stopped_ || Seconds() >= search_.seconds; }
   void Stop() { is_stopped_ = true; }
@@ -32,7 +33,7 @@ class Campaign {
   void CountFailure(const programs::Traits& traits);
 
   bool HasSeen(const std::string& gist);
-  bool HasSeen(const std::string& signature, const programs::Candidate& shrunk);
+  bool HasSeen(const programs::Finding& finding);
   // Reports it, if it is the first with its signature, and says whether it was. `traits` are those
   // of the program before it was shrunk.
   bool Add(const programs::Finding& finding, const programs::Traits& traits,

@@ -11,7 +11,7 @@
 namespace assay::engine {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzMemory::Trigger, traits, cost, runs, failures)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzMemory, rounds, programs, seconds, signatures, gists,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzMemory, run, rounds, programs, seconds, signatures, gists,
                                    triggers)
 
 // It is the share of their time that their failures take.
@@ -20,12 +20,12 @@ double FuzzMemory::Trigger::ChanceToSkip() const {
   return std::min(0.98, cost * share / (cost * share + 1 - share));
 }
 
-FuzzMemory FuzzMemory::Load(const std::string& path) {
-  if (!std::filesystem::exists(path)) return {};
+FuzzMemory FuzzMemory::Load(const std::string& path, const std::string& run) {
+  if (!std::filesystem::exists(path)) return {run};
   try {
     const nlohmann::json json = nlohmann::json::parse(ReadTextFile(path));
     if (json.at("format") != kFormat) Invalid("its format is not {}", kFormat);
-    return json.get<FuzzMemory>();
+    return json.at("run") == run ? json.get<FuzzMemory>() : FuzzMemory{run};
   } catch (const std::exception& error) {
     Invalid("cannot resume from {}: {}", path, error.what());
   }
@@ -45,8 +45,8 @@ programs::Traits FuzzMemory::TraitsOf(const programs::Candidate& candidate) {
   return traits;
 }
 
-std::string FuzzMemory::KeyOf(const std::string& signature, const programs::Candidate& shrunk) {
-  return signature + " " + Outline(shrunk.problem, /*with_forms=*/true);
+std::string FuzzMemory::PathIn(const std::string& out, const std::string& config) {
+  return std::filesystem::path(out) / "search" / (config + ".json");
 }
 
 std::vector<FuzzMemory::Trigger*> FuzzMemory::TriggersIn(const programs::Traits& traits) {
@@ -60,7 +60,7 @@ std::vector<FuzzMemory::Trigger*> FuzzMemory::TriggersIn(const programs::Traits&
 void FuzzMemory::Learn(const programs::Finding& finding, const programs::Traits& traits) {
   constexpr std::array kCosts = {3, 8, 8, 40, 400};  // By the kind of failure.
   const programs::Traits shrunk = TraitsOf(finding.shrunk.candidate);
-  const std::string key = KeyOf(finding.signature, finding.shrunk.candidate);
+  const std::string key = finding.Key();
   const auto known = triggers.find(key);
   programs::Traits shared;
   std::ranges::set_intersection(known == triggers.end() ? shrunk : known->second.traits, traits,

@@ -27,26 +27,27 @@ struct FuzzMemory {
     int64_t failures = 1;
   };
 
-  // A missing file gives an empty memory.
-  static FuzzMemory Load(const std::string& path);
+  // Where it is kept in a report's folder.
+  static std::string PathIn(const std::string& out, const std::string& config);
+  // A missing file, or one of another run, gives an empty memory.
+  static FuzzMemory Load(const std::string& path, const std::string& run);
   void Save(const std::string& path) const;
 
   // With its details, and what its results rest on.
   static programs::Traits TraitsOf(const programs::Candidate& candidate);
-  // Of the trigger that it would teach.
-  static std::string KeyOf(const std::string& signature, const programs::Candidate& shrunk);
 
   // Those that such a program has.
   std::vector<Trigger*> TriggersIn(const programs::Traits& traits);
   // `traits` are those of the program before it was shrunk.
   void Learn(const programs::Finding& finding, const programs::Traits& traits);
 
+  std::string run;       // Its seed and its shard.
   int64_t rounds = 0;    // That have been started.
   int64_t programs = 0;  // That have been judged.
   double seconds = 0;
   std::set<std::string> signatures;
-  std::set<std::string> gists;  // Of errors and crashes.
-  std::map<std::string, Trigger> triggers;
+  std::set<std::string> gists;              // Of errors and crashes.
+  std::map<std::string, Trigger> triggers;  // By the keys of findings.
 };
 
 }  // namespace assay::engine

@@ -109,10 +109,8 @@ class Searcher {
     if (looks_known && (campaign_.IsOver() || !HasTimeFor(repeat_seconds_, kShareForRepeats)))
       return;
     const Clock::time_point start = Clock::now();
-    const std::optional<programs::Finding> finding =
-        examiner_.Explain(suspect, [&](const std::string& signature, const Candidate& shrunk) {
-          return campaign_.HasSeen(signature, shrunk);
-        });
+    const std::optional<programs::Finding> finding = examiner_.Explain(
+        suspect, [&](const programs::Finding& so_far) { return campaign_.HasSeen(so_far); });
     const bool is_new = finding && campaign_.Add(*finding, traits, backend_.plugin());
     if (looks_known && !is_new) repeat_seconds_ += Campaign::SecondsSince(start);
   }
@@ -149,7 +147,7 @@ void SearchUntilOver(Campaign& campaign, const Config& config, const runner::Set
 
 bool RunSearch(const Search& search, const Config& config, const policy::Profile& profile,
                const runner::Settings& settings, const runner::Observer& observer) {
-  Campaign campaign(search, profile, observer);
+  Campaign campaign(search, settings.seed, profile, observer);
   std::vector<std::future<void>> workers;
   for (runner::Settings own = settings; own.worker < settings.jobs; ++own.worker)
     workers.push_back(

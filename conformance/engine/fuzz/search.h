@@ -7,9 +7,9 @@ namespace assay::engine {
 
 struct Search {
   double seconds = 0;
-  suite::Part part;         // Each shard has its own programs.
-  std::string memory_path;  // Where it keeps what it has learnt. Empty for nowhere.
-  bool resume = false;
+  suite::Part part;  // Each shard has its own programs.
+  std::string
+      memory_path;  // Where it keeps what it has learnt, and goes on from. Empty for nowhere.
 };
 
 // For a config that is known to start. Each cause ends as a case of its own, and then the case

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "assay/conformance/programs/forms.h"
 #include "assay/conformance/programs/shrink/edits.h"
 #include "assay/conformance/programs/shrink/shrink.h"
 #include "assay/conformance/report/case_id.h"
@@ -35,6 +36,10 @@ Suspect Blamed(Candidate candidate, Failure failure) {
 }
 
 }  // namespace
+
+std::string Finding::Key() const {
+  return signature + " " + Outline(shrunk.candidate.problem, /*with_forms=*/true);
+}
 
 std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& expected,
                                      bool is_patient) {
@@ -78,31 +83,51 @@ std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
     return {};
   }
   if (failure->kind == Kind::kUnsupported && !std::exchange(has_probed_, true)) FindMissingTypes();
+  if (failure->kind == Kind::kWrong && candidates.size() > 1)
+    return SiftWrong(candidates, failure->results);
   if (failure->kind != Kind::kWrong && of_interest && !of_interest(*failure)) return {};
 
-  // Wrong results show whose they are, so the others need not run again.
-  std::vector<std::vector<const Candidate*>> parts;
-  if (failure->kind == Kind::kWrong) {
-    std::span<const HostArray> results = failure->results;
-    for (const Candidate* each : candidates) {
-      if (each->expected.FindMiss(results)) parts.push_back({each});
-      results = results.subspan(each->expected.results.size());
-    }
-    programs_passed_ += std::ssize(candidates) - std::ssize(parts);
-  } else {
-    const auto middle = candidates.begin() + std::ssize(candidates) / 2;
-    parts = {{candidates.begin(), middle}, {middle, candidates.end()}};
-  }
   std::vector<Suspect> suspects;
   bool is_explained = NeedsMissingType(whole.problem);
   const Filter follows = [&](const Failure& again) {
     is_explained = true;
     return !of_interest || of_interest(again);
   };
-  for (size_t i = 0; candidates.size() > 1 && i < parts.size(); ++i)
-    std::ranges::move(Sift(parts[i], follows), std::back_inserter(suspects));
+  if (const size_t half = candidates.size() / 2; half > 0) {
+    suspects = Sift(std::span(candidates).first(half), follows);
+    std::ranges::move(Sift(std::span(candidates).subspan(half), follows),
+                      std::back_inserter(suspects));
+  }
   if (suspects.empty() && !is_explained)
     suspects.push_back(Blamed(std::move(whole), std::move(*failure)));
+  return suspects;
+}
+
+// The results show whose they are, so the other programs need not run again.
+std::vector<Suspect> Examiner::SiftWrong(const std::vector<const Candidate*>& candidates,
+                                         std::span<const HostArray> results) {
+  std::vector<Suspect> suspects;
+  std::vector<const Candidate*> right_alone;
+  std::optional<Suspect> wrong_in_company;
+  for (const Candidate* each : candidates) {
+    const std::span<const HostArray> own = results.first(each->expected.results.size());
+    results = results.subspan(own.size());
+    const std::optional<Miss> miss = each->expected.FindMiss(own);
+    if (std::optional<Failure> alone = miss ? Run(each->problem, each->expected) : std::nullopt) {
+      suspects.push_back(Blamed(*each, std::move(*alone)));
+      continue;
+    }
+    right_alone.push_back(each);
+    programs_passed_ += miss ? 0 : 1;
+    if (miss && (!wrong_in_company || each->expected.caveats.empty()))
+      wrong_in_company = {*each,
+                          {Kind::kWrong, miss->message, "", miss->place, {own.begin(), own.end()}}};
+  }
+  if (!wrong_in_company) return suspects;
+  Candidate rest = Joined(right_alone);
+  std::optional<Failure> again = Run(rest.problem, rest.expected);
+  suspects.push_back(again ? Blamed(std::move(rest), std::move(*again))
+                           : std::move(*wrong_in_company));
   return suspects;
 }
 
@@ -118,13 +143,13 @@ std::optional<Finding> Examiner::Explain(const Suspect& suspect, const Recognize
     best = Blamed({problem, expected}, std::move(*failure));
     return best.failure.place;
   };
-  const auto is_best_known = [&](const Problem& /*best*/) {
-    return is_known(Signature(best.candidate, best.failure), best.candidate);
+  const auto finding_so_far = [&] {
+    return Finding{Signature(best.candidate, best.failure), best};
   };
   Shrink(suspect.candidate.problem, fails,
-         {std::chrono::duration<double>(shrink_seconds_), is_best_known});
-  if (is_best_known(best.candidate.problem))
-    return Finding{Signature(best.candidate, best.failure), best};
+         {std::chrono::duration<double>(shrink_seconds_),
+          [&](const Problem& /*best*/) { return is_known(finding_so_far()); }});
+  if (is_known(finding_so_far())) return finding_so_far();
 
   // An earlier program may have damaged the process.
   backend_.Restart();

@@ -32,6 +32,9 @@ struct Suspect {
 };
 
 struct Finding {
+  // Its signature and its ops. A signature may stand for programs that are nothing alike.
+  std::string Key() const;
+
   std::string signature;
   Suspect shrunk;
   bool is_flaky = false;  // It did not fail again in a new process.
@@ -39,7 +42,7 @@ struct Finding {
 
 class Examiner {
  public:
-  using Recognizer = std::function<bool(const std::string& signature, const Candidate& shrunk)>;
+  using Recognizer = std::function<bool(const Finding&)>;
   using Filter = std::function<bool(const Failure&)>;
 
   Examiner(Backend& backend, double shrink_seconds)
@@ -65,6 +68,8 @@ class Examiner {
  private:
   std::optional<Failure> Run(const Problem& problem, const Expected& expected,
                              bool is_patient = false);
+  std::vector<Suspect> SiftWrong(const std::vector<const Candidate*>& candidates,
+                                 std::span<const HostArray> results);
   void FindMissingTypes();
 
   Backend& backend_;

@@ -50,8 +50,7 @@ std::vector<Finding> Examine(const FaultyOracle::Fault& fault, const std::vector
   Examiner examiner(backend, /*shrink_seconds=*/300);
   std::vector<Finding> findings;
   for (const Suspect& suspect : examiner.Sift(group)) {
-    if (auto finding =
-            examiner.Explain(suspect, [](const std::string&, const Candidate&) { return false; }))
+    if (auto finding = examiner.Explain(suspect, [](const Finding&) { return false; }))
       findings.push_back(std::move(*finding));
   }
   return findings;

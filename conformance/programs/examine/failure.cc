@@ -4,6 +4,7 @@
 #include <array>
 
 #include "assay/conformance/programs/forms.h"
+#include "assay/conformance/programs/shrink/edits.h"
 #include "assay/conformance/report/case_id.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -91,12 +92,23 @@ std::string GistOfCrash(std::string_view output) {
   return "";
 }
 
+// It must also tell apart what a profile judges differently.
 std::string Signature(const Candidate& shrunk, const Failure& failure) {
-  if (const std::string feature = FeatureOf(shrunk); !feature.empty())
-    return fmt::format("{}feature/{}", report::kSignaturePrefix, feature);
   constexpr std::array kKinds = {"wrong", "error", "unsupported", "crash", "timeout"};
-  return fmt::format("{}{}/{}", report::kSignaturePrefix, kKinds[static_cast<size_t>(failure.kind)],
-                     NameOfCause(shrunk, failure.gist));
+  const std::string feature = FeatureOf(shrunk);
+  const bool has_died =
+      failure.kind == Failure::Kind::kCrash || failure.kind == Failure::Kind::kTimeout;
+  std::string name = feature.empty() || (has_died && !shrunk.expected.caveats.empty())
+                         ? fmt::format("{}/{}", kKinds[static_cast<size_t>(failure.kind)],
+                                       NameOfCause(shrunk, failure.gist))
+                         : "feature/" + feature;
+  if (shrunk.expected.caveats.contains(reference::Caveat::kComposedOp)) name += "@chlo";
+  for (const ElementType type : TypesIn(shrunk.problem)) {
+    const bool may_be_optional = !policy::FeaturesOf(type).empty() && feature != "shape_operand";
+    if (failure.kind == Failure::Kind::kUnsupported && may_be_optional)
+      name += fmt::format("@{}", Name(type));
+  }
+  return std::string(report::kSignaturePrefix) + name;
 }
 
 }  // namespace assay::programs

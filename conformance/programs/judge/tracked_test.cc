@@ -105,6 +105,15 @@ TEST(Tracking, RefusesScattersAndSortsWhoseOrderMatters) {
   EXPECT_TRUE(IsOpen(On<int32_t>({2, 1}, sort_by_at_most), "less than itself"));
 }
 
+TEST(Tracking, RefusesALongSortWhoseComparatorMeetsANan) {
+  const Unary sort = [](Value x) {
+    return ir::Sort({x}, 0,
+                    [](const Values& pair) { return Values{Compare(pair[0], "LT", pair[1])}; })[0];
+  };
+  EXPECT_TRUE(IsOpen(On<float>({NAN, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6}, sort),
+                     "not an order"));
+}
+
 TEST(Tracking, EndsALoopThatNeverWould) {
   const Unary forever = [](Value x) {
     return ir::While(

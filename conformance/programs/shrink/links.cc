@@ -5,6 +5,7 @@
 
 #include "assay/conformance/programs/splice.h"
 #include "assay/core/ir/op_attributes.h"
+#include "assay/core/ir/rules/type_rules.h"
 
 namespace assay::programs {
 namespace {
@@ -209,6 +210,7 @@ class Linker {
 
   void LinkMatrices() {
     const int64_t rank = RankOf(in_[0]);
+    ir::Require(rank >= 2, "a matrix has lost an axis");
     const int64_t shared = rank - (op_.attributes.Bool("left_side", true) ? 2 : 1);
     Alike({in_.back(), out_[0]});
     Pairs(in_[0], ir::Range(rank - 2), out_[0], ir::Range(rank - 2));
