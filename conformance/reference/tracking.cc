@@ -258,6 +258,8 @@ class ElementTracker {
     const Wide size = std::abs(value_);
     if (op_.kind == OpKind::kPower && IsComplex(operand_) && a_.value == Scalar())
       LeftOpen("a complex power of zero is an exception");
+    if ((op_.kind == OpKind::kPolygamma || op_.kind == OpKind::kZeta) && !(std::abs(a_.value) <= 6))
+      LeftOpen("the terms of a formula of high order may overflow");
     if (!(size <= kLargest)) LeftOpen("a function's value is large, or not finite");
     Wide radius = FunctionAllowance(result_) * std::max<Wide>(size, 1);
     for (size_t i = 0; i < in_.size(); ++i) {

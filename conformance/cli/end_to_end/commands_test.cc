@@ -236,7 +236,11 @@ TEST_F(Commands, OurPluginExportsOnlyItsEntryPoint) {
 TEST_F(Commands, QuickCertificationGivesTheKnownVerdicts) {
   EXPECT_TRUE(Exits(Shell("assay certify --level quick --config cpu"), 0));
   EXPECT_TRUE(Exits(Shell("assay certify --suite abi,async,warnings --config cpu_x8"), 0));
-  EXPECT_TRUE(Exits(Shell("assay certify --level quick --config xla_cpu --out out"), 1));
+  // All but the generated programs, whose many failures `ci/full fuzz` has the time to shrink.
+  EXPECT_TRUE(
+      Exits(Shell("assay certify --level quick --config xla_cpu --out out $(assay certify --level "
+                  "quick --list | grep -v '/generated/\\|/regressions/' | sed 's/^/--filter /')"),
+            1));
   std::set<std::string> failed;
   for (const ReportRow& row : Cases("xla_cpu")) {
     if (row.status == "fail" || row.status == "crash" || row.status == "timeout")

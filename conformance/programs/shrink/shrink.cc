@@ -82,6 +82,8 @@ Size SizeOf(const Problem& problem) {
   const reference::Scalar plain = PlainValue(problem);
   for (const HostArray& input : problem.inputs) {
     add_shape(input.dims());
+    // Conditions keep the type in the program whatever becomes of the data.
+    size.odd_types += input.element() == kBool ? 1 : 0;
     for (int64_t i = 0, count = input.size(); i < count; ++i)
       size.telling += reference::Read(input, i) != plain;
   }

@@ -1,0 +1,26 @@
+// A loop from 0 by 2 while under 1 does not run.
+module {
+  func.func private @inputs() -> (tensor<i32>, tensor<i32>) {
+    %0 = "stablehlo.constant"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+    %1 = "stablehlo.constant"() {value = dense<10> : tensor<i32>} : () -> tensor<i32>
+    "func.return"(%0, %1) : (tensor<i32>, tensor<i32>) -> ()
+  }
+  func.func public @main() -> () {
+    %0, %1 = "func.call"() {callee = @inputs} : () -> (tensor<i32>, tensor<i32>)
+    %2 = "stablehlo.constant"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+    %3, %4 = "stablehlo.while"(%0, %2) ({
+    ^bb0(%5: tensor<i32>, %6: tensor<i32>):
+      %7 = "stablehlo.constant"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>
+      %8 = "stablehlo.compare"(%6, %7) {comparison_direction = #stablehlo<comparison_direction LT>, compare_type = #stablehlo<comparison_type SIGNED>} : (tensor<i32>, tensor<i32>) -> tensor<i1>
+      "stablehlo.return"(%8) : (tensor<i1>) -> ()
+    }, {
+    ^bb0(%9: tensor<i32>, %10: tensor<i32>):
+      %11 = "stablehlo.constant"() {value = dense<2> : tensor<i32>} : () -> tensor<i32>
+      %12 = "stablehlo.add"(%10, %11) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+      "stablehlo.return"(%1, %12) : (tensor<i32>, tensor<i32>) -> ()
+    }) : (tensor<i32>, tensor<i32>) -> (tensor<i32>, tensor<i32>)
+    %13 = "stablehlo.constant"() {value = dense<10> : tensor<i32>} : () -> tensor<i32>
+    "check.expect_eq"(%3, %13) : (tensor<i32>, tensor<i32>) -> ()
+    "func.return"() : () -> ()
+  }
+}

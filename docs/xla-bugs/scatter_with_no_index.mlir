@@ -1,0 +1,20 @@
+// A scatter whose index vector is empty combines too few updates.
+module {
+  func.func private @inputs() -> (tensor<i32>, tensor<2x0xi32>, tensor<2xi32>) {
+    %0 = "stablehlo.constant"() {value = dense<2> : tensor<i32>} : () -> tensor<i32>
+    %1 = "stablehlo.constant"() {value = dense<> : tensor<2x0xi32>} : () -> tensor<2x0xi32>
+    %2 = "stablehlo.constant"() {value = dense<[0, 0]> : tensor<2xi32>} : () -> tensor<2xi32>
+    "func.return"(%0, %1, %2) : (tensor<i32>, tensor<2x0xi32>, tensor<2xi32>) -> ()
+  }
+  func.func public @main() -> () {
+    %0, %1, %2 = "func.call"() {callee = @inputs} : () -> (tensor<i32>, tensor<2x0xi32>, tensor<2xi32>)
+    %3 = "stablehlo.scatter"(%0, %1, %2) ({
+    ^bb0(%4: tensor<i32>, %5: tensor<i32>):
+      %6 = "stablehlo.negate"(%4) : (tensor<i32>) -> tensor<i32>
+      "stablehlo.return"(%6) : (tensor<i32>) -> ()
+    }) {unique_indices = false, indices_are_sorted = false, scatter_dimension_numbers = #stablehlo.scatter<index_vector_dim = 1>} : (tensor<i32>, tensor<2x0xi32>, tensor<2xi32>) -> tensor<i32>
+    %7 = "stablehlo.constant"() {value = dense<2> : tensor<i32>} : () -> tensor<i32>
+    "check.expect_eq"(%3, %7) : (tensor<i32>, tensor<i32>) -> ()
+    "func.return"() : () -> ()
+  }
+}
