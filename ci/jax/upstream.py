@@ -5,6 +5,7 @@ Usage: upstream.py FOLDER...    each is one of those under a report's upstream/
 
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import jax
@@ -20,7 +21,9 @@ LONGEST_MESSAGE = 120
 def load(folder: Path, name: str) -> list[npt.NDArray[np.generic]]:
     count = len(list(folder.glob(f"{name}_*.npy")))
     arrays = [np.load(folder / f"{name}_{i}.npy") for i in range(count)]
-    return [array.view(ml_dtypes.bfloat16) if array.dtype.kind == "V" else array for array in arrays]
+    return [
+        array.view(ml_dtypes.bfloat16) if array.dtype.kind == "V" else array for array in arrays
+    ]
 
 
 def verdict_on(folder: Path) -> str:
@@ -44,7 +47,9 @@ def verdict_on(folder: Path) -> str:
 def verdict_in_a_process(folder: str) -> str:
     command = [sys.executable, __file__, "--here", folder]
     try:
-        run = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS_ALLOWED, check=False)
+        run = subprocess.run(
+            command, capture_output=True, text=True, timeout=SECONDS_ALLOWED, check=False
+        )
     except subprocess.TimeoutExpired:
         return "timeout"
     if run.returncode > 0:
@@ -58,7 +63,7 @@ def main(arguments: list[str]) -> None:
     if arguments[0] == "--here":
         print(verdict_on(Path(arguments[1])))
         return
-    print(f"jaxlib {jax.lib.__version__}")
+    print(f"jaxlib {version('jaxlib')}")
     for folder in arguments:
         print(f"{Path(folder).name}: {verdict_in_a_process(folder)}", flush=True)
 

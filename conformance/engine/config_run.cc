@@ -187,11 +187,12 @@ class ConfigRun {
     run_.listener.Added(report_, config_);
   }
 
-  // The case's `repro` is that of its first cause that fails the run, or else of any.
+  // The case's `repro` is that of its first cause that fails the run, or else of the first that is
+  // not waived, or else of the first.
   void AddCauses(runner::Ending& ending) const {
     CaseResult& result = ending.result;
     const std::string whole_case = result.repeat;
-    bool has_failure = false;
+    int worst = -1;
     for (runner::Cause& cause : ending.causes) {
       if (cause.repro.empty()) continue;
       CaseResult& own = cause.result;
@@ -200,8 +201,10 @@ class ConfigRun {
                       ReproFlags(run_.options.settings, target_), cause);
       result.files.insert(result.files.end(), own.files.begin(), own.files.end());
       run_.waivers.Apply(report_, config_.name, own);
-      if (has_failure || (!result.repro.empty() && !report_.Fails(own.status))) continue;
-      has_failure = report_.Fails(own.status);
+      int weight = own.status == Status::kWaived ? 0 : 1;
+      if (report_.Fails(own.status)) weight = 2;
+      if (weight <= worst) continue;
+      worst = weight;
       result.repro = own.repro;
       result.repeat = own.repeat;
     }

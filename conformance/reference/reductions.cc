@@ -94,7 +94,7 @@ class Combiner {
   // The specification keeps the inputs' order, but leaves the grouping open, and how often the
   // initial values come in.
   Elements ReduceInAnyOrder(const Dims& offsets) {
-    const Elements initial = At(kOnPadding);
+    Elements initial = At(kOnPadding);
     RequireSame((*this)(initial, initial), initial);
     if (offsets.empty()) return initial;
     RequireNoOverflow(initial, offsets);

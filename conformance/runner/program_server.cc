@@ -27,6 +27,7 @@ class ProgramServer final : public suite::CaseTest {
       const Executable executable = device().Compile(Program(request.text));
       reply.is_compiled = true;
       std::vector<HostArray> inputs;
+      inputs.reserve(request.inputs.size());
       for (const std::string& input : request.inputs) inputs.push_back(DecodeNpy(input));
       for (const HostArray& result : Run(executable, inputs))
         reply.results.push_back(EncodeNpy(result));

@@ -51,8 +51,7 @@ class Examiner {
   // Runs the programs as one module and, if that fails, in halves. It gives those that fail alone,
   // and any group that fails only as a group. A crash or an error that is not `of_interest` is not
   // followed, and the programs that were with it go untested.
-  std::vector<Suspect> Sift(std::span<const Candidate* const> candidates,
-                            const Filter& of_interest = {});
+  std::vector<Suspect> Sift(std::span<const Candidate* const> all, const Filter& of_interest = {});
 
   // Shrinks it, until it is as small as it gets or `is_known`. Nothing if it
   // was only slow.

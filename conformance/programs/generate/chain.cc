@@ -90,6 +90,7 @@ const Rule& AnyRule(Inputs& random) {
 }
 
 const Rule& RuleAfter(Inputs& random, const Rule& previous) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every rule is in a static table.
   if (random.Chance(0.13)) return previous;
   const std::vector<OpKind> counterparts = Counterparts(previous.op);
   if (!counterparts.empty() && random.Chance(0.3)) return *FindRule(random.Pick(counterparts));

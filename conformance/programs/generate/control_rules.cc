@@ -133,6 +133,7 @@ Values BranchRule(Draft& draft, OpKind op, Value x) {
   Values seeds = {is_chooser ? draft.Operand({DrawType(random, "BSUFC"), draft.Shape(1)}) : x};
   while (seeds.size() < 3 && random.Chance(0.3)) seeds.push_back(draft.Partner(seeds[0]));
   std::vector<ir::Region> branches;
+  branches.reserve(count);
   for (int64_t i = 0; i < count; ++i) {
     branches.push_back(draft.Enclosed({}, [&](const Values& /*none*/) {
       Values results;

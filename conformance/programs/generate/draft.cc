@@ -199,6 +199,7 @@ std::optional<Value> Draft::Twin(Value x) {
   const std::vector<ir::Op>& ops = builder_.region().ops;
   const auto found = std::ranges::find(ops, ValueIds{x.id}, &ir::Op::results);
   if (found == ops.end() || found->operands.empty()) return std::nullopt;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): new operands move `ops`.
   const ir::Op op = *found;
   const int64_t changed = random_.Integer(0, std::ssize(op.operands) - 1);
   Values operands;

@@ -125,6 +125,7 @@ Value Indices(Draft& draft, const Scheme& scheme, Promises promises, bool may_st
     const int64_t axis = axes.index_map[part];
     const int64_t count = type.size() / parts;
     std::vector<Wide> starts;
+    starts.reserve(count);
     const Dims order = promises.unique && part == 0 ? random.Shuffled(ir::Range(count)) : Dims();
     for (int64_t i = 0; i < count; ++i) {
       starts.push_back(order.empty() ? DrawStart(draft, type.element, scheme.operand[axis],
@@ -169,8 +170,9 @@ Wide DrawStart(Draft& draft, ElementType type, int64_t axis_size, int64_t slice_
   if (random.Chance(0.2)) start = random.Pick<int64_t>({0, last});
   if (draft.Unusual()) {
     // The last is in range once it is cut to 32 bits.
-    const Wide whole = random.Pick<Wide>(
-        {-Wide(slice_size), Wide(axis_size), axis_size + Wide{2}, least, greatest, 0x1p32L});
+    const Wide whole =
+        random.Pick<Wide>({-static_cast<Wide>(slice_size), static_cast<Wide>(axis_size),
+                           axis_size + Wide{2}, least, greatest, 0x1p32L});
     start = may_straddle && random.Chance(0.5) ? random.Pick<int64_t>({-1, last + 1}) : whole;
   }
   return std::clamp(start, least, greatest);
