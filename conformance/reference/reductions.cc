@@ -60,11 +60,16 @@ class Combiner {
   Elements Reduce(const Dims& offsets) {
     if (call_.is_tracked()) return ReduceInAnyOrder(offsets);
     Elements total = At(kOnPadding);
-    if (OnlyOp() == OpKind::kAdd && IsInexact(call_.results[0].element())) {
-      for (const int64_t offset : offsets) total[0].value += At(offset)[0].value;
-    } else {
-      for (const int64_t offset : offsets) total = (*this)(total, At(offset));
-    }
+    for (const int64_t offset : offsets) total = (*this)(total, At(offset));
+    return total;
+  }
+
+  // The same, but a plain sum of floats is rounded only at its end.
+  Elements ReduceWide(const Dims& offsets) {
+    if (call_.is_tracked() || OnlyOp() != OpKind::kAdd || !IsInexact(call_.results[0].element()))
+      return Reduce(offsets);
+    Elements total = At(kOnPadding);
+    for (const int64_t offset : offsets) total[0].value += At(offset)[0].value;
     return total;
   }
 
@@ -168,7 +173,7 @@ void Reduce(Invocation& call) {
   for (const int64_t start : OffsetsAlong(dims, kept)) {
     Dims offsets = steps;
     for (int64_t& offset : offsets) offset += start;
-    Store(call, next++, combiner.Reduce(offsets));
+    Store(call, next++, combiner.ReduceWide(offsets));
   }
 }
 
@@ -189,7 +194,7 @@ void ForEachWindow(const Invocation& call, const Dims& positions,
 void ReduceWindow(Invocation& call) {
   Combiner combiner(call, 0, 0, call.results.size());
   ForEachWindow(call, Dims(call.results[0].dims()), [&](int64_t place, const Dims& offsets) {
-    Store(call, place, combiner.Reduce(offsets));
+    Store(call, place, combiner.ReduceWide(offsets));
   });
 }
 
