@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "assay/conformance/engine/repro_file.h"
 #include "assay/conformance/policy/requirements.h"
@@ -18,8 +19,12 @@ namespace {
 namespace fs = std::filesystem;
 using report::CaseResult;
 
-// Until the merge, a result's `repro` is a path to the shard's file, and its `repeat` only flags.
-report::FolderReport ReadShard(const std::string& folder, const std::string& out) {
+// From the path to a shard's file, to its place in that shard's folder.
+using Places = std::map<std::string, fs::path>;
+
+// Until the merge, a result's `repro` and `files` are paths to the shard's files, and its `repeat`
+// is only flags.
+report::FolderReport ReadShard(const std::string& folder, const std::string& out, Places& places) {
   std::error_code ignored;
   if (fs::equivalent(folder, out, ignored))
     Invalid("--out {} would write over one of the shards", out);
@@ -30,7 +35,8 @@ report::FolderReport ReadShard(const std::string& folder, const std::string& out
         const fs::path inside = fs::path(file).lexically_normal();
         if (*inside.begin() != "repro" && *inside.begin() != "upstream")
           Invalid("{}/report.json: the file {} is not under repro/ or upstream/", folder, file);
-        file = folder + '\0' + inside.string();
+        file = folder / inside;
+        places[file] = inside;
       }
       if (result.repro.empty()) continue;
       const fs::path inside = fs::path(result.repro).lexically_normal();
@@ -43,17 +49,15 @@ report::FolderReport ReadShard(const std::string& folder, const std::string& out
   return shard;
 }
 
-// `file` is a shard's folder and a path in it, with a zero between. Gives its path in `out`, where
-// several configs each have a folder.
-std::string CopyIn(const std::string& file, const std::string& config, const report::Report& whole,
-                   const std::string& out) {
-  const fs::path inside = file.substr(file.find('\0') + 1);
+// Gives the file's place in `out`, where several configs each have a folder.
+std::string CopyIn(const std::string& file, const fs::path& inside, const std::string& config,
+                   const report::Report& whole, const std::string& out) {
   const fs::path top = *inside.begin();
   const fs::path rest = inside.lexically_relative(top);
   const fs::path placed =
       whole.configs.size() > 1 && *rest.begin() != config ? top / config / rest : inside;
   MakeFolder((out / placed).parent_path());
-  WriteFile(out / placed, ReadFile(file.substr(0, file.find('\0')) / inside));
+  WriteFile(out / placed, ReadFile(file));
   return placed;
 }
 
@@ -68,7 +72,8 @@ report::Report MergeFolders(const std::vector<std::string>& folders, const std::
                             Listener& listener) {
   std::vector<report::FolderReport> shards;
   shards.reserve(folders.size());
-  for (const std::string& folder : folders) shards.push_back(ReadShard(folder, out));
+  Places places;
+  for (const std::string& folder : folders) shards.push_back(ReadShard(folder, out, places));
   const report::Report whole = report::Merge(shards);
 
   report::Report plan = whole;
@@ -83,7 +88,8 @@ report::Report MergeFolders(const std::vector<std::string>& folders, const std::
     journal.Started(i, config.startup.value_or(report::Startup()), config.identity);
     journal.Loaded(i, config.libraries);
     for (CaseResult result : config.cases) {
-      for (std::string& file : result.files) file = CopyIn(file, config.name, whole, out);
+      for (std::string& file : result.files)
+        file = CopyIn(file, places.at(file), config.name, whole, out);
       if (!result.repro.empty()) {
         const std::string program = ReadFile(result.repro);
         PlaceRepro(out, whole, config.name, std::string(result.repeat), result);
