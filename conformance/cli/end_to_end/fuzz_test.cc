@@ -90,6 +90,17 @@ TEST_F(Fuzz, ASignatureWaivesOnlyItsOwnCause) {
   EXPECT_THAT(other.out, testing::Not(testing::HasSubstr("idle")));
 }
 
+TEST_F(Fuzz, ACaseWithSeveralCausesPointsAtOneThatIsNotWaived) {
+  const std::string id = "numerics/generated/forms/pad";
+  folder_.Write("w.toml",
+                "[[waivers]]\ncases = ['fuzz/wrong/pad.interior']\nreason = 'erratum 7'\n");
+  EXPECT_TRUE(Exits(Shell("assay certify --out out --waivers w.toml --filter " + id +
+                          With("edge_padding_is_zero")),
+                    1));
+  EXPECT_TRUE(Says(Shell("ls out/repro").out, {"wrong_pad.interior"}));
+  EXPECT_TRUE(Says(Case(kFaultsConfig, id).repeat, {"wrong_pad.pads"}));
+}
+
 TEST_F(Fuzz, ForgetsAnEarlierSearchInItsFolder) {
   const std::string fault = With("sort_aborts_the_compiler");
   SearchUntil(fault, "fuzz/crash/");
