@@ -269,7 +269,7 @@ class FormFinder {
         break;
       case OpKind::kSort:
         Detail(!attributes_.Bool("is_stable", false), "unstable");
-        Detail(attributes_.Integer("dimension", -1) < 0, "negative_axis");
+        Telling(attributes_.Integer("dimension", -1) < 0, "negative_axis");
         Detail(attributes_.Integer("dimension", -1) == 0 && DimsOf(0).size() > 1, "outer_axis");
         break;
       case OpKind::kTriangularSolve:

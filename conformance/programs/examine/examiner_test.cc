@@ -100,6 +100,14 @@ TEST(Examiner, KeepsJustTheOpsAndFormsThatACrashNeeds) {
   EXPECT_THAT(SignaturesOf(findings), ElementsAre("fuzz/crash/transpose+reduce_window.strided"));
 }
 
+TEST(Examiner, NamesANegativeAxisOnlyIfTheCrashNeedsIt) {
+  const auto signatures = [](const Traits& needed) {
+    return SignaturesOf(Examine(CrashesOn(needed), {OpKind::kSort}, 20));
+  };
+  EXPECT_THAT(signatures({"sort.negative_axis"}), ElementsAre("fuzz/crash/sort.negative_axis"));
+  EXPECT_THAT(signatures({"sort"}), ElementsAre("fuzz/crash/sort"));
+}
+
 TEST(Examiner, FindsWhatFailsOnlyInAGroup) {
   const auto fails_on_two = [](const Problem& problem) {
     const auto is_sort = [](const ir::Op* op) { return op->kind == OpKind::kSort; };

@@ -99,9 +99,13 @@ Dims AxesOf(const ir::Op& op) {
   return op.kind == ir::OpKind::kMap ? Dims() : NumbersOf(op, "dimensions");
 }
 
+bool CountsAxisFromTheEnd(const ir::Op& op) {
+  return op.kind == ir::OpKind::kSort && op.attributes.Integer("dimension", -1) < 0;
+}
+
 }  // namespace
 
-std::vector<ir::Attributes> PlainerAttributes(const ir::Op& op) {
+std::vector<ir::Attributes> PlainerAttributes(const ir::Op& op, const ir::Function& function) {
   std::vector<ir::Attributes> whole;
   std::vector<ir::Attributes> entries;
   if (op.attributes.Find("precision_config") != nullptr)
@@ -133,12 +137,18 @@ std::vector<ir::Attributes> PlainerAttributes(const ir::Op& op) {
     std::ranges::sort(axes);
     whole.push_back(WithNumbers(op, "dimensions", axes));
   }
+  if (CountsAxisFromTheEnd(op)) {
+    const int64_t axis =
+        op.attributes.Integer("dimension", -1) + function.ArrayOf(op.operands[0]).rank();
+    whole.emplace_back(op.attributes).Set("dimension", ir::Attribute::Integer(axis));
+  }
   whole.insert(whole.end(), entries.begin(), entries.end());
   return whole;
 }
 
 int64_t Strangeness(const ir::Op& op) {
   int64_t strangeness = std::ranges::is_sorted(AxesOf(op)) ? 0 : 1;
+  strangeness += CountsAxisFromTheEnd(op) ? 1 : 0;
   strangeness += op.attributes.Find("precision_config") != nullptr ? 1 : 0;
   strangeness += std::abs(SmallConstant(op).value_or(0));
   for (const auto& [name, odd, plain] : kPlainerWords)

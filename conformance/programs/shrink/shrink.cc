@@ -207,9 +207,20 @@ class Shrinker {
       const size_t parts = std::max({op.operands.size(), op.results.size(), op.regions.size()});
       return TryEach(op.operands.size(),
                      [&](size_t i) { return WithOpBypassed(best_, number, i); }) ||
-             TryEach(parts, [&](size_t i) { return WithoutPart(best_, number, parts - 1 - i); });
+             TryEach(parts, [&](size_t i) { return WithoutPart(best_, number, parts - 1 - i); }) ||
+             DropReturnedPart(number, op);
     });
     return is_changed || (!HasShapeOperands() && MakeOpsPlain());
+  }
+
+  // Another of the op's results is returned in its place, such as a sort's keys for its values.
+  bool DropReturnedPart(size_t number, const ir::Op& op) {
+    const auto returned = std::ranges::find(op.results, body().results[0]);
+    if (body().results.size() > 1 || op.results.size() < 2 || returned == op.results.end())
+      return false;
+    return TryEach(op.results.size(), [&](size_t i) {
+      return WithoutPart(Returning(best_, {op.results[i]}), number, returned - op.results.begin());
+    });
   }
 
   bool SimplifyRegions(size_t number, const ir::Op& op) {
@@ -268,7 +279,7 @@ class Shrinker {
   bool MakeAttributesPlainer(size_t number) {
     const std::vector<const ir::Op*> ops = OpsOf(best_);
     if (number >= ops.size()) return false;
-    const std::vector<ir::Attributes> choices = PlainerAttributes(*ops[number]);
+    const std::vector<ir::Attributes> choices = PlainerAttributes(*ops[number], best_.main());
     return TryEach(choices.size(), [&](size_t i) {
       Problem problem = best_;
       OpAt(problem, number).attributes = choices[i];
