@@ -1,8 +1,10 @@
 #include "assay/conformance/engine/fuzz/novelty.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "assay/conformance/programs/forms.h"
+#include "assay/conformance/programs/shrink/edits.h"
 
 namespace assay::engine {
 namespace {
@@ -15,6 +17,13 @@ bool IsUniform(const HostArray& array) {
   return array.size() > 1;
 }
 
+// Of compiling and running it, in ops.
+double CostOf(const programs::Problem& problem) {
+  constexpr double kOverhead = 2;
+  const auto is_work = [](const ir::Op* op) { return op->kind != ir::OpKind::kConstant; };
+  return kOverhead + static_cast<double>(std::ranges::count_if(OpsOf(problem), is_work));
+}
+
 }  // namespace
 
 std::vector<size_t> Novelty::Choose(const std::vector<programs::Candidate>& candidates,
@@ -22,11 +31,11 @@ std::vector<size_t> Novelty::Choose(const std::vector<programs::Candidate>& cand
   std::vector<std::pair<double, size_t>> ranking;
   std::vector<std::vector<uint64_t>> combinations;
   for (const programs::Candidate& candidate : candidates) {
-    // The mean favours neither long programs nor ops with many forms.
+    // What has been tried keeps some worth, since forms do not tell all about a program.
     double worth = 0;
     for (const uint64_t each : combinations.emplace_back(CombinationsOf(candidate.problem)))
-      worth += 1.0 / (1 + tries_[each]);
-    worth /= static_cast<double>(combinations.back().size() + 4);
+      worth += 1 / std::sqrt(1 + tries_[each]);
+    worth /= CostOf(candidate.problem);
     ranking.emplace_back(IsUniform(candidate.expected.results[0]) ? worth / 4 : worth,
                          ranking.size());
   }

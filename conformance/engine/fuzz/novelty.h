@@ -1,5 +1,6 @@
 // Drawing a program costs far less than compiling it on most backends. So a search draws several
-// for each that it runs, and runs those that have the most that it has seldom tried.
+// for each that it runs, and runs those that have the most that it has seldom tried, for
+// their size.
 #pragma once
 
 #include <unordered_map>

@@ -43,13 +43,9 @@ std::string NameOfCause(const Candidate& shrunk, const std::string& gist) {
                ? name
                : name.substr(0, kLongest) + "-" + ShortDigest(name).substr(0, kDigestDigits);
   }
-  // The place of a failed check says more than the ops that led there.
-  std::string name = gist.substr(0, gist.find(' '));
-  const bool is_plain =
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos;
-  name = IsSourceFile(name) && is_plain ? name.substr(0, name.find('.'))
-                                        : RoughOutline(shrunk.problem);
-  return name.substr(0, kLongest) + "-" + ShortDigest(gist).substr(0, kDigestDigits);
+  // The message is not enough, since one check can catch the faults of many rewrites.
+  return RoughOutline(shrunk.problem).substr(0, kLongest) + "-" +
+         ShortDigest(gist).substr(0, kDigestDigits);
 }
 
 }  // namespace
