@@ -85,6 +85,10 @@ class ProductSums {
         factor.bits = value < 0 ? static_cast<int64_t>(value) : static_cast<uint64_t>(value);
       if (!call_.is_tracked()) continue;
       Doubt& terms = factor.terms = TermsOf(element);
+      // Even if it meets a zero, since the factors of two products may be multiplied first.
+      if (IsInexact(operand.element()) &&
+          terms.mass * terms.mass > LargestFinite(operand.element()))
+        LeftOpen("a product with another factor may overflow");
       if (may_be_cut && (terms.radius > 0 || terms.mass > 256 * terms.grain))
         terms.radius += terms.mass / 128;
     }

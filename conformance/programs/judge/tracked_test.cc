@@ -54,6 +54,14 @@ TEST(Tracking, IsExactOnlyWhereNoGroupingRounds) {
   EXPECT_FALSE(Allows(third, {0.99}));
 }
 
+TEST(Tracking, RefusesAHugeFactorEvenOfZero) {
+  const auto product = [](double factor) {
+    return On<float>({0}, [=](Value x) { return Dot(Like(x, factor), x * Like(x, 2), {}); });
+  };
+  EXPECT_TRUE(IsOpen(product(0x1p127), "overflow"));
+  EXPECT_NO_THROW(Expected::Of(product(1000)));
+}
+
 TEST(Tracking, KeepsSpecialValuesThroughMovementOnly) {
   const Problem moved = On<float>({-0.0, NAN, INFINITY}, [](Value x) { return Reverse(x, {0}); });
   EXPECT_TRUE(Allows(moved, {INFINITY, NAN, -0.0}));
