@@ -76,6 +76,31 @@ def grad(devices: Devices) -> Any:
     return gradient(floats(2, 3, 8, 8), floats(4, 3, 3, 3, seed=1) / 4), second(0.5)
 
 
+def scatter_gradient(devices: Devices) -> Any:
+    """JAX's gradients take it that a window which is partly out of range is dropped whole."""
+    axes = lax.ScatterDimensionNumbers((1, 2), (), (0, 1))
+
+    def add(x: Any, starts: Any, updates: Any) -> Any:
+        return lax.scatter_add(x, starts, updates, axes, mode="drop")
+
+    def energy(x: Any, starts: Any, updates: Any) -> Any:
+        return jnp.sum(add(x, starts, updates) ** 2)
+
+    results = []
+    # A plugin may apply a few updates in one way, and many in another.
+    for count in (12, 4000):
+        starts = np.random.default_rng(0).integers(-2, 7, (count, 2), np.int32)
+        x, updates = floats(6, 7), floats(count, 2, 3, seed=1)
+        whole_numbers = (x * 9).astype(np.int32), starts, (updates * 9).astype(np.int32)
+        batches = np.stack([x, -x]), np.stack([starts, starts + 1]), np.stack([updates, updates])
+        results += [
+            jax.jit(jax.value_and_grad(energy, argnums=(0, 2)))(x, starts, updates),
+            jax.jit(add)(*whole_numbers),
+            jax.jit(jax.vmap(add))(*batches),
+        ]
+    return results
+
+
 def vmap(devices: Devices) -> Any:
     def window(row: Any, start: Any) -> Any:
         return lax.dynamic_slice(row, (start,), (3,)) * jnp.linalg.norm(row)
@@ -241,6 +266,7 @@ CHECKS: dict[str, Callable[[Devices], Any]] = {
         eager,
         jit,
         grad,
+        scatter_gradient,
         vmap,
         scan,
         fft,

@@ -26,6 +26,10 @@ struct Target {
   // which a call costs as much as the function does.
   bool inlines_math = false;
 
+  // Whether a scatter drops the whole of a window that is partly out of range, as XLA does, and not
+  // just the elements that are. The SDK sets this, from the create option scatter_out_of_range.
+  bool drops_scatter_windows = false;
+
   bool has_few_threads() const { return group_size == 0; }
   bool Offers(const LibraryCall& call) const { return has_library_call && has_library_call(call); }
 };

@@ -73,12 +73,28 @@ class KernelWriter::Scatter {
   };
 
   Landing LandingOf(Emitter& emitter, const Index& index) const {
-    const Regs place = emitter.IndexedCoordinates(ir::IndexingAxes::Of(op_), op_.operands[count_],
-                                                  index, result_.rank(), nullptr);
+    const ir::IndexingAxes axes = ir::IndexingAxes::Of(op_);
+    const Regs place =
+        emitter.IndexedCoordinates(axes, op_.operands[count_], index, result_.rank(), nullptr);
     Reg inside = emitter.builder().Bits(ElementType::kBool, 1);
     for (size_t axis = 0; axis < place.size(); ++axis)
       inside = inside & (place[axis] >= 0) & (place[axis] < result_.dims[axis]);
+    if (writer_.target_.drops_scatter_windows && !axes.window.empty())
+      inside = inside & WindowFits(axes, emitter.Coordinates(index), place);
     return {inside, emitter.Position(Index::At(result_.dims, place))};
+  }
+
+  // Whether the window of the update at `update`, which lands at `place`, has both ends in range
+  // along each axis that it runs along. On any other axis, all of it is where this update is.
+  Reg WindowFits(const ir::IndexingAxes& axes, const Regs& update, const Regs& place) const {
+    const Dims along = axes.OperandWindowAxes(result_.rank());
+    Reg fits = place[0].builder->Bits(ElementType::kBool, 1);
+    for (size_t i = 0; i < along.size(); ++i) {
+      const Reg start = place[along[i]] - update[axes.window[i]];
+      const int64_t last_start = result_.dims[along[i]] - updates_[axes.window[i]];
+      fits = fits & (start >= 0) & (start <= last_start);
+    }
+    return fits;
   }
 
   void IfInside(Emitter& emitter, const Index& index, Method method) const {

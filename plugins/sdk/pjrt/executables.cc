@@ -165,7 +165,8 @@ PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_
   if (devices.size() == 1) {
     if (compiler::HasShardyOps(module))
       module = std::move(compiler::Partition(module, target).pieces[0].module);
-    program = std::make_shared<const Program>(devices[0]->stream->device(), module, saved_kernels);
+    program = std::make_shared<const Program>(devices[0]->stream->device(), module, client.scatter,
+                                              saved_kernels);
     info = Describe(*program, program->plan().parameter_types, program->plan().result_types,
                     program->donated());
   } else {
@@ -173,13 +174,15 @@ PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_
     streams.reserve(devices.size());
     for (const PJRT_Device* device : devices) streams.push_back(device->stream);
     const compiler::Partitioned partitioned = compiler::Partition(module, target);
-    spread = std::make_shared<const SpreadProgram>(std::move(streams), partitioned, saved_kernels);
+    spread = std::make_shared<const SpreadProgram>(std::move(streams), partitioned, client.scatter,
+                                                   saved_kernels);
     info = Describe(spread->first(), spread->parameter_types(), spread->result_types(),
                     spread->donated());
     if (target.partitions > 1)
       info->outline = ir::Print(compiler::Outline(partitioned, info->name));
   }
   info->fingerprint = fmt::format("{:016x}", StableHash(code));
+  if (client.scatter == ScatterOutOfRange::kWindow) info->fingerprint += "-window";
   info->code = code;
   info->compile_options = options;
   info->target = std::move(target);

@@ -47,6 +47,7 @@ struct PJRT_Device {
 struct PJRT_Client {
   std::string platform;
   std::string version;
+  assay::sdk::ScatterOutOfRange scatter;
   std::vector<std::unique_ptr<PJRT_Device>> owned_devices;
   std::vector<PJRT_Device*> devices;
   std::vector<PJRT_Memory*> memories;

@@ -8,6 +8,28 @@
 #include "assay/plugins/sdk/programs/donation.h"
 
 namespace assay::sdk {
+namespace {
+
+// It starts the saved kernels of a program that drops whole windows. A backend need not check that
+// what it restores was made from the same kernels, so it is never given those of the other way.
+constexpr std::string_view kWindowMark = "scatter_out_of_range=window\n";
+
+compiler::Target TargetOf(const Device& device, ScatterOutOfRange scatter) {
+  compiler::Target target = device.target();
+  target.drops_scatter_windows = scatter == ScatterOutOfRange::kWindow;
+  return target;
+}
+
+std::unique_ptr<Kernels> CompileOrRestore(Device& device, const compiler::Plan& plan,
+                                          ScatterOutOfRange scatter, std::string_view saved) {
+  const bool is_marked = saved.starts_with(kWindowMark);
+  if (saved.empty() || is_marked != (scatter == ScatterOutOfRange::kWindow))
+    return device.Compile(plan.kernels);
+  if (is_marked) saved.remove_prefix(kWindowMark.size());
+  return device.Restore(plan.kernels, saved);
+}
+
+}  // namespace
 
 // The slots of one run, and what each kind of step does to them.
 class Program::Runner {
@@ -117,16 +139,23 @@ class Program::Runner {
   std::vector<Memory*> buffers_;
 };
 
-Program::Program(std::shared_ptr<Device> device, const ir::Module& module, std::string_view saved)
+Program::Program(std::shared_ptr<Device> device, const ir::Module& module,
+                 ScatterOutOfRange scatter, std::string_view saved)
     : device_(std::move(device)),
-      plan_(compiler::Compile(module, device_->target())),
+      scatter_(scatter),
+      plan_(compiler::Compile(module, TargetOf(*device_, scatter))),
       donated_(DonatedParameters(module.Entry(), plan_)),
-      kernels_(saved.empty() ? device_->Compile(plan_.kernels)
-                             : device_->Restore(plan_.kernels, saved)) {
+      kernels_(CompileOrRestore(*device_, plan_, scatter, saved)) {
   for (const HostArray& constant : std::exchange(plan_.constants, {})) {
     constants_.push_back(device_->Allocate(constant.bytes().size()));
     device_->Write(*constants_.back(), 0, constant.bytes());
   }
+}
+
+std::string Program::SaveKernels() const {
+  std::string saved = kernels_->Save();
+  if (scatter_ == ScatterOutOfRange::kWindow && !saved.empty()) saved.insert(0, kWindowMark);
+  return saved;
 }
 
 Memories Program::Run(Memories arguments) const { return Runner(*this).Run(std::move(arguments)); }

@@ -10,13 +10,18 @@ namespace assay::sdk {
 
 using Memories = std::vector<std::shared_ptr<Memory>>;
 
+// What a scatter drops of a window that is partly out of range. The StableHLO specification drops
+// single elements. XLA drops the whole window, and JAX's gradients rely on that.
+enum class ScatterOutOfRange : uint8_t { kElement, kWindow };
+
 // A plan, with its kernels compiled and its constants on one device.
 class Program {
  public:
   // `saved` is empty, or from SaveKernels.
-  Program(std::shared_ptr<Device> device, const ir::Module& module, std::string_view saved = {});
+  Program(std::shared_ptr<Device> device, const ir::Module& module,
+          ScatterOutOfRange scatter = ScatterOutOfRange::kElement, std::string_view saved = {});
 
-  std::string SaveKernels() const { return kernels_->Save(); }
+  std::string SaveKernels() const;
 
   const compiler::Plan& plan() const { return plan_; }
   const std::vector<bool>& donated() const { return donated_; }  // For each parameter.
@@ -28,6 +33,7 @@ class Program {
   class Runner;
 
   std::shared_ptr<Device> device_;
+  ScatterOutOfRange scatter_;
   compiler::Plan plan_;
   std::vector<bool> donated_;
   std::unique_ptr<Kernels> kernels_;

@@ -3,13 +3,14 @@
 namespace assay::sdk {
 
 SpreadProgram::SpreadProgram(std::vector<std::shared_ptr<Stream>> streams,
-                             const compiler::Partitioned& partitioned, std::string_view saved)
+                             const compiler::Partitioned& partitioned, ScatterOutOfRange scatter,
+                             std::string_view saved)
     : streams_(std::move(streams)), donated_(partitioned.parameters.size()) {
   std::string kernels(saved);
   for (const compiler::Piece& piece : partitioned.pieces) {
-    programs_.push_back(
-        std::make_shared<const Program>(streams_[piece.routes.device]->device(), piece.module,
-                                        piece.is_like_first ? kernels : std::string_view()));
+    programs_.push_back(std::make_shared<const Program>(
+        streams_[piece.routes.device]->device(), piece.module, scatter,
+        piece.is_like_first ? kernels : std::string_view()));
     routes_.push_back(piece.routes);
     if (kernels.empty()) kernels = first().SaveKernels();
   }

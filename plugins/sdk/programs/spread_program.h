@@ -13,7 +13,8 @@ class SpreadProgram {
  public:
   // `saved` is empty, or from the SaveKernels of first().
   SpreadProgram(std::vector<std::shared_ptr<Stream>> streams,
-                const compiler::Partitioned& partitioned, std::string_view saved);
+                const compiler::Partitioned& partitioned, ScatterOutOfRange scatter,
+                std::string_view saved);
 
   const Program& first() const { return *programs_[0]; }
   // These are the same on every device.
