@@ -193,6 +193,50 @@ def donation(devices: Devices) -> Any:
     return unlisted, listed
 
 
+def donated_twice(devices: Devices) -> Any:
+    x = jnp.asarray(floats(1000)) * 2
+    donating = [*mlir._platforms_with_donation, devices[0].client.platform]
+    with mock.patch.object(mlir, "_platforms_with_donation", donating):
+        for donated in ((0,), (1,), (0, 1)):
+            try:
+                jax.jit(lambda a, b: (a + b, a * b), donate_argnums=donated)(x, x)
+            except (RuntimeError, ValueError) as error:
+                require("donat" in str(error), f"the refusal is: {error}")
+            else:
+                require(False, f"f(x, x) ran with {donated} donated")
+            require(not x.is_deleted(), "a refused call took the array")
+    return x + 1
+
+
+def aligned(values: Any) -> Any:
+    """A copy that a backend may borrow, which takes an aligned address."""
+    room = np.empty(values.nbytes + 64, np.uint8)
+    start = -room.ctypes.data % 64
+    copy = room[start : start + values.nbytes].view(values.dtype)
+    copy[:] = values
+    return copy
+
+
+def aliasing(devices: Devices) -> Any:
+    """A result keeps its values when the NumPy array that it came from changes."""
+    makers: list[Callable[[Any], Any]] = [
+        jnp.array,
+        jax.jit(lambda x: x),
+        jax.jit(lambda x: (x, x)),
+        jax.jit(lambda x: x.reshape(4, -1)),
+        jax.jit(lambda x: lax.bitcast_convert_type(x, jnp.int32)),
+        jax.jit(lambda x: lax.cond(x[0] < 100, lambda: x, lambda: -x)),
+        jax.jit(lambda x: lax.while_loop(lambda y: y[0] > 100, jnp.negative, x)),
+    ]
+    results = []
+    for size in (16, 100_000):
+        for make in makers:
+            source = aligned(floats(size))
+            results.append(jax.block_until_ready(make(source)))
+            source[:] = 0
+    return results
+
+
 def training(devices: Devices) -> Any:
     inputs = floats(64, 8)
     labels = (inputs[:, 0] * inputs[:, 1] > 0).astype(np.int32)
@@ -275,6 +319,8 @@ CHECKS: dict[str, Callable[[Devices], Any]] = {
         sparse_products,
         linear_algebra,
         donation,
+        donated_twice,
+        aliasing,
         training,
         pmap,
         shardings,

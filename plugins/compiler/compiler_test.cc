@@ -6,6 +6,7 @@
 #include "assay/core/base/error.h"
 #include "assay/core/ir/build_ops.h"
 #include "assay/plugins/compiler/compile.h"
+#include "assay/plugins/compiler/footprint.h"
 #include "assay/plugins/compiler/source.h"
 
 namespace assay::compiler {
@@ -108,6 +109,15 @@ TEST(GpuPlan, RefusesF64OnlyWhereTheProgramHasIt) {
   EXPECT_EQ(PrintSource(plan.kernels, {Dialect::kOpenCl, 256}).find("f64"), std::string::npos);
   EXPECT_THROW(
       PlanFor(Floats({8}), [](Value x) { return Convert(x, ElementType::kF64); }, narrow), Error);
+}
+
+TEST(Footprint, CountsTheCopiesOfSharedResults) {
+  ir::Builder builder;
+  const Value x = builder.Parameter(Floats({100}));
+  const Value square = x * x;
+  const Plan plan = Compile(builder.Finish({x, square, square}), kGpu);
+  EXPECT_EQ(PeakAllocation(plan, /*unshares_results=*/false), 400);
+  EXPECT_EQ(PeakAllocation(plan, /*unshares_results=*/true), 1200);
 }
 
 TEST(Source, OfAnElementwiseOpServesEverySize) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace assay::compiler {
@@ -14,6 +15,15 @@ class Walker {
 
   void Walk(const Steps& steps) {
     for (const Step& step : steps) std::visit(*this, step.action);
+  }
+
+  void UnshareResults(const Plan& plan) {
+    std::set<int> taken = {kNotOurs};
+    for (size_t i = 0; i < plan.results.size(); ++i) {
+      const bool is_first = taken.insert(slots_[plan.results[i]]).second;
+      if (!is_first) held_ += plan.result_types[i].bytes();
+    }
+    peak_ = std::max(peak_, held_);
   }
 
   void operator()(const Allocate& step) {
@@ -97,9 +107,10 @@ class Walker {
 
 }  // namespace
 
-size_t PeakAllocation(const Plan& plan) {
+size_t PeakAllocation(const Plan& plan, bool unshares_results) {
   Walker walker;
   walker.Walk(plan.steps);
+  if (unshares_results) walker.UnshareResults(plan);
   return walker.peak();
 }
 

@@ -1,7 +1,7 @@
 // A compiled program: kernels, and the steps that launch them.
 //
 // Steps work on numbered slots, each of which holds a reference to device memory or nothing. Memory
-// is written only while one slot alone refers to it, so slots and results can share it freely.
+// is written only while one slot alone refers to it, so slots can share it freely.
 #pragma once
 
 #include <cstdint>

@@ -7,7 +7,6 @@
 #include "assay/core/base/text.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
-#include "assay/plugins/compiler/footprint.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
 #include "assay/plugins/sdk/pjrt/slots.h"
 #include "assay/plugins/sdk/warn.h"
@@ -38,7 +37,7 @@ std::shared_ptr<ExecutableInfo> Describe(const Program& program,
   auto info = std::make_shared<ExecutableInfo>(
       ExecutableInfo{.name = plan.name,
                      .saved_kernels = program.SaveKernels(),
-                     .peak_allocation = static_cast<int64_t>(compiler::PeakAllocation(plan)),
+                     .peak_allocation = static_cast<int64_t>(program.PeakAllocation()),
                      .cost = CostProperties(plan.cost)});
   info->cost_values = ToPjrt(info->cost);
   for (size_t i = 0; i < parameters.size(); ++i) {

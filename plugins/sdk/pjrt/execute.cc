@@ -11,7 +11,23 @@ using Args = PJRT_LoadedExecutable_Execute_Args;
 
 constexpr std::string_view kGoneExecutable = "the executable has been deleted";
 
-// In these three, `list` is a place among the executable's devices.
+// The places, in order, of the arguments that the program takes over and the caller does not keep.
+std::vector<size_t> Donations(const Args& args, const std::vector<bool>& donated) {
+  std::span<const int64_t> kept;
+  if (const PJRT_ExecuteOptions* const options = args.options;
+      options != nullptr &&
+      options->struct_size >=
+          PJRT_STRUCT_SIZE(PJRT_ExecuteOptions, num_non_donatable_input_indices)) {
+    kept = {options->non_donatable_input_indices, options->num_non_donatable_input_indices};
+  }
+  std::vector<size_t> donations;
+  for (size_t i = 0; i < donated.size(); ++i) {
+    if (donated[i] && std::ranges::count(kept, i) == 0) donations.push_back(i);
+  }
+  return donations;
+}
+
+// In these four, `list` is a place among the executable's devices.
 std::vector<ContentsPtr> CheckedArguments(const Args& args, size_t list,
                                           const std::vector<ArrayType>& types) {
   if (args.num_args != types.size()) {
@@ -34,20 +50,32 @@ std::vector<ContentsPtr> CheckedArguments(const Args& args, size_t list,
   return arguments;
 }
 
+// A run may write to a donated buffer, so it must not also have that buffer as another argument.
+void RequireDonatedOnce(const Args& args, size_t list, const std::vector<size_t>& donations) {
+  if (donations.empty() || args.num_args == 1) return;
+  // Sorted, since a model may donate thousands.
+  std::vector<std::pair<uintptr_t, size_t>> places(args.num_args);
+  for (size_t i = 0; i < args.num_args; ++i)
+    places[i] = {reinterpret_cast<uintptr_t>(args.argument_lists[list][i]), i};
+  std::ranges::sort(places);
+  for (size_t i = 1; i < places.size(); ++i) {
+    if (places[i - 1].first != places[i].first) continue;
+    const size_t first = places[i - 1].second;
+    const size_t second = places[i].second;
+    for (const size_t place : {first, second}) {
+      if (!std::ranges::binary_search(donations, place)) continue;
+      Invalid(
+          "arguments {} and {} are the same buffer, and argument {} is donated; a donated buffer "
+          "may be passed only once",
+          first, second, place);
+    }
+  }
+}
+
 // The donated arguments stop being the caller's. Work that already has one keeps its contents, and
 // a run writes to memory only once nothing else refers to it.
-void TakeDonations(const Args& args, size_t list, const std::vector<bool>& donated) {
-  std::span<const int64_t> kept;
-  if (const PJRT_ExecuteOptions* const options = args.options;
-      options != nullptr &&
-      options->struct_size >=
-          PJRT_STRUCT_SIZE(PJRT_ExecuteOptions, num_non_donatable_input_indices)) {
-    kept = {options->non_donatable_input_indices, options->num_non_donatable_input_indices};
-  }
-  for (size_t i = 0; i < args.num_args; ++i) {
-    if (donated[i] && std::ranges::count(kept, i) == 0)
-      args.argument_lists[list][i]->contents.Delete();
-  }
+void TakeDonations(const Args& args, size_t list, const std::vector<size_t>& donations) {
+  for (const size_t i : donations) args.argument_lists[list][i]->contents.Delete();
 }
 
 void GiveResults(const Args& args, size_t list, const Stream::Execution& execution) {
@@ -66,7 +94,9 @@ void ExecuteOnOne(const Args& args) {
   }
   if (!program->plan().results.empty()) Need(Need(args.output_lists));
   std::vector<ContentsPtr> arguments = CheckedArguments(args, 0, program->plan().parameter_types);
-  TakeDonations(args, 0, program->donated());
+  const std::vector<size_t> donations = Donations(args, program->donated());
+  RequireDonatedOnce(args, 0, donations);
+  TakeDonations(args, 0, donations);
   GiveResults(args, 0, device->stream->Execute(program, std::move(arguments)));
 }
 
@@ -78,12 +108,14 @@ void ExecuteOnSeveral(const Args& args) {
     Unimplemented("an executable for {} devices cannot be launched on one of them alone", count);
   if (args.num_devices != count)
     Invalid("the executable runs on {} devices, not {}", count, args.num_devices);
+  const std::vector<size_t> donations = Donations(args, program->donated());
   std::vector<std::vector<ContentsPtr>> arguments;
   for (size_t list = 0; list < count; ++list) {
     if (!program->result_types().empty()) Need((&Need(args.output_lists))[list]);
     arguments.push_back(CheckedArguments(args, list, program->parameter_types()));
+    RequireDonatedOnce(args, list, donations);
   }
-  for (size_t list = 0; list < count; ++list) TakeDonations(args, list, program->donated());
+  for (size_t list = 0; list < count; ++list) TakeDonations(args, list, donations);
   const std::vector<Stream::Execution> executions = program->Execute(std::move(arguments));
   for (size_t list = 0; list < count; ++list) GiveResults(args, list, executions[list]);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "assay/plugins/compiler/compile.h"
+#include "assay/plugins/compiler/footprint.h"
 #include "assay/plugins/sdk/ordering/event.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
 #include "assay/plugins/sdk/programs/donation.h"
@@ -39,18 +40,19 @@ class Program::Runner {
 
   Memories Run(Memories arguments) {
     const compiler::Plan& plan = program_.plan_;
-    for (size_t i = 0; i < arguments.size(); ++i)
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (arguments[i]->borrowed) borrowed_.push_back(arguments[i]);
       slots_[plan.parameters[i]] = std::move(arguments[i]);
+    }
+    Memories results;
     try {
       RunSteps(plan.steps);
+      results = TakeResults();
     } catch (...) {
       Attempt([&] { device_.Finish(); });  // What is queued must not outlive its kernels.
       throw;
     }
     device_.Finish();
-    Memories results;
-    results.reserve(plan.results.size());
-    for (const compiler::Slot slot : plan.results) results.push_back(slots_[slot]);
     return results;
   }
 
@@ -71,16 +73,7 @@ class Program::Runner {
     shared_.clear();
   }
 
-  void operator()(const compiler::MakeWritable& step) {
-    const bool alone = slots_[step.slot].use_count() == 1;
-    // use_count orders nothing. Taking a reference puts other threads' last reads before our
-    // writes.
-    const std::shared_ptr<Memory> memory = slots_[step.slot];
-    if (alone && !memory->borrowed) return;
-    std::shared_ptr<Memory> copy = device_.AllocateInQueue(step.bytes);
-    device_.Copy(*memory, *copy, step.bytes);
-    slots_[step.slot] = std::move(copy);
-  }
+  void operator()(const compiler::MakeWritable& step) { Unshare(slots_[step.slot], step.bytes); }
 
   void operator()(const compiler::Release& step) {
     for (const compiler::Slot slot : step.slots) slots_[slot] = nullptr;
@@ -115,6 +108,29 @@ class Program::Runner {
     }
   }
 
+  // Points `memory` at a copy, unless it is the device's own and nothing else refers to it.
+  void Unshare(std::shared_ptr<Memory>& memory, size_t bytes) {
+    const bool alone = memory.use_count() == 1;
+    // use_count orders nothing. Taking a reference puts other threads' last reads before our
+    // writes.
+    const std::shared_ptr<Memory> original = memory;
+    if (alone && !original->borrowed) return;
+    std::shared_ptr<Memory> copy = device_.AllocateInQueue(bytes);
+    device_.Copy(*original, *copy, bytes);
+    memory = std::move(copy);
+  }
+
+  Memories TakeResults() {
+    const compiler::Plan& plan = program_.plan_;
+    Memories results;
+    results.reserve(plan.results.size());
+    for (const compiler::Slot slot : plan.results) results.push_back(slots_[slot]);
+    slots_.clear();
+    if (!program_.UnsharesResults()) return results;
+    for (size_t i = 0; i < results.size(); ++i) Unshare(results[i], plan.result_types[i].bytes());
+    return results;
+  }
+
   std::span<Memory* const> Buffers(const compiler::Slots& slots) {
     buffers_.clear();
     for (const compiler::Slot slot : slots) buffers_.push_back(slots_[slot].get());
@@ -133,6 +149,7 @@ class Program::Runner {
   const Program& program_;
   Device& device_;
   Memories slots_;
+  Memories borrowed_;  // Dropping one gives its array back, so they outlast the queued work.
   int64_t trips_ = 0;  // Of all counted loops.
   // Kept between steps only for their capacity.
   Memories shared_;
@@ -156,6 +173,10 @@ std::string Program::SaveKernels() const {
   std::string saved = kernels_->Save();
   if (scatter_ == ScatterOutOfRange::kWindow && !saved.empty()) saved.insert(0, kWindowMark);
   return saved;
+}
+
+size_t Program::PeakAllocation() const {
+  return compiler::PeakAllocation(plan_, UnsharesResults());
 }
 
 Memories Program::Run(Memories arguments) const { return Runner(*this).Run(std::move(arguments)); }

@@ -25,12 +25,18 @@ class Program {
 
   const compiler::Plan& plan() const { return plan_; }
   const std::vector<bool>& donated() const { return donated_; }  // For each parameter.
+  size_t PeakAllocation() const;                                 // See footprint.h.
 
   // Feeds the plan to the device's queue and waits for it. The arguments must hold their data.
   Memories Run(Memories arguments) const;
 
  private:
   class Runner;
+
+  // Whether each result gets memory that no argument, constant or other result has. An application
+  // can write to the host's memory, through an address or an array that it lent. Only a run writes
+  // to any other, and it first copies what is shared.
+  bool UnsharesResults() const { return device_->is_host(); }
 
   std::shared_ptr<Device> device_;
   ScatterOutOfRange scatter_;

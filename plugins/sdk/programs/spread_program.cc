@@ -38,9 +38,13 @@ std::vector<Stream::Execution> SpreadProgram::Execute(
     const Stream::Execution run = stream.Execute(programs_[piece], std::move(inputs));
     executions[routes.device].done = run.done;
     for (size_t i = 0; i < run.outputs.size(); ++i) {
+      // An application may write to the host's memory as soon as it is ready, which could be
+      // before the other devices have made their copies.
+      const bool all_copy = routes.results[i].size() > 1 && stream.device()->is_host();
       for (const auto& [device, index] : routes.results[i]) {
+        const bool copies = all_copy || device != routes.device;
         executions[device].outputs[index] =
-            device == routes.device ? run.outputs[i] : streams_[device]->CopyFrom(run.outputs[i]);
+            copies ? streams_[device]->CopyFrom(run.outputs[i]) : run.outputs[i];
       }
     }
   }
