@@ -1,10 +1,14 @@
 // The shared layer, over a driver that keeps count.
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
+#include "assay/plugins/accelerator/compiler_log.h"
+#include "assay/plugins/accelerator/device.h"
 #include "assay/plugins/accelerator/memory_pool.h"
 #include "assay/plugins/accelerator/staging.h"
 
@@ -96,6 +100,81 @@ TEST(MemoryPool, HandsIdleBlocksBackPastItsLimitAndWhenMemoryRunsOut) {
     EXPECT_TRUE(pool.WaitsForQueue());
   }
   EXPECT_EQ(driver.used, 0);
+}
+
+TEST(MemoryPool, KeepsToTheHostsBudgetThoughTheDriverWouldGiveMore) {
+  const auto budget = std::make_shared<HostBudget>(4096);
+  CountingDriver driver;
+  MemoryPool pool(driver, 10'000, budget);
+  MemoryPool other(driver, 0, budget);
+  pool.Give(pool.Take(2048, false));
+  const MemoryPool::Lease large = pool.Take(3072, false);  // The idle block makes way.
+  EXPECT_EQ(driver.used, 3072);
+  try {
+    other.Give(other.Take(1025, false));
+    ADD_FAILURE() << "the budget was passed";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::kResourceExhausted);
+  }
+  other.Give(other.Take(1024, false));
+  pool.Give(large);
+}
+
+TEST(MemoryPool, SpendsNothingOnWhatTheDriverRefuses) {
+  CountingDriver driver;
+  MemoryPool pool(driver, 0, std::make_shared<HostBudget>(12'000));
+  EXPECT_THROW(pool.Take(11'000, false), Error);
+  pool.Give(pool.Take(10'000, false));
+}
+
+TEST(PoolLimits, AreSharedByTheDevicesThatUseTheHostsMemory) {
+  constexpr size_t kGibibyte = size_t{1} << 30;
+  const std::vector<Adapter> adapters = {
+      {.memory_bytes = 16 * kGibibyte},
+      {.memory_bytes = 64 * kGibibyte, .shares_host_memory = true},
+      {.memory_bytes = kGibibyte, .shares_host_memory = true}};
+  sdk::CreateOptions options({{"host_memory_limit_mib", int64_t{8192}}});
+  const std::vector<PoolLimits> limits = LimitsOfPools(adapters, Settings(options));
+  EXPECT_EQ(limits[0].most_idle_bytes, 8 * kGibibyte);
+  EXPECT_EQ(limits[0].budget, nullptr);
+  EXPECT_EQ(limits[1].most_idle_bytes, kGibibyte);
+  EXPECT_EQ(limits[1].budget->limit(), 8 * kGibibyte);
+  EXPECT_EQ(limits[2].most_idle_bytes, kGibibyte / 4);
+  EXPECT_EQ(limits[2].budget, limits[1].budget);
+}
+
+TEST(DefaultHostLimit, IsHalfOfTheLeastThatIsSpare) {
+  const std::filesystem::path root = fmt::format("{}host_limit_{}", testing::TempDir(), getpid());
+  const auto write = [&](const char* name, std::string_view text) {
+    MakeFolder((root / name).parent_path());
+    WriteFile(root / name, text);
+  };
+  write("proc/meminfo", "MemTotal: 64 kB\nMemAvailable: 16 kB\n");
+  EXPECT_EQ(DefaultHostLimit(root), 8192);
+
+  write("proc/self/cgroup", "4:memory:/old\n0::/job/step\n");
+  write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  write("sys/fs/cgroup/job/memory.max", "9000\n");
+  write("sys/fs/cgroup/job/memory.stat", "file 5000\nanon 1000\n");
+  EXPECT_EQ(DefaultHostLimit(root), 4000);
+
+  write("sys/fs/cgroup/memory/old/memory.limit_in_bytes", "3000\n");
+  EXPECT_EQ(DefaultHostLimit(root), 1500);
+  write("sys/fs/cgroup/memory/old/memory.stat", "total_rss 3001\n");
+  EXPECT_EQ(DefaultHostLimit(root), 0);
+  std::filesystem::remove_all(root);
+}
+
+TEST(CompilerLog, IsAWarningOnlyForWhatACallerCanActOn) {
+  const std::string note =
+      "(): Warning: Function k0 is a kernel, so overriding noinline attribute. The function may "
+      "be inlined when called.\n";
+  EXPECT_EQ(WarningIn(note + note + "\n"), "");
+  EXPECT_EQ(WarningIn("Build succeeded.\nwarning: k0 allocated 128 regs and spilled around 9"), "");
+
+  const std::string real = "<kernel>:3:7: warning: unused variable 'x'\n  int x;\n      ^";
+  EXPECT_EQ(WarningIn(note + real + "\n" + note), real);
+  EXPECT_NE(WarningIn("(): Warning: Function f is recursive"), "");
 }
 
 TEST(Staging, MovesEverySizeThroughThreeChannels) {

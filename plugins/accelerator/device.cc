@@ -6,6 +6,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
+#include "assay/plugins/accelerator/compiler_log.h"
 #include "assay/plugins/accelerator/memory_pool.h"
 #include "assay/plugins/accelerator/staging.h"
 #include "assay/plugins/sdk/warn.h"
@@ -40,19 +41,13 @@ struct LoadedKernels final : sdk::Kernels {
   std::vector<Shape> shapes;
 };
 
-// Some compilers tell of every step that went well, so a log counts only for its warnings. Intel's
-// also calls it one when a kernel runs out of registers, which no caller can act on.
-bool HasWarning(const std::string& log) {
-  return std::ranges::any_of(Split(Lowercase(log), '\n'), [](const std::string& line) {
-    return MatchesGlob("*warning*", line) && !MatchesGlob("*regs and spilled*", line) &&
-           !MatchesGlob("*[retrymanager]*", line);
-  });
-}
-
 class DriverDevice final : public sdk::Device {
  public:
-  DriverDevice(Adapter adapter, const Settings& settings)
-      : adapter_(std::move(adapter)), settings_(settings), cache_(settings.cache_dir) {}
+  DriverDevice(Adapter adapter, const Settings& settings, PoolLimits limits)
+      : adapter_(std::move(adapter)),
+        settings_(settings),
+        limits_(std::move(limits)),
+        cache_(settings.cache_dir) {}
 
   std::string kind() const override { return adapter_.kind; }
   Options attributes() const override { return adapter_.attributes; }
@@ -128,11 +123,10 @@ class DriverDevice final : public sdk::Device {
 
  private:
   struct Open {
-    Open(const Adapter& adapter, bool pools)
+    Open(const Adapter& adapter, const PoolLimits& limits)
         : driver(adapter.open()),
-          // Memory that is also the host's is wanted back sooner.
-          pool(*driver, pools ? adapter.memory_bytes / (adapter.shares_host_memory ? 4 : 2) : 0),
-          staging(*driver, adapter.shares_host_memory) {}
+          pool(*driver, limits.most_idle_bytes, limits.budget),
+          staging(*driver, /*direct=*/adapter.is_cpu) {}
 
     std::unique_ptr<Driver> driver;
     MemoryPool pool;
@@ -141,7 +135,7 @@ class DriverDevice final : public sdk::Device {
 
   Open& open() {
     const std::lock_guard lock(open_mutex_);
-    if (!open_) open_ = std::make_unique<Open>(adapter_, settings_.pool_memory);
+    if (!open_) open_ = std::make_unique<Open>(adapter_, limits_);
     return *open_;
   }
 
@@ -203,10 +197,10 @@ class DriverDevice final : public sdk::Device {
       }
     }
     Driver::Built built = driver.Compile(source, settings_.compiler_flags, kernels);
-    if (HasWarning(built.log)) {
+    if (const std::string warning = WarningIn(built.log); !warning.empty()) {
       // It is not cached, so that whether a warning comes does not depend on earlier runs.
       sdk::WarnHost({warning_category::kCompilerLog,
-                     fmt::format("the compiler for {} said: {}", adapter_.kind, Trim(built.log))});
+                     fmt::format("the compiler for {} said: {}", adapter_.kind, warning)});
     } else if (const std::string binary = cache_.enabled() ? built.module->Binary() : "";
                !binary.empty()) {
       cache_.Put(key, binary);
@@ -216,6 +210,7 @@ class DriverDevice final : public sdk::Device {
 
   Adapter adapter_;
   Settings settings_;
+  PoolLimits limits_;
   DiskCache cache_;
 
   std::mutex open_mutex_;
@@ -232,14 +227,42 @@ Settings::Settings(sdk::CreateOptions& options)
     : cache_dir(options.Text("cache_dir", DiskCache::DefaultFolder())),
       dump_dir(options.Text("dump_dir", "")),
       compiler_flags(options.Text("compiler_flags", "")),
-      pool_memory(options.Bool("pool_memory", true)) {}
+      pool_memory(options.Bool("pool_memory", true)),
+      host_memory_limit(
+          static_cast<size_t>(options.Integer("host_memory_limit_mib", 0, 1, INT32_MAX)) << 20) {}
+
+std::vector<PoolLimits> LimitsOfPools(std::span<const Adapter> adapters, const Settings& settings) {
+  const auto sharers =
+      static_cast<size_t>(std::ranges::count_if(adapters, &Adapter::shares_host_memory));
+  std::shared_ptr<HostBudget> budget;
+  if (sharers > 0) {
+    budget = std::make_shared<HostBudget>(
+        settings.host_memory_limit > 0 ? settings.host_memory_limit : DefaultHostLimit());
+  }
+  std::vector<PoolLimits> all;
+  for (const Adapter& adapter : adapters) {
+    PoolLimits limits{.most_idle_bytes = adapter.memory_bytes / 2};
+    if (adapter.shares_host_memory) {
+      // The host's memory is wanted back sooner, and one device cannot free what another keeps.
+      limits.most_idle_bytes = std::min(adapter.memory_bytes, budget->limit() / sharers) / 4;
+      limits.budget = budget;
+    }
+    if (!settings.pool_memory) limits.most_idle_bytes = 0;
+    all.push_back(std::move(limits));
+  }
+  return all;
+}
 
 std::vector<std::unique_ptr<sdk::Device>> MakeDevices(std::vector<Adapter> adapters,
                                                       const Settings& settings) {
   std::vector<std::unique_ptr<sdk::Device>> devices;
   devices.reserve(adapters.size());
-  for (Adapter& adapter : adapters)
-    devices.push_back(std::make_unique<DriverDevice>(std::move(adapter), settings));
+  const std::vector<PoolLimits> limits = LimitsOfPools(adapters, settings);
+  for (size_t i = 0; i < adapters.size(); ++i) {
+    Adapter& adapter = adapters[i];
+    if (adapter.shares_host_memory) adapter.attributes["shares_host_memory"] = true;
+    devices.push_back(std::make_unique<DriverDevice>(std::move(adapter), settings, limits[i]));
+  }
   return devices;
 }
 

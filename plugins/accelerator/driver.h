@@ -77,7 +77,8 @@ struct Adapter {
   // What tells whether a cached binary still serves, besides the source and the user's flags.
   std::string toolchain;
   size_t memory_bytes = 0;
-  bool shares_host_memory = false;  // Staging a transfer would then only add a copy.
+  bool shares_host_memory = false;  // As an integrated GPU does, or a CPU.
+  bool is_cpu = false;              // Staging a transfer would then only add a copy.
   std::function<std::unique_ptr<Driver>()> open;
 };
 

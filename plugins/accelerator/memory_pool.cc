@@ -35,12 +35,12 @@ MemoryPool::Lease MemoryPool::Take(size_t bytes, bool for_queue) {
     }
   }
   try {
-    return {driver_.Allocate(size), size};
+    return {Allocate(size), size};
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
   }
   Trim();
-  return {driver_.Allocate(size), size};
+  return {Allocate(size), size};
 }
 
 void MemoryPool::Give(Lease lease) noexcept {
@@ -72,6 +72,17 @@ bool MemoryPool::WaitsForQueue() {
   return draining_bytes_ > most_idle_bytes_;
 }
 
+Block MemoryPool::Allocate(size_t bytes) {
+  if (!budget_) return driver_.Allocate(bytes);
+  budget_->Spend(bytes);
+  try {
+    return driver_.Allocate(bytes);
+  } catch (...) {
+    budget_->Refund(bytes);
+    throw;
+  }
+}
+
 // The largest go first, which takes the fewest calls.
 void MemoryPool::TrimTo(size_t bytes) noexcept {
   std::unique_lock lock(mutex_);
@@ -80,6 +91,7 @@ void MemoryPool::TrimTo(size_t bytes) noexcept {
     idle_bytes_ -= largest.key();
     lock.unlock();
     driver_.Free(largest.mapped());
+    if (budget_) budget_->Refund(largest.key());
     lock.lock();
   }
 }

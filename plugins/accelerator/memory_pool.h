@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "assay/plugins/accelerator/driver.h"
+#include "assay/plugins/accelerator/host_budget.h"
 
 namespace assay::accelerator {
 
@@ -18,9 +19,10 @@ class MemoryPool {
   };
 
   // It keeps at most `most_idle_bytes` that nobody is using. With 0 it also rounds no size up, so
-  // that a tool that checks bounds sees each array's true end.
-  MemoryPool(Driver& driver, size_t most_idle_bytes)
-      : driver_(driver), most_idle_bytes_(most_idle_bytes) {}
+  // that a tool that checks bounds sees each array's true end. Every block, idle or not,
+  // counts against `budget`, which is null for a device with memory of its own.
+  MemoryPool(Driver& driver, size_t most_idle_bytes, std::shared_ptr<HostBudget> budget = nullptr)
+      : driver_(driver), most_idle_bytes_(most_idle_bytes), budget_(std::move(budget)) {}
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool();
@@ -41,10 +43,12 @@ class MemoryPool {
  private:
   using Blocks = std::multimap<size_t, Block>;
 
+  Block Allocate(size_t bytes);
   void TrimTo(size_t bytes) noexcept;
 
   Driver& driver_;
   size_t most_idle_bytes_;
+  std::shared_ptr<HostBudget> budget_;
 
   std::mutex mutex_;
   bool queue_busy_ = false;

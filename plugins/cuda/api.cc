@@ -4,11 +4,10 @@
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/plugins/cuda/architecture.h"
 
 namespace assay::cuda {
 namespace {
-
-constexpr int kOldestToolkit = 12;
 
 std::string Variable(const char* name) {
   const char* const value = std::getenv(name);

@@ -102,9 +102,9 @@ class Blas final : public LibraryQueue {
 
 }  // namespace
 
-MathLibrary FindBlas(int driver_major, bool allow_tf32) {
+MathLibrary FindBlas(int newest_major, bool allow_tf32) {
   const auto api =
-      std::make_shared<const BlasApi>(OpenLibrary("cuBLAS", ToolkitNames("cublas", driver_major)));
+      std::make_shared<const BlasApi>(OpenLibrary("cuBLAS", ToolkitNames("cublas", newest_major)));
   return {BlasTakes,
           [=](CUstream stream) { return std::make_unique<Blas>(api, stream, allow_tf32); }};
 }

@@ -6,7 +6,7 @@
 
 namespace assay::cuda {
 
-// What a client's devices share.
+// What a client's devices share, unless one of them needs an older toolkit.
 struct Toolkit {
   Nvrtc nvrtc;
   std::vector<MathLibrary> libraries;

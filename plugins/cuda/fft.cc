@@ -118,9 +118,9 @@ class Fft final : public LibraryQueue {
 
 }  // namespace
 
-MathLibrary FindFft(int driver_major) {
+MathLibrary FindFft(int newest_major) {
   const auto api = std::make_shared<const FftApi>(
-      OpenLibrary("cuFFT", ToolkitNames("cufft", driver_major, /*lag=*/1)));
+      OpenLibrary("cuFFT", ToolkitNames("cufft", newest_major, /*lag=*/1)));
   return {FftTakes, [=](CUstream stream) { return std::make_unique<Fft>(api, stream); }};
 }
 

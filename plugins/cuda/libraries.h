@@ -24,9 +24,9 @@ struct MathLibrary {
   std::function<std::unique_ptr<LibraryQueue>(CUstream)> open;
 };
 
-// Each throws UNAVAILABLE if the library is not installed. `allow_tf32` is for products of DEFAULT
-// precision alone.
-MathLibrary FindBlas(int driver_major, bool allow_tf32);
-MathLibrary FindFft(int driver_major);
+// Each throws UNAVAILABLE if no toolkit up to `newest_major` has the library. `allow_tf32` is for
+// products of DEFAULT precision alone.
+MathLibrary FindBlas(int newest_major, bool allow_tf32);
+MathLibrary FindFft(int newest_major);
 
 }  // namespace assay::cuda

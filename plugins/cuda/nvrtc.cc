@@ -11,8 +11,8 @@
 
 namespace assay::cuda {
 
-Nvrtc::Nvrtc(int driver_major)
-    : api_{OpenLibrary("the CUDA Toolkit's NVRTC", ToolkitNames("nvrtc", driver_major))} {
+Nvrtc::Nvrtc(int newest_major)
+    : api_{OpenLibrary("the CUDA Toolkit's NVRTC", ToolkitNames("nvrtc", newest_major))} {
   // NVRTC opens this by name, which finds it only if the system's loader knows the toolkit's
   // folder.
   OpenLibrary("NVRTC's built-in functions", {"libnvrtc-builtins.so." + version()});
@@ -25,24 +25,19 @@ void Nvrtc::Check(nvrtcResult result, std::string_view call, std::string_view de
        detail);
 }
 
-std::string Nvrtc::version() const {
-  int major = 0;
-  int minor = 0;
-  ASSAY_NVRTC(nvrtcVersion, &major, &minor);
-  return fmt::format("{}.{}", major, minor);
-}
-
-std::string Nvrtc::ArchitectureFor(int capability) const {
+NvrtcRelease Nvrtc::release() const {
+  NvrtcRelease found{};
+  ASSAY_NVRTC(nvrtcVersion, &found.major, &found.minor);
   int count = 0;
   ASSAY_NVRTC(nvrtcGetNumSupportedArchs, &count);
-  std::vector<int> known(count);  // In ascending order.
-  ASSAY_NVRTC(nvrtcGetSupportedArchs, known.data());
-  const auto newer = std::ranges::upper_bound(known, capability);
-  if (newer == known.begin()) {
-    Fail(ErrorCode::kUnavailable, "NVRTC {} no longer compiles for compute capability {}.{}",
-         version(), capability / 10, capability % 10);
-  }
-  return fmt::format("{}_{}", newer[-1] == capability ? "sm" : "compute", newer[-1]);
+  found.capabilities.resize(count);
+  ASSAY_NVRTC(nvrtcGetSupportedArchs, found.capabilities.data());
+  return found;
+}
+
+std::string Nvrtc::version() const {
+  const NvrtcRelease found = release();
+  return fmt::format("{}.{}", found.major, found.minor);
 }
 
 Nvrtc::Output Nvrtc::Compile(const std::string& source, const std::string& architecture,

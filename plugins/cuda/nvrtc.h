@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "assay/plugins/accelerator/library.h"
+#include "assay/plugins/cuda/architecture.h"
 
 namespace assay::cuda {
 
@@ -17,14 +18,11 @@ class Nvrtc {
     std::string log;
   };
 
-  // Throws UNAVAILABLE if there is no NVRTC that the driver can serve.
-  explicit Nvrtc(int driver_major);
+  // Throws UNAVAILABLE if there is no NVRTC of that major version or an older.
+  explicit Nvrtc(int newest_major);
 
+  NvrtcRelease release() const;
   std::string version() const;
-
-  // "sm_90" for a compute capability of 90. For a device that NVRTC is too old to know, it is the
-  // newest "compute_" that the device can run, whose PTX the driver compiles.
-  std::string ArchitectureFor(int capability) const;
 
   Output Compile(const std::string& source, const std::string& architecture,
                  const std::string& flags) const;

@@ -85,6 +85,7 @@ accelerator::Adapter Describe(ze_driver_handle_t driver, ze_device_handle_t devi
               fmt::format("level_zero; Assay {}; {}; {}; {:#x}; {}", ASSAY_VERSION, properties.name,
                           facts.ocloc_device, of_driver.driverVersion, facts.build_flags),
           .memory_bytes = MemoryBytes(device),
+          .shares_host_memory = (properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0,
           .open = [facts] { return OpenDriver(facts); }};
 }
 

@@ -43,6 +43,14 @@ std::vector<cl_device_id> DevicesOf(cl_platform_id platform) {
   });
 }
 
+// OpenCL 2.0 deprecates this query, so a driver that refuses it loses no device.
+bool HasUnifiedMemory(cl_device_id device) {
+  cl_bool unified = CL_FALSE;
+  const cl_int status = Cl().clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(unified),
+                                             &unified, nullptr);
+  return status == CL_SUCCESS && unified != CL_FALSE;
+}
+
 // Throws if the device cannot run our kernels.
 accelerator::Adapter Describe(cl_platform_id platform, cl_device_id device) {
   const std::string name = Text(device, CL_DEVICE_NAME);
@@ -93,7 +101,8 @@ accelerator::Adapter Describe(cl_platform_id platform, cl_device_id device) {
           .toolchain = fmt::format("opencl; {}; {}; {}; {}; {}", vendor,
                                    Text(platform, CL_PLATFORM_VERSION), name, driver, flags),
           .memory_bytes = Info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-          .shares_host_memory = is_cpu,
+          .shares_host_memory = is_cpu || HasUnifiedMemory(device),
+          .is_cpu = is_cpu,
           .open = [=] {
             if (vendor == "Oclgrind") SerialiseCalls();  // See jrprice/Oclgrind#28.
             return OpenDriver(platform, device, flags);
@@ -138,8 +147,7 @@ assay::sdk::Backend assay::sdk::CreateBackend(CreateOptions& options) {
     Fail(ErrorCode::kUnavailable, "no OpenCL platform has a device to use ({})",
          Join(refusals, "; "));
   // The first device is the default one, and the one that the suite tests.
-  std::ranges::stable_partition(adapters,
-                                [](const auto& adapter) { return !adapter.shares_host_memory; });
+  std::ranges::stable_partition(adapters, [](const auto& adapter) { return !adapter.is_cpu; });
   return {.platform = "opencl",
           .version = fmt::format("Assay {}; {}", ASSAY_VERSION, Join(versions, "; ")),
           .devices = accelerator::MakeDevices(std::move(adapters), settings)};

@@ -29,7 +29,8 @@ void CompileFile(const std::string& path) {
   if (path.ends_with(".cu")) {
     static const cuda::Nvrtc kNvrtc(CUDA_VERSION / 1000);
     for (const int capability : {80, 90}) {
-      const auto output = kNvrtc.Compile(ReadFile(path), kNvrtc.ArchitectureFor(capability), "");
+      const std::string architecture = cuda::ArchitectureFor(kNvrtc.release(), capability);
+      const auto output = kNvrtc.Compile(ReadFile(path), architecture, "");
       Judge(output.image, output.log);
     }
     return;

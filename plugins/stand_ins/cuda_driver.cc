@@ -162,6 +162,7 @@ int Attribute(CUdevice_attribute attribute, CUdevice device) {
   const std::map<CUdevice_attribute, int> values = {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CapabilityOf(device) / 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, CapabilityOf(device) % 10},
+      {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kMostThreads},
       {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0xf00d},
       {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0x10 + device},
