@@ -143,6 +143,13 @@ TEST(PoolLimits, AreSharedByTheDevicesThatUseTheHostsMemory) {
   EXPECT_EQ(limits[2].budget, limits[1].budget);
 }
 
+TEST(Device, SaysWithAnIntegerThatItSharesTheHostsMemory) {
+  sdk::CreateOptions options({{"cache_dir", std::string()}});
+  const auto devices = MakeDevices({{.shares_host_memory = true}, {}}, Settings(options));
+  EXPECT_EQ(devices[0]->attributes(), (Options{{"shares_host_memory", int64_t{1}}}));
+  EXPECT_EQ(devices[1]->attributes(), Options());
+}
+
 TEST(DefaultHostLimit, IsHalfOfTheLeastThatIsSpare) {
   const std::filesystem::path root = fmt::format("{}host_limit_{}", testing::TempDir(), getpid());
   const auto write = [&](const char* name, std::string_view text) {
@@ -171,6 +178,9 @@ TEST(CompilerLog, IsAWarningOnlyForWhatACallerCanActOn) {
       "be inlined when called.\n";
   EXPECT_EQ(WarningIn(note + note + "\n"), "");
   EXPECT_EQ(WarningIn("Build succeeded.\nwarning: k0 allocated 128 regs and spilled around 9"), "");
+  EXPECT_EQ(WarningIn("nvrtc: warning: Architectures prior to '<compute/sm>_75' are deprecated and "
+                      "may be removed in a future release\n"),
+            "");
 
   const std::string real = "<kernel>:3:7: warning: unused variable 'x'\n  int x;\n      ^";
   EXPECT_EQ(WarningIn(note + real + "\n" + note), real);

@@ -1,5 +1,7 @@
 #include "assay/plugins/accelerator/compiler_log.h"
 
+#include <algorithm>
+#include <array>
 #include <sstream>
 
 #include "assay/core/base/text.h"
@@ -7,10 +9,17 @@
 namespace assay::accelerator {
 namespace {
 
-// NVIDIA's OpenCL compiler says this of nearly every kernel, though the source has no such
-// attribute.
-bool IsInliningNote(const std::string& line) {
-  return MatchesGlob("*warning: function * is a kernel, so overriding noinline attribute*", line);
+// Lines that come with nearly every program, and say nothing about it.
+constexpr std::array kHarmlessNotes = {
+    // From NVIDIA's OpenCL compiler, though the source has no such attribute.
+    "*warning: function * is a kernel, so overriding noinline attribute*",
+    // From the last releases of NVRTC that compile for a device, which then has no other choice.
+    "nvrtc: warning: architectures prior to * are deprecated*",
+};
+
+bool IsHarmlessNote(const std::string& line) {
+  return std::ranges::any_of(kHarmlessNotes,
+                             [&](const char* note) { return MatchesGlob(note, line); });
 }
 
 // Some compilers tell of every step that went well, so a log counts only for its warnings. Intel's
@@ -28,7 +37,7 @@ std::string WarningIn(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     const std::string lowercase = Lowercase(line);
-    if (IsInliningNote(lowercase)) continue;
+    if (IsHarmlessNote(lowercase)) continue;
     if (IsWarning(lowercase)) has_warning = true;
     kept += line + '\n';
   }

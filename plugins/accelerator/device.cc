@@ -260,7 +260,8 @@ std::vector<std::unique_ptr<sdk::Device>> MakeDevices(std::vector<Adapter> adapt
   const std::vector<PoolLimits> limits = LimitsOfPools(adapters, settings);
   for (size_t i = 0; i < adapters.size(); ++i) {
     Adapter& adapter = adapters[i];
-    if (adapter.shares_host_memory) adapter.attributes["shares_host_memory"] = true;
+    // Not a bool, since JAX aborts on a device that has one.
+    if (adapter.shares_host_memory) adapter.attributes["shares_host_memory"] = int64_t{1};
     devices.push_back(std::make_unique<DriverDevice>(std::move(adapter), settings, limits[i]));
   }
   return devices;

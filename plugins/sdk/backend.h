@@ -37,7 +37,8 @@ class Device {
   virtual ~Device() = default;
 
   virtual std::string kind() const = 0;
-  // Assay reads device_type ("cpu", "gpu" or "accelerator") and pci_bus_id.
+  // Assay reads device_type ("cpu", "gpu" or "accelerator") and pci_bus_id. JAX aborts if a value
+  // is a bool.
   virtual Options attributes() const { return {}; }
   virtual compiler::Target target() const = 0;
 
