@@ -1,3 +1,4 @@
+find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -27,7 +28,7 @@ add_library(assay_programs STATIC
   programs/generate/indexing_rules.cc programs/generate/inputs.cc programs/generate/movement_rules.cc
   programs/generate/reduction_rules.cc programs/generate/rules.cc programs/generate/style.cc
   programs/judge/bounded.cc programs/judge/elementwise.cc programs/judge/functions.cc
-  programs/judge/tracked.cc programs/judge/ulp.cc
+  programs/judge/misses.cc programs/judge/tracked.cc programs/judge/ulp.cc
   programs/shrink/attributes.cc programs/shrink/axes.cc programs/shrink/edits.cc programs/shrink/links.cc
   programs/shrink/repro.cc programs/shrink/shrink.cc)
 target_link_libraries(assay_programs PUBLIC assay_check assay_policy assay_reference)
@@ -36,7 +37,8 @@ if(NOT ASSAY_SANITIZERS)
 endif()
 
 add_library(assay_data_suites OBJECT
-  suites/case.cc suites/case_fixture.cc suites/host.cc suites/raw_calls.cc suites/workloads.cc
+  suites/case.cc suites/case_fixture.cc suites/host.cc suites/long_work.cc suites/raw_calls.cc
+  suites/workloads.cc
   suites/numerics/operands.cc suites/numerics/problem_case.cc
   suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
@@ -69,7 +71,7 @@ if(NOT ASSAY_SANITIZERS)
 endif()
 
 add_library(assay_call_suites OBJECT
-  suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
+  suites/abi/aliasing.cc suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
   suites/abi/jax.cc suites/abi/jax_calls.cc suites/abi/misuse.cc suites/abi/process.cc
   suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
   suites/async/callbacks.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
@@ -109,14 +111,19 @@ add_library(assay_engine STATIC
   engine/batch.cc engine/blame.cc engine/cause_files.cc engine/conclusion.cc engine/config_run.cc
   engine/file_watch.cc engine/filter.cc
   engine/quiet_run.cc engine/recipes.cc engine/repeat.cc engine/repro_file.cc engine/setup.cc engine/shard.cc
-  engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
+  engine/jax_settings.cc engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
   engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/fuzz.cc
   engine/commands/merge.cc engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
   engine/fuzz/campaign.cc engine/fuzz/memory.cc engine/fuzz/novelty.cc engine/fuzz/search.cc
+  runner/backtrace.cc runner/call_record.cc
   runner/generated.cc runner/launcher.cc runner/parallel.cc runner/process.cc runner/program_server.cc
   runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
-target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites} PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)
+target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites}
+  PRIVATE absl::symbolize PkgConfig::HWLOC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_include_directories(assay_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/faults")
+# Each timed call passes through it.
+set_source_files_properties(runner/call_record.cc PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
 target_compile_definitions(assay_engine PUBLIC ASSAY_VERSION="${Assay_VERSION}")
 target_compile_options(assay_engine PRIVATE ${unoptimized})
 
@@ -146,11 +153,12 @@ if(TARGET assay_cpu)
   set_source_files_properties(suites/numerics/sweep/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   assay_add_test(conformance_test
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
-            programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/tracked_test.cc
+            programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/misses_test.cc
+            programs/judge/tracked_test.cc
             programs/shrink/shrink_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc
-            engine/batch_test.cc engine/bench/bench_test.cc engine/commands/selftest_test.cc
+            engine/batch_test.cc engine/blame_test.cc engine/bench/bench_test.cc engine/commands/selftest_test.cc
             engine/filter_test.cc engine/shard_test.cc engine/shell_test.cc
     LIBRARIES assay_engine assay_testing rapidcheck
     NEEDS assay_cpu)
@@ -159,6 +167,7 @@ if(TARGET assay_cpu)
     SOURCES
       cli/end_to_end/application_test.cc cli/end_to_end/bench_test.cc cli/end_to_end/certificate_test.cc
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
+      cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc

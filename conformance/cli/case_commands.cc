@@ -53,10 +53,12 @@ class Certify final : public Command {
     AddTimeout(app, options_.settings);
     AddShard(app, request_.choice.shard);
     AddLongRunFlags(app, options_);
+    AddCompileOnly(app, options_.settings);
   }
 
   Exit Run(const Words& typed) override {
     request_.seed = options_.settings.seed;
+    request_.compile_only = options_.settings.topology.has_value();
     const engine::Batch batch = engine::PlanCertify(request_);
     return list_ ? ListIds(batch) : RunAndShow(batch, options_, typed);
   }
@@ -81,6 +83,7 @@ class Check final : public Command {
     AddTimeout(app, options_.settings);
     AddShard(app, request_.choice.shard);
     AddLongRunFlags(app, options_);
+    AddCompileOnly(app, options_.settings);
   }
 
   Exit Run(const Words& typed) override {
@@ -111,6 +114,7 @@ class Fuzz final : public Command {
     AddTimeout(app, options_.settings);
     AddShard(app, request_.shard);
     AddLongRunFlags(app, options_);
+    AddCompileOnly(app, options_.settings);
   }
 
   Exit Run(const Words& typed) override {

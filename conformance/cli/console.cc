@@ -110,7 +110,8 @@ void Console::Say(const std::string& line) { Print(Printable(line) + "\n"); }
 void Console::Started(const Report& report, const ConfigReport& config) {
   if (!config.startup || config.startup->state != Startup::State::kReady) return;
   const Startup& startup = *config.startup;
-  Print(fmt::format("{}: running {} on {}{}{}\n", Printable(config.name),
+  Print(fmt::format("{}: {} {} on {}{}{}\n", Printable(config.name),
+                    report.compile_only ? "compiling" : "running",
                     IsSearch(report) ? "generated programs" : Count(report.planned_cases, "case"),
                     startup.plugin,
                     startup.program_format.empty() ? "" : ", sending " + startup.program_format,
@@ -166,7 +167,8 @@ void Console::Summarise(const Report& report) {
   std::string text = "\n";
   for (const ConfigReport& config : report.configs) {
     const Verdict verdict = report.VerdictOf(config);
-    const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "");
+    const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "") +
+                             (report.compile_only ? " (compiled only)" : "");
     if (verdict == Verdict::kUnavailable && config.startup) {
       text += fmt::format("{}: unavailable ({}): {}\n", name, Name(config.startup->state),
                           config.startup->cause);
@@ -182,6 +184,7 @@ void Console::Summarise(const Report& report) {
       if (result.id == report::kSearchCase) text += Indent(result.note, "  ");
     }
     text += Flushing(config);
+    if (const std::string way = PartWindowsOf(config); !way.empty()) text += "  " + way + "\n";
     if (const std::vector<std::string> rewrites = RewritesOf(config); !rewrites.empty())
       text += fmt::format("  rewrites that change results: {}\n", Join(rewrites, ", "));
     if (const std::string profile = report.StrictestProfile(config); !profile.empty())

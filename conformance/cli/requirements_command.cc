@@ -20,13 +20,14 @@ Every case checks one of these, and a failure names it. `assay certify --list` p
 | Level | A miss is |
 | --- | --- |
 | must | a `fail` |
-| should | a `pass` with an `advisory` |
+| should | a `pass` with an `advisory`, but a `fail` if a value is past the [profile's ceiling](profiles.md#ceilings) |
 | optional | `unsupported` if the plugin answers UNIMPLEMENTED, and otherwise a `fail` |
 
-The levels below are the `standard` profile's; in `strict`, all are "must". A requirement whose source
-is the profile is a "must" where OpenXLA's CPU plugin meets it at level `quick`, and a "should" where it
-does not, or where a plugin has good reason not to. NUM-23 is a "should" because XLA drops the whole
-window, and NUM-27 because the specification plans to remove that order.
+The levels below are the `standard` profile's; in `strict`, all are "must". A requirement is a "must" if
+its source says so, or if users would call its absence a bug. The source is the profile wherever neither
+the header nor the specification states the requirement. Two that the specification states are a "should":
+NUM-27, because it plans to remove that order, and NUM-30, because it also calls the order of a reduction
+implementation-defined.
 What the header and the specification leave open is never failed: integer overflow, division by
 zero, shifts past the width, out-of-range conversions and NaN payloads. The supervisor judges ABI-1
 around every case.

@@ -28,6 +28,10 @@ void AddSelection(CLI::App& app, engine::SelectionFlags& flags) {
   AddRepeated(app, "--config", "NAME", flags.configs, "Exactly this config; repeatable");
   AddRepeated(app, "--plugin", "PATH", flags.plugins, "Exactly this PJRT plugin; repeatable");
   AddRepeated(app, "--option", "K=V", flags.options, "A create option; repeatable");
+  AddRepeated(app, "--option-file", "K=FILE", flags.option_files,
+              "A create option whose value is the text of a file; repeatable");
+  AddRepeated(app, "--compile-option", "K=V", flags.compile_options,
+              "A compile option; repeatable");
   AddRepeated(app, "--env", "K=V", flags.env, "An environment variable for the plugin; repeatable");
   app.add_option("--profile", flags.profile, "strict, standard, relaxed, or a profile's file")
       ->type_name("NAME");
@@ -84,6 +88,16 @@ void AddSeconds(CLI::App& app, const std::string& name, const std::string& help,
 void AddTimeout(CLI::App& app, runner::Settings& settings) {
   AddSeconds(app, "--timeout", "The limit for starting, for each case, and for exiting",
              settings.timeout_seconds);
+}
+
+void AddCompileOnly(CLI::App& app, runner::Settings& settings) {
+  CLI::Option* const flag = app.add_flag_callback(
+      "--compile-only", [&settings] { settings.topology = settings.topology.value_or(""); },
+      "Only compile the programs, for a topology, which needs no device");
+  app.add_option("--topology", "Its name, if the plugin wants one. The create options go to it")
+      ->type_name("NAME")
+      ->needs(flag)
+      ->each([&settings](const std::string& name) { settings.topology = name; });
 }
 
 void AddSeed(CLI::App& app, uint64_t& seed) {

@@ -32,10 +32,15 @@ report::Report PlanRun(const Batch& batch, const RunOptions& options,
   report::Report plan = PlanReport(batch.plan, targets);
   if (plan.IsOfTheSuite() && !options.out.empty()) plan.topology = Topology().Summary();
   plan.seed = options.settings.seed;
+  plan.compile_only = options.settings.topology.has_value();
   plan.planned_cases = std::ssize(batch.cases) + std::ssize(batch.settled);
   plan.has_bad_files =
       std::ranges::count(batch.settled, report::Status::kFail, &report::CaseResult::status) > 0;
   plan.shard = batch.share.shard;
+  if (const std::string name = options.settings.topology.value_or(""); !name.empty()) {
+    for (report::ConfigReport& config : plan.configs)
+      config.setup["topology"]["name"] = Printable(name);
+  }
   return plan;
 }
 

@@ -1,3 +1,4 @@
+// Putting later failures down to a smoke case that failed.
 #pragma once
 
 #include <string>
@@ -7,16 +8,18 @@
 
 namespace assay::engine {
 
-// Puts a config's failures down to the smoke cases that failed before them.
 class Blame {
  public:
+  // Each result, in the order in which they end.
   void Note(const report::CaseResult& result);
 
-  // The failed smoke case that this one depends on, or empty.
-  std::string BlockerOf(const std::string& id) const;
+  // The failed smoke case that explains all that went wrong in this one, or nothing. The case must
+  // have done what the smoke case does, and have failed in the same way. Nothing explains a crash
+  // or a hang.
+  std::string BlockerOf(const report::CaseResult& result) const;
 
  private:
-  std::vector<std::string> failed_smoke_;
+  std::vector<report::CaseResult> failed_smoke_;
 };
 
 }  // namespace assay::engine

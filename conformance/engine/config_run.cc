@@ -37,6 +37,8 @@ class ConfigRun {
   bool Supervise() {
     const suite::Cases cases = CasesLeft();
     const runner::Settings settings = Settings();
+    if (!target_.jax_settings.empty())
+      Say("it is built on XLA, so it gets JAX's settings: " + ShellCommand(target_.jax_settings));
     WatchPlugin();
     using Ids = runner::Observer::Ids;
     const runner::Observer observer{
@@ -146,7 +148,7 @@ class ConfigRun {
 
   runner::Sequel SequelOf(CaseResult result) {
     // All that depends on a failed smoke case is likely to fail, and a worker can be slow to start.
-    if (!blame_.BlockerOf(result.id).empty()) return runner::Sequel::kSameWorker;
+    if (!blame_.BlockerOf(result).empty()) return runner::Sequel::kSameWorker;
     run_.waivers.Apply(report_, config_.name, result);
     const bool is_news = report::IsFailure(result.status) && !ended_.contains(result.id);
     if (!run_.batch.reruns || !is_news) return runner::Sequel::kNewWorker;
@@ -169,7 +171,7 @@ class ConfigRun {
       run_.journal.Rerunning(index_, result);
     if (report_.Fails(result.status) || !result.advisory.empty()) {
       result.repeat = RepeatCommand(run_.batch, run_.options, target_, ending);
-      result.blocked_by = blame_.BlockerOf(result.id);
+      result.blocked_by = blame_.BlockerOf(result);
     }
     if (!ending.repro.empty()) {
       const std::string flags = ReproFlags(run_.options.settings, target_);

@@ -83,7 +83,9 @@ class RecipeTest final : public suite::CaseTest {
   // A wrong result is for other cases to judge, and a warning is no sign of a broken device.
   static void CheckHealth() {
     const ScopedWarningFilters quiet("ignore");
-    Run(suite::AddOne({ElementType::kF32, {8}}), {test::Ramp<float>(8)});
+    const Program add_one(ir::Print(suite::AddOne({ElementType::kF32, {8}})));
+    if (const std::optional<Executable> executable = CompileToRun(add_one))
+      Run(*executable, {test::Ramp<float>(8)});
   }
 
   void ShowCost(const Executable& executable) const {
@@ -98,9 +100,9 @@ class RecipeTest final : public suite::CaseTest {
   }
 
   static void Check(const check::SelfCheck& test) {
-    const Executable executable = Compile(test.program);
-    for (int64_t run = 1; run <= test.runs; ++run) {
-      if (const test::Mismatch mismatch = test.Judge(Run(executable, test.inputs)))
+    const std::optional<Executable> executable = CompileToRun(Program(ir::Print(test.program)));
+    for (int64_t run = 1; executable && run <= test.runs; ++run) {
+      if (const test::Mismatch mismatch = test.Judge(Run(*executable, test.inputs)))
         FAIL() << *mismatch << (run > 1 ? fmt::format("\non run {} of one executable", run) : "");
     }
   }

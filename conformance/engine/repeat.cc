@@ -17,6 +17,12 @@ void AddMemoryLimit(const runner::Settings& settings, Words& words) {
   words.insert(words.end(), {"--memory-limit", fmt::format("{:g}", gibibytes)});
 }
 
+void AddTopology(const runner::Settings& settings, Words& words) {
+  if (!settings.topology) return;
+  words.emplace_back("--compile-only");
+  if (!settings.topology->empty()) words.insert(words.end(), {"--topology", *settings.topology});
+}
+
 // A fault at exit, a broken device or a flake may need any of the cases before it.
 std::optional<Words> WordsForCases(const Batch& batch, const runner::Ending& ending) {
   const std::string& id = ending.result.id;
@@ -30,7 +36,7 @@ std::optional<Words> WordsForCases(const Batch& batch, const runner::Ending& end
 
 std::string RepeatCommand(const Batch& batch, const RunOptions& options, const Target& target,
                           const runner::Ending& ending) {
-  if (ending.result.id == report::kStartCase) {
+  if (ending.result.id == report::kStartCase && !options.settings.topology) {
     Words words = {"devices"};
     AddTimeLimit(options.settings, runner::Settings().timeout_seconds, words);
     return AssayCommand(words, target.flags);
@@ -39,6 +45,7 @@ std::string RepeatCommand(const Batch& batch, const RunOptions& options, const T
   if (!words) return AssayCommand(options.whole_run);
   AddTimeLimit(options.settings, batch.usual_timeout_seconds, *words);
   AddMemoryLimit(options.settings, *words);
+  AddTopology(options.settings, *words);
   return AssayCommand(*words, target.flags);
 }
 
@@ -46,6 +53,7 @@ std::string ReproFlags(const runner::Settings& settings, const Target& target) {
   Words words = target.flags;
   AddTimeLimit(settings, runner::Settings().timeout_seconds, words);
   AddMemoryLimit(settings, words);
+  AddTopology(settings, words);
   return ShellCommand(words);
 }
 

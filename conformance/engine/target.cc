@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "assay/conformance/engine/jax_settings.h"
 #include "assay/conformance/engine/setup.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
 #include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/config/variables.h"
@@ -28,6 +30,17 @@ void Override(Config& config, const SelectionFlags& flags) {
   for (const std::string& text : flags.options) {
     const auto [key, value] = KeyAndValue("--option", text);
     config.options[key] = ParseOptionValue(Trim(value));
+  }
+  for (const std::string& text : flags.option_files) {
+    const auto [key, path] = KeyAndValue("--option-file", text);
+    config.options[key] = ReadTextFile(path);
+  }
+  for (const std::string& text : flags.compile_options) {
+    const auto [key, value] = KeyAndValue("--compile-option", text);
+    const OptionValue& parsed = config.compile_options[key] = ParseOptionValue(Trim(value));
+    if (std::holds_alternative<std::vector<int64_t>>(parsed))
+      Invalid("--compile-option {} is a list, which PJRT cannot carry; quote it to make it text",
+              key);
   }
   for (const std::string& text : flags.env) {
     const auto [key, value] = KeyAndValue("--env", text);
@@ -69,6 +82,8 @@ Words FlagsFor(const Choice& choice, const SelectionFlags& flags) {
     add("--config", choice.config.name);
   }
   for (const std::string& option : flags.options) add("--option", option);
+  for (const std::string& option : flags.option_files) add("--option-file", option);
+  for (const std::string& option : flags.compile_options) add("--compile-option", option);
   for (const std::string& variable : flags.env) add("--env", variable);
   for (const auto& [name, value] : InheritedVariables(choice.config))
     add("--env", fmt::format("{}={}", name, value));
@@ -124,6 +139,8 @@ std::vector<Target> SelectTargets(const SelectionFlags& flags) {
     targets.push_back({choice, policy::Profile::Load(choice.config.profile),
                        FlagsFor(choice, overridden ? flags : for_all),
                        required.contains(choice.config.name), choice.reason == kPluginReason});
+    Target& added = targets.back();
+    if (added.is_plugin) added.jax_settings = AddJaxSettings(added.choice.config);
   }
   if (targets.empty())
     Invalid(

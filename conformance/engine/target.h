@@ -19,6 +19,8 @@ struct SelectionFlags {
   std::vector<std::string> configs;
   std::vector<std::string> plugins;
   std::vector<std::string> options;
+  std::vector<std::string> option_files;
+  std::vector<std::string> compile_options;
   std::vector<std::string> env;
   std::string profile;
   std::string program_format;
@@ -37,6 +39,7 @@ struct Target {
   Words flags;             // The words that select just this config again.
   bool required = false;   // By ASSAY_REQUIRE_CONFIGS.
   bool is_plugin = false;  // It is from --plugin, and not from a catalogue.
+  Words jax_settings;      // The flags that it was given unasked, for being built on XLA.
 };
 
 // The selected configs. Throws if there are none, or a profile is bad.

@@ -1,7 +1,10 @@
 #include <array>
 #include <cfenv>
 #include <cstdlib>
+#include <cstring>
 #include <map>
+#include <set>
+#include <stdexcept>
 
 #include "assay/conformance/faults/planting.h"
 #include "assay/conformance/faults/removed_calls.h"
@@ -118,6 +121,65 @@ PJRT_Error* CompileByFormulas(PJRT_Client_Compile_Args& args) {
   return CompileText(args, ir::Print(module));
 }
 
+// The output of a run on a borrowed array is read from that array.
+void HandOnBorrowedMemory(PJRT_Api& api) {
+  static const void* borrowed = nullptr;
+  PlantEach(api, {
+    ASSAY_BEFORE(
+        PJRT_Client_BufferFromHostBuffer,
+        borrowed = args->host_buffer_semantics == PJRT_HostBufferSemantics_kImmutableZeroCopy
+                       ? args->data
+                       : nullptr),
+        ASSAY_AFTER(PJRT_Buffer_ToHostBuffer,
+                    if (const auto all = Downloaded<char>(*args); borrowed != nullptr)
+                        std::memcpy(all.data(), borrowed, all.size()))
+  });
+}
+
+// As a plugin does that keeps one event for each buffer, and checks that with a C++ exception.
+void ThrowOnSecondReadyEvent(PJRT_Api& api) {
+  static std::set<PJRT_Buffer*> asked;
+  PlantEach(api, {
+    ASSAY_BEFORE(
+        PJRT_Buffer_ReadyEvent,
+        if (!asked.insert(args->buffer).second) throw std::logic_error("it has an event already")),
+        ASSAY_BEFORE(PJRT_Buffer_Destroy, asked.erase(args->buffer))
+  });
+}
+
+// A client stands for the topology.
+void CompileAheadByAClient(PJRT_Api& api) {
+  static PJRT_Api earlier;
+  static PJRT_Client* client = nullptr;
+  earlier = api;
+  api.PJRT_TopologyDescription_Create = [](PJRT_TopologyDescription_Create_Args* args) {
+    auto create = ASSAY_ARGS(PJRT_Client_Create, .create_options = args->create_options,
+                             .num_options = args->num_options);
+    PJRT_Error* const error = earlier.PJRT_Client_Create(&create);
+    client = create.client;
+    args->topology = reinterpret_cast<PJRT_TopologyDescription*>(client);
+    return error;
+  };
+  api.PJRT_TopologyDescription_Destroy = [](PJRT_TopologyDescription_Destroy_Args* /*args*/) {
+    auto destroy = ASSAY_ARGS(PJRT_Client_Destroy, .client = client);
+    return earlier.PJRT_Client_Destroy(&destroy);
+  };
+  api.PJRT_Compile = [](PJRT_Compile_Args* args) {
+    auto compile = ASSAY_ARGS(PJRT_Client_Compile, .client = client, .program = args->program,
+                              .compile_options = args->compile_options,
+                              .compile_options_size = args->compile_options_size);
+    if (PJRT_Error* const error = earlier.PJRT_Client_Compile(&compile)) return error;
+    auto get =
+        ASSAY_ARGS(PJRT_LoadedExecutable_GetExecutable, .loaded_executable = compile.executable);
+    PJRT_Error* const error = earlier.PJRT_LoadedExecutable_GetExecutable(&get);
+    args->executable = get.executable;
+    auto destroy = ASSAY_ARGS(PJRT_LoadedExecutable_Destroy, .executable = compile.executable);
+    earlier.PJRT_LoadedExecutable_Destroy(&destroy);
+    return error;
+  };
+  api.PJRT_Client_Create = [](PJRT_Client_Create_Args* /*args*/) { return AnyError(); };
+}
+
 constexpr std::array kAbiDefects = std::to_array<Defect>({
     {"abi", "null_slot", "ABI-2", [](PJRT_Api& api) { api.PJRT_Event_OnReady = nullptr; }},
     {"abi", "old_short_table", "ABI-2",
@@ -226,14 +288,15 @@ constexpr std::array kAbiDefects = std::to_array<Defect>({
      ASSAY_BEFORE(PJRT_Client_Compile, if (ir::IsBytecode(CodeOf(*args))) return AnyError())},
     {"jax", "long_compile_options_refused", "ABI-36",
      ASSAY_BEFORE(PJRT_Client_Compile, if (args->compile_options_size > 32) return AnyError())},
-    // These are no defects: a plugin need not read text, nor know CHLO's ops in either form.
+    {"aliasing", "output_shares_a_borrowed_array", "ABI-37", HandOnBorrowedMemory},
+    {"abi", "second_ready_event_throws", "ABI-38", ThrowOnSecondReadyEvent},
+    // These are no defects. A plugin need not know CHLO's ops, nor have a device to compile.
     {"", "chlo_refused", "",
      ASSAY_BEFORE(PJRT_Client_Compile,
                   if (Mentions(*args, "= \"chlo.top_k\"(")) return AnyError())},
     {"", "chlo_by_formulas", "",
      ASSAY_REPLACE(PJRT_Client_Compile, return CompileByFormulas(*args);)},
-    {"", "text_refused", "",
-     ASSAY_BEFORE(PJRT_Client_Compile, if (!ir::IsBytecode(CodeOf(*args))) return AnyError())},
+    {"", "only_compiles", "", CompileAheadByAClient},
 });
 
 }  // namespace

@@ -134,14 +134,23 @@ void DeadlockOnWaitInCallback(PJRT_Api& api) {
   PlantEach(api, {HoldLockInCallbacks, ASSAY_BEFORE(PJRT_Event_Await, PassLock())});
 }
 
-// For Assay's own plugins, which have this option.
-PJRT_Error* CreateWithLimit(PJRT_Client_Create_Args& args, int64_t limit) {
-  Options options = FromPjrt({args.create_options, args.num_options});
-  options["max_inflight_computations"] = limit;
-  const std::vector<PJRT_NamedValue> values = ToPjrt(options);
-  args.create_options = values.data();
-  args.num_options = values.size();
-  return Inner().PJRT_Client_Create(&args);
+// Assay's own plugins have this option.
+constexpr const char* kLimitOption = "max_inflight_computations";
+
+// It runs what it should have refused, and takes the donation.
+PJRT_Error* RunWithOneBufferTwice(PJRT_LoadedExecutable_Execute_Args& args) {
+  const std::vector<PJRT_Buffer*> arguments = ArgumentsOf(args);
+  if (arguments.size() != 2 || arguments[0] != arguments[1])
+    return Inner().PJRT_LoadedExecutable_Execute(&args);
+  constexpr int64_t kFirst = 0;
+  args.options->non_donatable_input_indices = &kFirst;
+  args.options->num_non_donatable_input_indices = 1;
+  PJRT_Error* const error = Inner().PJRT_LoadedExecutable_Execute(&args);
+  args.options->non_donatable_input_indices = nullptr;
+  args.options->num_non_donatable_input_indices = 0;
+  auto deletion = ASSAY_ARGS(PJRT_Buffer_Delete, .buffer = arguments[0]);
+  Inner().PJRT_Buffer_Delete(&deletion);
+  return error;
 }
 
 void FailEverythingAfterAnError(PJRT_Api& api) {
@@ -216,11 +225,19 @@ constexpr std::array kAsyncDefects = std::to_array<Defect>({
     {"donation", "kept_buffer_donated", "ASYNC-14",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute,
                   args->options->num_non_donatable_input_indices = 0)},
+    {"donation", "donated_while_also_read", "ASYNC-22",
+     ASSAY_REPLACE(PJRT_LoadedExecutable_Execute, return RunWithOneBufferTwice(*args);)},
+    {.kind = "false_asynchrony",
+     .name = "copy_waits_for_source",
+     .requirement = "ASYNC-21",
+     .plant = ASSAY_BEFORE(PJRT_Buffer_CopyToDevice, AwaitBuffer(args->buffer)),
+     .needs_two_devices = true},
     {"back_pressure", "waiting_call_blocks_uploads", "ASYNC-15", HoldLockWhileWaiting},
     {"back_pressure", "no_limit_in_flight", "ASYNC-16",
-     ASSAY_REPLACE(PJRT_Client_Create, return CreateWithLimit(*args, INT32_MAX);)},
+     ASSAY_REPLACE(PJRT_Client_Create,
+                   return CreateWith(*args, kLimitOption, int64_t{INT32_MAX}, next);)},
     {"back_pressure", "one_in_flight", "ASYNC-20",
-     ASSAY_REPLACE(PJRT_Client_Create, return CreateWithLimit(*args, 1);)},
+     ASSAY_REPLACE(PJRT_Client_Create, return CreateWith(*args, kLimitOption, int64_t{1}, next);)},
     {"callbacks", "callback_runs_twice", "ASYNC-5",
      ASSAY_BEFORE(PJRT_Event_OnReady, if (IsReady(args->event)) inner())},
     {"ready_too_early", "completion_with_the_inputs", "ASYNC-10",

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "assay/conformance/cli/testing/command.h"
+#include "assay/conformance/faults/behaviours.h"
 #include "assay/conformance/policy/requirements.h"
+#include "assay/core/base/text.h"
 
 namespace assay::faults {
 namespace {
@@ -14,7 +16,14 @@ using testing_support::Says;
 using Selftest = testing_support::CommandTest;
 
 TEST_F(Selftest, CatchesADefectForEveryRequirement) {
-  EXPECT_TRUE(Exits(Shell("assay selftest --out out"), 0));
+  std::set<std::string> filters;
+  for (const Defect& defect : AllDefects()) {
+    if (!defect.requirement.empty() && defect.requirement != "NUM-25")
+      filters.insert("--filter selftest/" + std::string(defect.kind));
+  }
+  EXPECT_TRUE(Exits(
+      Shell("assay selftest --out out " + Join(std::vector(filters.begin(), filters.end()), " ")),
+      0));
   std::set<std::string> caught = {"NUM-25"};  // ci/full plants that one, since it needs gigabytes.
   for (const testing_support::ReportRow& row : Cases("cpu")) {
     EXPECT_EQ(row.status, "pass") << row.id << ": " << row.message;
@@ -22,6 +31,18 @@ TEST_F(Selftest, CatchesADefectForEveryRequirement) {
   }
   for (const policy::Requirement& requirement : policy::Requirements())
     EXPECT_TRUE(caught.contains(std::string(requirement.id))) << requirement.id;
+}
+
+// ci/full plants each behaviour alone too. Those that a case can see must be seen, or they would
+// prove nothing.
+TEST_F(Selftest, FailsNoSoundBackend) {
+  EXPECT_TRUE(Exits(
+      Shell("assay selftest --filter '*/those_of_xla_gpu' --filter '*/all_together' --out out"),
+      0));
+  EXPECT_TRUE(Says(Case("cpu", "selftest/allowed/those_of_xla_gpu").fields.at("note"),
+                   {"ABI-27,", "ABI-32,", "ASYNC-1,", "ASYNC-12,", "WARN-11"}));
+  EXPECT_TRUE(Says(Case("cpu", "selftest/allowed/all_together").fields.at("note"),
+                   {"ABI-19,", "ABI-24,", "ASYNC-19,", "NUM-31,", "NUM-9,"}));
 }
 
 // This plugin has no such option, so the defect changes nothing that the suite could see.
@@ -38,16 +59,11 @@ TEST(Defects, HaveDistinctNames) {
   std::set<std::string_view> names;
   for (const Defect& defect : AllDefects())
     EXPECT_TRUE(names.insert(defect.name).second) << defect.name;
+  for (const Behaviour& behaviour : AllBehaviours())
+    EXPECT_TRUE(names.insert(behaviour.name).second) << behaviour.name;
 }
 
 using Faults = testing_support::CommandTest;
-
-TEST_F(Faults, AShouldThatIsMissedPassesWithAnAdvisory) {
-  EXPECT_TRUE(Exits(Shell("assay certify --plugin $FAULTS --env ASSAY_FAULT=cbrt_by_sqrt --filter "
-                          "numerics/cbrt/extreme/f32 --out out"),
-                    0));
-  EXPECT_TRUE(Says(Case("assay_faults", "numerics/cbrt/extreme/f32").advisory, {"cbrt("}));
-}
 
 TEST_F(Faults, ALogLineGoesToTheCaseThatDrewIt) {
   EXPECT_TRUE(Exits(Shell("assay certify --plugin $FAULTS --env ASSAY_FAULT=error_logged_for_sort "
@@ -77,10 +93,10 @@ TEST_F(Faults, WithNoHeldBuffersTheEvidenceIsTimedAndStillCatches) {
   EXPECT_TRUE(Exits(Shell(certify + " --suite async"), 0));
   EXPECT_EQ(Case("assay_faults", "async/dispatch/held_input").fields.at("evidence"), "timed");
   EXPECT_EQ(Case("assay_faults", "async/errors/reach_dependents").status, "unsupported");
-  EXPECT_TRUE(
-      Exits(Shell(certify + ",execute_waits_for_inputs --filter async/dispatch/held_input"), 1));
+  const std::string strictly = " --profile strict --filter async/dispatch/held_input";
+  EXPECT_TRUE(Exits(Shell(certify + ",execute_waits_for_inputs" + strictly), 1));
   EXPECT_TRUE(Exits(Shell(certify + ",event_error_lost --filter async/errors"), 1));
-  EXPECT_TRUE(Exits(Shell(certify + ",synchronous_execute --filter async/dispatch/held_input"), 1));
+  EXPECT_TRUE(Exits(Shell(certify + ",synchronous_execute" + strictly), 1));
 }
 
 }  // namespace

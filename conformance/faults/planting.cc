@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/text/printer.h"
@@ -49,7 +50,7 @@ class Wrapper {
     for (const ir::Type& type : function_.TypesOf(arguments))
       parameters.push_back(builder.Parameter(type));
     ir::Function& callee = added.emplace_back(builder.Finish(change_(op, parameters)).functions[0]);
-    callee.name = "defect_" + std::to_string(added.size());
+    callee.name = fmt::format("defect_{}_{}", Info(kind_).short_name(), added.size());
     callee.is_public = false;
     return {.kind = ir::OpKind::kCall,
             .operands = arguments,
@@ -99,14 +100,23 @@ bool Mentions(const PJRT_Client_Compile_Args& args, std::string_view text) {
   return TextOf(args).find(text) != std::string::npos;
 }
 
-PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text) {
+PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text, CompileCall next) {
   PJRT_Program program = *args.program;
   program.code = text.data();
   program.code_size = text.size();
   const PJRT_Program* const original = std::exchange(args.program, &program);
-  PJRT_Error* const error = Inner().PJRT_Client_Compile(&args);
+  PJRT_Error* const error = next(&args);
   args.program = original;
   return error;
+}
+
+std::optional<ir::Module> ModuleWith(const PJRT_Client_Compile_Args& args, std::string_view word) {
+  if (CodeOf(args).find(word) == std::string_view::npos) return std::nullopt;
+  try {
+    return ir::Read(CodeOf(args));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from,
@@ -118,16 +128,18 @@ PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from
   return CompileText(args, std::move(text));
 }
 
+bool WrapOps(ir::Module& module, ir::OpKind kind, bool before, Change change) {
+  Wrapper wrapper(module.functions.at(0), kind, before, change);
+  wrapper.Wrap(module.functions[0].body);
+  module.functions.insert(module.functions.end(), wrapper.added.begin(), wrapper.added.end());
+  return !wrapper.added.empty();
+}
+
 PJRT_Error* CompileAround(PJRT_Client_Compile_Args& args, ir::OpKind kind, bool before,
                           Change change) {
   try {
     ir::Module module = ir::Read(CodeOf(args));
-    Wrapper wrapper(module.functions.at(0), kind, before, change);
-    wrapper.Wrap(module.functions[0].body);
-    if (!wrapper.added.empty()) {
-      module.functions.insert(module.functions.end(), wrapper.added.begin(), wrapper.added.end());
-      return CompileText(args, ir::Print(module));
-    }
+    if (WrapOps(module, kind, before, change)) return CompileText(args, ir::Print(module));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the defect does not fit this
                                      // program.
   }
@@ -143,6 +155,28 @@ PJRT_Error_Code CodeOf(PJRT_Error* error) {
   auto args = ASSAY_ARGS(PJRT_Error_GetCode, .error = error);
   if (error != nullptr) Inner().PJRT_Error_GetCode(&args);
   return args.code;
+}
+
+void Discard(PJRT_Error* error) {
+  auto args = ASSAY_ARGS(PJRT_Error_Destroy, .error = error);
+  Inner().PJRT_Error_Destroy(&args);
+}
+
+bool IsWhole(const PJRT_LoadedExecutable_Execute_Args& args) {
+  return args.struct_size >= PJRT_LoadedExecutable_Execute_Args_STRUCT_SIZE;
+}
+
+PJRT_Error* CreateWith(PJRT_Client_Create_Args& args, const std::string& name,
+                       const OptionValue& value, PJRT_Error* (*next)(PJRT_Client_Create_Args*)) {
+  Options options = FromPjrt({args.create_options, args.num_options});
+  options[name] = value;
+  const std::vector<PJRT_NamedValue> values = ToPjrt(options);
+  const PJRT_NamedValue* const original = std::exchange(args.create_options, values.data());
+  const size_t original_count = std::exchange(args.num_options, values.size());
+  PJRT_Error* const error = next(&args);
+  args.create_options = original;
+  args.num_options = original_count;
+  return error;
 }
 
 PJRT_Event* ReadyEvent(PJRT_Buffer* buffer) {
@@ -162,7 +196,12 @@ PJRT_Error* Await(PJRT_Event* event) {
   return Inner().PJRT_Event_Await(&args);
 }
 
-void AwaitBuffer(PJRT_Buffer* buffer) { Await(ReadyEvent(buffer)); }
+void AwaitBuffer(PJRT_Buffer* buffer) {
+  auto args = ASSAY_ARGS(PJRT_Event_Destroy, .event = ReadyEvent(buffer));
+  if (args.event == nullptr) return;
+  Discard(Await(args.event));
+  Inner().PJRT_Event_Destroy(&args);
+}
 
 ArrayType TypeOf(PJRT_Buffer* buffer) {
   auto element = ASSAY_ARGS(PJRT_Buffer_ElementType, .buffer = buffer);

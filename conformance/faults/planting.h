@@ -3,18 +3,23 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "assay/conformance/faults/defects.h"
+#include "assay/core/base/option.h"
 #include "assay/core/ir/build_ops.h"
 
-// A defect that replaces one call. The body has `args`, and `inner`, which makes the real call.
-#define ASSAY_REPLACE(name, ...)                                              \
-  [](PJRT_Api& api) {                                                         \
-    api.name = []([[maybe_unused]] name##_Args* args) -> PJRT_Error* {        \
-      [[maybe_unused]] const auto inner = [&] { return Inner().name(args); }; \
-      __VA_ARGS__                                                             \
-    };                                                                        \
+// A defect that replaces one call. The body has `args`; `next`, which is what the table had before;
+// and `inner`, which calls that with `args`.
+#define ASSAY_REPLACE(name, ...)                                       \
+  [](PJRT_Api& api) {                                                  \
+    static const auto kNext = api.name;                                \
+    api.name = []([[maybe_unused]] name##_Args* args) -> PJRT_Error* { \
+      const auto next = kNext;                                         \
+      [[maybe_unused]] const auto inner = [&] { return next(args); };  \
+      __VA_ARGS__                                                      \
+    };                                                                 \
   }
 // One that changes what a call has done, and one that acts before it.
 #define ASSAY_AFTER(name, ...) \
@@ -53,17 +58,31 @@ std::string_view CodeOf(const PJRT_Client_Compile_Args& args);
 // Bytecode is printed, so that a defect strikes in either format.
 std::string TextOf(const PJRT_Client_Compile_Args& args);
 bool Mentions(const PJRT_Client_Compile_Args& args, std::string_view text);
-PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text);
+using CompileCall = PJRT_Error* (*)(PJRT_Client_Compile_Args*);
+PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text,
+                        CompileCall next = Inner().PJRT_Client_Compile);
+// The program, if it can be read and has this in it, as part of an op's or a type's name.
+std::optional<ir::Module> ModuleWith(const PJRT_Client_Compile_Args& args, std::string_view word);
 PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from,
                            std::string_view to);
 // Before each op of the kind, `change` maps its operands to new ones. Or after it, `change` maps
-// its operands and then its first result to a new result.
+// its operands and then its first result to a new result. The first says whether there was any.
+bool WrapOps(ir::Module& module, ir::OpKind kind, bool before,
+             ir::Values (*change)(const ir::Op&, ir::Values));
 PJRT_Error* CompileAround(PJRT_Client_Compile_Args& args, ir::OpKind kind, bool before,
                           ir::Values (*change)(const ir::Op&, ir::Values));
 
 // Some error of the wrapped plugin's.
 PJRT_Error* AnyError();
 PJRT_Error_Code CodeOf(PJRT_Error* error);
+void Discard(PJRT_Error* error);
+
+// Of a struct that a case has not cut short.
+bool IsWhole(const PJRT_LoadedExecutable_Execute_Args& args);
+
+// Calls `next` with one more create option.
+PJRT_Error* CreateWith(PJRT_Client_Create_Args& args, const std::string& name,
+                       const OptionValue& value, PJRT_Error* (*next)(PJRT_Client_Create_Args*));
 
 PJRT_Event* ReadyEvent(PJRT_Buffer* buffer);
 bool IsReady(PJRT_Event* event);

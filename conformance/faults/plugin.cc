@@ -1,9 +1,10 @@
-// A plugin that wraps another and plants one defect. Its settings are in the environment, because
-// some defects strike before there are any create options:
+// A plugin that wraps another and plants one defect, or one allowed behaviour. Its settings are in
+// the environment, because some defects strike before there are any create options:
 //
 // - ASSAY_FAULT is the defect's name, or several with commas between. "null:CALL" and
-//   "unimplemented:CALL" take away any one call. Unset, or empty, plants nothing. Of two defects
-//   that replace the same call, only the later one strikes there.
+//   "unimplemented:CALL" take away any one call. Unset, or empty, plants nothing. Of two that
+//   replace the same call, the later comes first. A behaviour then passes the call on to the
+//   earlier, which a defect need not.
 // - ASSAY_FAULT_PLUGIN is the path of the plugin to wrap; by default, libassay_cpu.so beside this.
 #include <dlfcn.h>
 
@@ -14,6 +15,7 @@
 #include <cstring>
 #include <string>
 
+#include "assay/conformance/faults/behaviours.h"
 #include "assay/conformance/faults/defects.h"
 #include "assay/conformance/faults/removed_calls.h"
 #include "assay/core/base/text.h"
@@ -47,7 +49,7 @@ const PJRT_Api* Wrap() {
   const char* const names = std::getenv("ASSAY_FAULT");
   const std::vector<Defect> defects = AllDefects();
   for (const std::string& name : SplitList(names != nullptr ? names : "")) {
-    if (RemoveCall(api, name)) continue;
+    if (RemoveCall(api, name) || PlantBehaviour(api, name)) continue;
     const auto found = std::ranges::find(defects, name, &Defect::name);
     if (found == defects.end()) {
       std::fprintf(stderr, "the faults plugin has no defect called '%s'\n", name.c_str());

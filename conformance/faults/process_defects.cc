@@ -176,8 +176,6 @@ constexpr std::array kProcessDefects = std::to_array<Defect>({
     {"", "eats_memory_in_tanh", "", InTanh<EatMemory>},
     {"", "device_breaks_in_tanh", "", BreakDeviceInTanh},
     {"", "bare_bones", "", BareBones},
-    {"", "no_held_buffers", "",
-     [](PJRT_Api& api) { api.PJRT_Client_CreateBuffersForAsyncHostToDevice = nullptr; }},
     {"loading", "crash_with_no_device", "ABI-1", ASSAY_BEFORE(PJRT_Client_Create, Abort())},
     {.kind = "loading", .name = "missing_dependency", .requirement = "ABI-1", .library = "_needy"},
     {"exit", "abort_at_exit", "ABI-1", AtExit<Abort>},

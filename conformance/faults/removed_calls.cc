@@ -22,13 +22,15 @@ constexpr std::array kCalls = {
 #undef ASSAY_CALL
 };
 
+PJRT_Error* Refuse(void* /*args*/) { return Refusal(); }
+
+}  // namespace
+
 // Only the wrapped plugin can make its own errors, so this one is known by its address.
 PJRT_Error* Refusal() {
   static std::max_align_t place;
   return reinterpret_cast<PJRT_Error*>(&place);
 }
-
-PJRT_Error* Refuse(void* /*args*/) { return Refusal(); }
 
 void ExplainRefusal(PJRT_Api& api) {
   api.PJRT_Error_Destroy = [](PJRT_Error_Destroy_Args* args) {
@@ -45,8 +47,6 @@ void ExplainRefusal(PJRT_Api& api) {
     return nullptr;
   };
 }
-
-}  // namespace
 
 bool RemoveCall(PJRT_Api& api, std::string_view name) {
   const std::vector<std::string> parts = Split(name, ':');

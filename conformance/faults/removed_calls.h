@@ -7,6 +7,10 @@
 
 namespace assay::faults {
 
+// An UNIMPLEMENTED error, for a table that ExplainRefusal has changed.
+PJRT_Error* Refusal();
+void ExplainRefusal(PJRT_Api& api);
+
 // Plants "null:CALL" or "unimplemented:CALL", where CALL is such as PJRT_Buffer_Memory, and says
 // whether `name` was one of those.
 bool RemoveCall(PJRT_Api& api, std::string_view name);

@@ -10,7 +10,8 @@
 namespace assay::faults {
 namespace {
 
-void Chatter() { std::fputs("I1225 plugin.cc:42] all is well\n", stderr); }
+void Chatter() { std::fputs("plugin.cc:42: all is well\n", stderr); }
+void Inform() { std::fputs("I1225 plugin.cc:42] all is well\n", stderr); }
 
 void OnceInAThousand(void (*action)()) {
   static std::atomic<int> calls = 0;
@@ -71,6 +72,9 @@ ir::Value InF32(ir::Value x) {
 constexpr std::array kWarningDefects = std::to_array<Defect>({
     {"noise", "noise_at_load", "WARN-1", ASSAY_BEFORE(PJRT_Client_Create, Chatter())},
     {"noise", "noise_at_compile", "WARN-2", ASSAY_BEFORE(PJRT_Client_Compile, Chatter())},
+    {"noise", "information_on_every_compile", "WARN-2",
+     ASSAY_BEFORE(PJRT_Client_Compile, Inform())},
+    {"noise", "information_at_load", "WARN-11", ASSAY_BEFORE(PJRT_Client_Create, Inform())},
     {"noise", "noise_at_run", "WARN-3",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, std::printf("."))},
     {"noise", "rare_noise_at_run", "WARN-3",

@@ -15,13 +15,14 @@ struct FeatureInfo {
 };
 
 const FeatureInfo& Info(Feature feature) {
-  static constexpr std::array<FeatureInfo, 7> kFeatures = {{{"f64", ElementType::kF64},
+  static constexpr std::array<FeatureInfo, 8> kFeatures = {{{"f64", ElementType::kF64},
                                                             {"complex", ElementType::kC64},
                                                             {"several_devices"},
                                                             {"held_buffers"},
                                                             {"f16", ElementType::kF16},
                                                             {"bf16", ElementType::kBF16},
-                                                            {"int64", ElementType::kI64}}};
+                                                            {"int64", ElementType::kI64},
+                                                            {"integer_convolution"}}};
   return kFeatures.at(static_cast<size_t>(feature));
 }
 
@@ -31,6 +32,16 @@ void TryType(const Device& device, ElementType element) {
       "func.func @main(%x: {0}) -> {0} {{ %0 = stablehlo.add %x, %x : {0}\n return %0 : {0} }}",
       type.ToString()));
   Await(device.Compile(add)(device.Put(HostArray(type)))[0].Ready());
+}
+
+void TryIntegerConvolution(const Device& device) {
+  const Program convolve(R"(func.func @main(%x: tensor<1x1x2xi32>) -> tensor<1x1x1xi32> {
+    %0 = stablehlo.convolution(%x, %x) dim_numbers = [b, f, 0]x[o, i, 0]->[b, f, 0], window = {}
+        {batch_group_count = 1 : i64, feature_group_count = 1 : i64}
+        : (tensor<1x1x2xi32>, tensor<1x1x2xi32>) -> tensor<1x1x1xi32>
+    return %0 : tensor<1x1x1xi32>
+  })");
+  Await(device.Compile(convolve)(device.Put(Array<int32_t>::Zeros({1, 1, 2})))[0].Ready());
 }
 
 }  // namespace
@@ -44,6 +55,8 @@ std::optional<std::string> WhyMissing(Feature feature, const std::vector<Device>
       TryType(device, *type);
     } else if (feature == Feature::kHeldBuffers) {
       HeldBuffer(device, Array<float>::Scalar(0), Environment().patience).Release();
+    } else if (feature == Feature::kIntegerConvolution) {
+      TryIntegerConvolution(device);
     } else if (devices.size() == 1) {
       Unimplemented("it has one device");
     }

@@ -10,7 +10,16 @@
 namespace assay::test {
 
 // What a test may need, and a profile may call optional.
-enum class Feature { kF64, kComplex, kSeveralDevices, kHeldBuffers, kF16, kBF16, kInt64 };
+enum class Feature {
+  kF64,
+  kComplex,
+  kSeveralDevices,
+  kHeldBuffers,
+  kF16,
+  kBF16,
+  kInt64,
+  kIntegerConvolution
+};
 
 // As a profile spells it: "several_devices".
 std::string_view Name(Feature feature);

@@ -107,6 +107,11 @@ HeldBuffer::~HeldBuffer() {
 const Buffer& HeldBuffer::buffer() const { return state_->buffer; }
 const ArrayType& HeldBuffer::type() const { return state_->contents.type(); }
 
+bool HeldBuffer::IsHeld() const {
+  const std::lock_guard lock(state_->mutex);
+  return !state_->ended;
+}
+
 void HeldBuffer::FeedPart(int64_t bytes) { state_->Feed(bytes, /*last=*/false); }
 
 void HeldBuffer::Release() {

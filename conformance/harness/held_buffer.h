@@ -24,6 +24,9 @@ class HeldBuffer {
   const Buffer& buffer() const;
   const ArrayType& type() const;
 
+  // False once it has been released or poisoned, or has reached its limit.
+  bool IsHeld() const;
+
   // Gives the next of its bytes, and leaves it held.
   void FeedPart(int64_t bytes);
 

@@ -1,6 +1,7 @@
 #include "assay/conformance/policy/profile.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "assay/conformance/policy/exact_ops.h"
@@ -16,12 +17,21 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kBoundNames = {"sum", "fft", "normwise"};
+constexpr double kUsualCeiling = 0.5;  // For a profile that extends none and sets none.
 
 std::vector<std::string> FeatureNames() {
   std::vector<std::string> names;
-  for (int i = 0; i <= static_cast<int>(Feature::kInt64); ++i)
+  for (int i = 0; i <= static_cast<int>(Feature::kIntegerConvolution); ++i)
     names.emplace_back(Name(static_cast<Feature>(i)));
   return names;
+}
+
+std::vector<std::string> IdsThatStartWith(std::string_view prefix) {
+  std::vector<std::string> ids;
+  for (const Requirement& requirement : Requirements()) {
+    if (requirement.id.starts_with(prefix)) ids.emplace_back(requirement.id);
+  }
+  return ids;
 }
 
 // The position of the value among `choices`.
@@ -99,8 +109,8 @@ std::vector<Profile> Profile::WithShipped() const {
 void Profile::Read(const std::string& path, int depth) {
   const TomlValue file = TomlValue::Load(path, kFormat);
   files_.push_back(path);
-  file.AllowOnly(
-      {"format", "extends", "optional", "subnormals", "levels", "bounds", "ulp", "budgets"});
+  file.AllowOnly({"format", "extends", "optional", "subnormals", "part_windows", "levels",
+                  "ceilings", "bounds", "ulp", "budgets"});
   if (const auto parent = file.Find("extends")) {
     if (depth > 16) parent->Reject("these profiles extend each other in a circle");
     std::string parent_path;
@@ -119,12 +129,21 @@ void Profile::Read(const std::string& path, int depth) {
   if (const auto subnormals = file.Find("subnormals"))
     may_flush_subnormals_ = Choose(*subnormals, "choice", {"keep", "keep_or_flush"}) == 1;
   if (const auto levels = file.Find("levels")) {
-    std::vector<std::string> ids;
-    for (const Requirement& requirement : Requirements()) ids.emplace_back(requirement.id);
-    levels->AllowOnly(ids);
+    levels->AllowOnly(IdsThatStartWith(""));
     for (const auto& [id, level] : levels->Entries()) {
       obligations_[id] =
           static_cast<Obligation>(Choose(level, "level", {"must", "should", "optional"}));
+    }
+    // Profiles that were written before the key `part_windows` ask for clipping in this way.
+    if (const auto level = levels->Find("NUM-23")) may_drop_windows_ = level->String() == "should";
+  }
+  if (const auto way = file.Find("part_windows"))
+    may_drop_windows_ = Choose(*way, "choice", {"clip", "clip_or_drop"}) == 1;
+  if (const auto ceilings = file.Find("ceilings")) {
+    ceilings->AllowOnly(IdsThatStartWith("NUM-"));
+    for (const auto& [id, share] : ceilings->Entries()) {
+      if (share.Number() > 1) share.Reject("a ceiling is a share of a result's bits, from 0 to 1");
+      ceilings_[id] = share.Number();
     }
   }
   if (const auto bounds = file.Find("bounds")) {
@@ -171,12 +190,17 @@ std::vector<std::string> Profile::LooserThan(const Profile& other) const {
   }
   if (may_flush_subnormals_ && !other.may_flush_subnormals_)
     ways.emplace_back("subnormals may be flushed");
+  if (may_drop_windows_ && !other.may_drop_windows_)
+    ways.emplace_back("a scatter may drop whole windows");
   for (const Requirement& requirement : Requirements()) {
     // A "should" forgives a wrong result, which "optional" does not.
     const Obligation own = ObligationOf(requirement);
     if (own != Obligation::kMust && own != other.ObligationOf(requirement) &&
         other.ObligationOf(requirement) != Obligation::kShould)
       ways.push_back(fmt::format("{} has the level {}", requirement.id, Name(own)));
+    if (own == Obligation::kShould && other.ObligationOf(requirement) == own &&
+        Ceiling(requirement) > other.Ceiling(requirement))
+      ways.push_back(fmt::format("ceilings.{} is {}", requirement.id, Ceiling(requirement)));
   }
   for (size_t i = 0; i < factors_.size(); ++i) {
     if (factors_[i] > other.factors_[i])
@@ -198,12 +222,13 @@ std::vector<std::string> Profile::LooserThan(const Profile& other) const {
 }
 
 std::string Profile::Digest() const {
-  std::string text = fmt::format("{} {} {} {}", may_flush_subnormals_, Factor(Bound::kSum),
-                                 Factor(Bound::kFft), Factor(Bound::kNormwise));
-  for (int i = 0; i <= static_cast<int>(Feature::kInt64); ++i)
-    text += IsOptional(static_cast<Feature>(i)) ? '?' : '!';
+  std::string text =
+      fmt::format("{} {} {} {} {}", may_flush_subnormals_, may_drop_windows_, Factor(Bound::kSum),
+                  Factor(Bound::kFft), Factor(Bound::kNormwise));
+  for (const Feature feature : optional_) text += fmt::format(" {}?", Name(feature));
   for (const Requirement& requirement : Requirements())
-    text += fmt::format(" {}={}", requirement.id, Name(ObligationOf(requirement)));
+    text += fmt::format(" {}={}<{}", requirement.id, Name(ObligationOf(requirement)),
+                        Ceiling(requirement));
   for (const ElementInfo& type : kElementTypes) {
     for (const ir::OpInfo& op : ir::KnownOps()) {
       if (IsInexact(type.type) && ir::IsElementwise(op.kind))
@@ -216,6 +241,14 @@ std::string Profile::Digest() const {
 Obligation Profile::ObligationOf(const Requirement& requirement) const {
   const auto found = obligations_.find(requirement.id);
   return found == obligations_.end() ? requirement.obligation : found->second;
+}
+
+double Profile::Ceiling(const Requirement& requirement) const {
+  if (const auto found = ceilings_.find(requirement.id); found != ceilings_.end())
+    return found->second;
+  const bool is_about_values = requirement.id.starts_with("NUM-");
+  return is_about_values && requirement.obligation == Obligation::kShould ? kUsualCeiling
+                                                                          : HUGE_VAL;
 }
 
 double Profile::UlpBound(ir::OpKind op, ElementType type) const {

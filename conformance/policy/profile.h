@@ -47,6 +47,12 @@ class Profile {
   Obligation ObligationOf(const Requirement& requirement) const;
   bool IsOptional(Feature feature) const { return optional_.contains(feature); }
   bool may_flush_subnormals() const { return may_flush_subnormals_; }
+  // Whether a scatter may drop the whole of a window that is partly out of range.
+  bool may_drop_windows() const { return may_drop_windows_; }
+
+  // The greatest share of its significant bits that a result may lose, for its miss of a "should"
+  // to be only an advisory. It is infinite for a requirement that has none.
+  double Ceiling(const Requirement& requirement) const;
 
   // The greatest error of a function, in units in the last place of its exact value.
   double UlpBound(ir::OpKind op, ElementType type) const;
@@ -72,8 +78,10 @@ class Profile {
   std::map<std::string, Budget> budgets_;  // By pattern.
   Features optional_;
   bool may_flush_subnormals_ = false;
+  bool may_drop_windows_ = true;
   std::array<double, 3> factors_ = {1, 8, 4};  // For a profile that extends none and sets none.
   std::map<std::string, Obligation, std::less<>> obligations_;
+  std::map<std::string, double, std::less<>> ceilings_;
   // By class of types, and then by op.
   std::map<std::string, std::map<std::string, double, std::less<>>> ulp_;
 };

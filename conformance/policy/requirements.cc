@@ -15,13 +15,13 @@ constexpr std::string_view kHeader = "PJRT header";
 constexpr std::string_view kSpecification = "StableHLO specification";
 constexpr std::string_view kProfile = "profile";
 
-// A requirement whose source is the profile is a must where OpenXLA's CPU plugin meets it, and a
-// should where it does not. An id is never reused for another requirement: profiles and reports
+// A requirement is a must if its source says so, or if users would call its absence a bug. What any
+// one plugin does is no reason. An id is never reused for another requirement: profiles and reports
 // cite them.
 constexpr std::array kRequirements = std::to_array<Requirement>({
     {"ABI-1", kMust, kProfile,
      "the plugin loads, starts and ends without a crash or a hang, and its device works after one"},
-    {"ABI-2", kMust, kHeader,
+    {"ABI-2", kMust, kProfile,
      "the table has the calls for errors, events, clients, buffers and executables"},
     {"ABI-3", kMust, kHeader, "devices have distinct ids, by which they can be looked up"},
     {"ABI-4", kMust, kHeader, "a buffer reports its type, dimensions and device"},
@@ -59,10 +59,11 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "a serialized executable loads and runs as it did, and damaged bytes are an error"},
     {"ABI-25", kMust, kProfile, "the library exports no symbol of LLVM, MLIR, Abseil or Protobuf"},
     {"ABI-26", kMust, kProfile, "the caller's floating-point mode is left as it was"},
-    {"ABI-27", kOptional, kProfile, "the cost analysis counts the flops of a matrix product"},
+    {"ABI-27", kOptional, kProfile,
+     "the cost analysis counts the flops of a matrix product, if it knows them"},
     {"ABI-28", kShould, kProfile, "running out of memory has the code RESOURCE_EXHAUSTED"},
-    {"ABI-29", kShould, kProfile, "a copy to the host is in the layout that was asked for"},
-    {"ABI-30", kMust, kHeader,
+    {"ABI-29", kOptional, kHeader, "a copy to the host is in the layout that was asked for"},
+    {"ABI-30", kMust, kProfile,
      "Execute leaves its list of arguments as it was, and each run gives outputs of its own"},
     {"ABI-31", kMust, kProfile,
      "a custom call that the plugin does not know is an error, and the client works after it"},
@@ -75,12 +76,14 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"ABI-35", kMust, kProfile, "an array goes to a device and comes back by JAX's calls"},
     {"ABI-36", kMust, kProfile,
      "a program compiles from bytecode with options like JAX's, and runs by JAX's calls"},
+    {"ABI-37", kMust, kProfile, "no output or copy is changed by what later happens to an input"},
+    {"ABI-38", kMust, kHeader, "a buffer gives a ready event each time that it is asked for one"},
 
     {"NUM-1", kMust, kHeader,
      "an array comes back from a device as it went, in every type and shape"},
     {"NUM-2", kMust, kSpecification,
      "integer and boolean ops are exact wherever their result is specified"},
-    {"NUM-3", kMust, kSpecification,
+    {"NUM-3", kMust, kProfile,
      "float ops that IEEE 754 defines exactly are correctly rounded, special values included"},
     {"NUM-4", kMust, kProfile,
      "functions are within the profile's bound in ULP, and right at special values"},
@@ -119,8 +122,9 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "calls, composites, maps, tuples and barriers pass each value on as they should"},
     {"NUM-22", kMust, kSpecification,
      "random numbers follow their distribution, and a generator's bits depend only on its state"},
-    {"NUM-23", kShould, kSpecification,
-     "of a scatter window that is partly out of range, only that part is dropped"},
+    {"NUM-23", kMust, kProfile,
+     "a scatter window that is partly out of range is always clipped or, if the profile allows, "
+     "always dropped"},
     {"NUM-24", kShould, kProfile, "ops that take a shape as an operand work when it is a constant"},
     {"NUM-25", kMust, kSpecification, "arrays of more than 2^31 elements are indexed rightly"},
     {"NUM-26", kShould, kProfile, "a conversion rounds once, and not by way of f32 or f64"},
@@ -136,12 +140,17 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"NUM-31", kShould, kProfile,
      "no rewrite changes how floats round or what special values give, or relies on integers not "
      "wrapping"},
+    {"NUM-32", kMust, kProfile,
+     "a bitcast between types of one width keeps the bits, and one to another width can be undone"},
 
-    {"WARN-1", kMust, kProfile, "loading and starting write nothing to stdout or stderr"},
-    {"WARN-2", kMust, kProfile, "compiling a valid program writes nothing"},
-    {"WARN-3", kMust, kProfile, "running writes nothing"},
-    {"WARN-4", kMust, kProfile, "transfers write nothing"},
-    {"WARN-5", kMust, kProfile, "destroying the client and exiting write nothing"},
+    {"WARN-1", kMust, kProfile,
+     "loading and starting write nothing to stdout or stderr but lines of information"},
+    {"WARN-2", kMust, kProfile,
+     "compiling a valid program writes nothing, but for a rare line of information"},
+    {"WARN-3", kMust, kProfile, "running writes nothing, but for a rare line of information"},
+    {"WARN-4", kMust, kProfile, "transfers write nothing, but for a rare line of information"},
+    {"WARN-5", kMust, kProfile,
+     "destroying the client and exiting write nothing but lines of information"},
     {"WARN-6", kShould, kProfile,
      "no valid program draws a warning or an error in the plugin's log"},
     {"WARN-7", kMust, kProfile,
@@ -151,11 +160,11 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"WARN-9", kMust, kProfile, "a warning about an executable comes once, and not on each run"},
     {"WARN-10", kOptional, kProfile,
      "the warnings extension reports an unused donation, and fails the call if the host says so"},
+    {"WARN-11", kShould, kProfile, "valid use writes no line of information either"},
 
-    {"ASYNC-1", kMust, kProfile, "Execute returns before its inputs are ready"},
-    {"ASYNC-2", kMust, kHeader,
-     "a copy to the host or to another device returns before its source is ready"},
-    {"ASYNC-3", kMust, kHeader, "once a copy's event is ready, its data is there"},
+    {"ASYNC-1", kShould, kProfile, "Execute returns before its inputs are ready"},
+    {"ASYNC-2", kMust, kHeader, "a copy to the host returns before its source is ready"},
+    {"ASYNC-3", kMust, kHeader, "once an event is ready, its data is there"},
     {"ASYNC-4", kMust, kHeader,
      "in each lifetime mode, a host array is not used after the plugin has said that it is done "
      "with it"},
@@ -170,10 +179,10 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"ASYNC-10", kMust, kHeader,
      "Execute gives a completion event when asked, which ends with the work and with no error"},
     {"ASYNC-11", kMust, kProfile,
-     "Execute returns before long work ends, though its inputs are ready"},
+     "Execute returns before long work that has no loop ends, if its inputs are ready"},
     {"ASYNC-12", kShould, kProfile,
      "that holds for a loop of unknown length too, however small its steps"},
-    {"ASYNC-13", kMust, kHeader,
+    {"ASYNC-13", kMust, kProfile,
      "work runs only once all its inputs are there, on one device or across several"},
     {"ASYNC-14", kMust, kProfile,
      "a donation spoils no earlier work and no buffer that is kept, and a donated buffer is an "
@@ -184,11 +193,14 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "at most 1,024 computations are pending on a device, and the next call waits"},
     {"ASYNC-17", kMust, kProfile, "a callback can upload, dispatch and add callbacks"},
     {"ASYNC-18", kShould, kProfile, "a callback can wait for other work"},
-    {"ASYNC-19", kMust, kProfile, "a large copy returns before it ends"},
+    {"ASYNC-19", kShould, kProfile, "a large copy returns before it ends"},
     {"ASYNC-20", kShould, kProfile,
      "at least 8 computations can be pending on a device before a call waits"},
+    {"ASYNC-21", kShould, kProfile, "a copy to another device returns before its source is ready"},
+    {"ASYNC-22", kShould, kProfile, "a buffer that is passed twice and donated once is refused"},
 
-    {"PERF-1", kMust, kProfile, "the time to dispatch does not grow with the work"},
+    {"PERF-1", kMust, kProfile,
+     "the time to dispatch work that has no loop does not grow with that work"},
     {"PERF-2", kMust, kProfile, "a warm call does not compile again"},
     {"PERF-3", kMust, kProfile, "calls do not slow down over time"},
     {"PERF-4", kMust, kProfile, "calls do not leak host memory"},

@@ -13,6 +13,18 @@ std::unique_ptr<Assessment> Problem::Assess(const Arrays& results) const {
   return judge(*this, results);
 }
 
+bool Problem::HasIntegerConvolution() const {
+  bool found = false;
+  for (const ir::Function& function : module.functions) {
+    ir::Walk(function.body, [&](const ir::Op& op) {
+      const bool convolves =
+          op.kind == ir::OpKind::kConvolution || op.kind == ir::OpKind::kDynamicConv;
+      found |= convolves && !IsInexact(function.ArrayOf(op.operands[0]).element);
+    });
+  }
+  return found;
+}
+
 ir::Module Trace(const Arrays& inputs, const ir::RegionBody& body) {
   ir::Builder builder;
   ir::Values parameters;

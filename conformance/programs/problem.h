@@ -9,6 +9,7 @@
 
 #include "assay/conformance/check/self_check.h"
 #include "assay/conformance/policy/profile.h"
+#include "assay/conformance/programs/judge/misses.h"
 #include "assay/conformance/report/accuracy.h"
 #include "assay/core/ir/builder.h"
 
@@ -18,18 +19,6 @@ using policy::Bound;
 using policy::Profile;
 
 using Arrays = std::vector<HostArray>;
-
-// An element of a result, by its row-major position.
-struct Place {
-  size_t result = 0;
-  int64_t element = 0;
-};
-
-struct Miss {
-  Place place;
-  std::string message;
-  std::string requirement;  // Empty for that of the case.
-};
 
 // One result as a self-checking file can state it.
 struct Expectation {
@@ -50,6 +39,8 @@ class Assessment {
   // Adds what was measured, for judges that work in ULP.
   virtual void Record(const Profile& /*profile*/, std::optional<report::Accuracy>& /*into*/) const {
   }
+  // For judges that allow a scatter either way: the one that the results show.
+  virtual std::optional<report::PartWindows> PartWindowsSeen() const { return std::nullopt; }
 };
 
 struct Problem;
@@ -71,6 +62,8 @@ struct Problem {
 
   // As `judge`, but results of the wrong number or type are an INTERNAL error.
   std::unique_ptr<Assessment> Assess(const Arrays& results) const;
+
+  bool HasIntegerConvolution() const;
 };
 
 using Problems = std::vector<Problem>;

@@ -245,10 +245,12 @@ std::map<int64_t, Dims> LandingPlaces(const Invocation& call) {
     indexer.AddWindowIndex(update, index);
     call.OpenIf(must_be_unique && !seen.insert(index).second, "indices are not unique");
     if (InBounds(index, dims)) {
-      places[Offset(index, dims)].push_back(next);
       Dims end = start;
       indexer.AddWindowIndex(last, end);
-      if (!InBounds(start, dims) || !InBounds(end, dims)) call.Note(Caveat::kPartWindow);
+      const bool is_part = !InBounds(start, dims) || !InBounds(end, dims);
+      if (is_part) call.Note(Caveat::kPartWindow);
+      const bool is_dropped = is_part && call.is_tracked() && call.tracking->drops_part_windows;
+      if (!is_dropped) places[Offset(index, dims)].push_back(next);
     }
     ++next;
   });

@@ -31,6 +31,7 @@ struct Tracking {
 
   int64_t work_left = kUsualWork;
   Caveats caveats;
+  bool drops_part_windows = false;  // As XLA does, where the specification clips them.
 };
 
 // Throws OUT_OF_RANGE: sound backends may differ on the program by more than can be judged.

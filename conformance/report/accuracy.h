@@ -1,4 +1,4 @@
-// What a case measured of one elementwise op. Errors are in ULP of the exact value.
+// What a case measured of one op. Errors are in ULP of the exact value.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,10 @@ struct RangeError {
 };
 
 enum class Subnormals { kNoneSeen, kKept, kFlushed };
+
+// What a scatter does with a window that is partly out of range. The specification clips it, and
+// XLA drops all of it.
+enum class PartWindows { kClipped, kDropped };
 
 struct Accuracy {
   WorstError worst;

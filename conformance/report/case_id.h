@@ -20,8 +20,8 @@ inline bool IsOutsideAnyCase(std::string_view id) {
 inline constexpr std::string_view kSignaturePrefix = "fuzz/";
 inline constexpr const char* kSearchCase = "fuzz/search";
 
-// Smoke cases run first, and what fails after one has is put down to that. Everything depends on
-// the basic ones, and what uses a type on that type's round trip.
+// Smoke cases run first, and what then fails as one has is put down to that. The basic ones move an
+// array, compile and run, and each type has a round trip.
 inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke/"); }
 inline constexpr std::string_view kTypeSmoke = "numerics/round_trip/";
 inline bool IsSmoke(std::string_view id) { return IsBasicSmoke(id) || id.starts_with(kTypeSmoke); }

@@ -35,13 +35,24 @@ std::string Outline(std::string_view line) {
   return text;
 }
 
-// The gist of an error or a crash. Empty for a wrong result, whose message is only an example.
+// How the process ended and in which call, and then its last words or else its innermost frame.
+std::string CrashOf(const CaseResult& result) {
+  if (result.status != Status::kCrash && result.status != Status::kTimeout) return "";
+  const std::string_view whole = result.message;
+  const size_t frames = whole.find(kBacktraceHeading);
+  const std::string_view message = Trim(whole.substr(0, frames));
+  const std::string_view first = message.substr(0, message.find('\n'));
+  if (first != message)
+    return Outline(first) + " " + Outline(message.substr(message.rfind('\n') + 1));
+  if (frames == std::string_view::npos || result.status == Status::kTimeout) return Outline(first);
+  const std::string_view frame = whole.substr(frames + kBacktraceHeading.size());
+  return fmt::format("{}, at {}", Outline(first), Trim(frame.substr(0, frame.find('\n'))));
+}
+
+// The gist of an error. Empty for a wrong result, whose message is only an example.
 std::string ErrorOf(const CaseResult& result) {
   const std::string_view message = Trim(result.message);
   const std::string_view first = message.substr(0, message.find('\n'));
-  if (result.status == Status::kCrash || result.status == Status::kTimeout)
-    return Outline(first) +
-           (first == message ? "" : " " + Outline(message.substr(message.rfind('\n') + 1)));
   const size_t code = first.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
   const bool is_error = (code > 3 && code != std::string_view::npos && first[code] == ':') ||
                         first.starts_with("required, but unsupported") ||
@@ -117,6 +128,7 @@ std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config) 
     if (result.id.starts_with(kSignaturePrefix)) return result.id;
     return result.signatures.empty() ? "" : result.signatures[0];
   });
+  take(1, CrashOf);
   take(2, ErrorOf);
   const std::set<std::string> types = BrokenTypes(config, left);
   take(1, [&](const CaseResult& result) {
@@ -144,6 +156,18 @@ std::vector<std::string> RewritesOf(const ConfigReport& config) {
       names.push_back(result.id.substr(kPrefix.size()));
   }
   return names;
+}
+
+std::string PartWindowsOf(const ConfigReport& config) {
+  std::set<PartWindows> ways;
+  for (const CaseResult& result : config.cases) {
+    if (result.part_windows) ways.insert(*result.part_windows);
+  }
+  if (ways.empty()) return "";
+  std::string way = "clipped in some types and dropped in others";
+  if (ways.size() == 1)
+    way = ways.contains(PartWindows::kClipped) ? "clipped, as specified" : "dropped, as in XLA";
+  return "a scatter window that is partly out of range is " + way;
 }
 
 std::string Tally(const std::vector<const CaseResult*>& cases) {

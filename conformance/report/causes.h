@@ -28,6 +28,10 @@ std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config);
 // them.
 std::vector<std::string> RewritesOf(const ConfigReport& config);
 
+// What the backend's scatter was seen to do with a window that is partly out of range, in words.
+// Empty if no case saw.
+std::string PartWindowsOf(const ConfigReport& config);
+
 // "40 pass, 2 fail, 1 with an advisory"
 std::string Tally(const std::vector<const CaseResult*>& cases);
 std::string Tally(const ConfigReport& config);

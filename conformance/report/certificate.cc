@@ -216,6 +216,7 @@ std::string_view KnownDigest(int suite_version, std::string_view level) {
 
 std::string WhyNoCertificate(const Report& report, const ConfigReport& config) {
   if (!report.IsOfTheSuite()) return "only certify gives one";
+  if (report.compile_only) return "its programs were only compiled";
   if (report.level != "standard" && report.level != "full")
     return "that needs the level standard or full";
   if (report.filtered) return "the run was filtered";

@@ -165,6 +165,8 @@ Json Encode(const CaseResult& result) {
   if (result.position) json["position"] = *result.position;
   if (result.partial) json["partial"] = true;
   if (result.accuracy) json.update(Encode(*result.accuracy));
+  if (result.part_windows)
+    json["part_windows"] = result.part_windows == PartWindows::kClipped ? "clipped" : "dropped";
   if (result.timing) json.update(Encode(*result.timing));
   return json;
 }
@@ -194,6 +196,7 @@ Json Encode(const Report& report) {
   SetIfAny(json, "date", report.date);
   if (report.suite_version > 0) json["suite_version"] = report.suite_version;
   json["filtered"] = report.filtered;
+  if (report.compile_only) json["compile_only"] = true;
   if (!report.idle_waivers.empty()) json["idle_waivers"] = report.idle_waivers;
   if (!report.profiles.empty()) json["profiles"] = report.profiles;
   json["shard"] = {{"index", report.shard.index},
@@ -243,6 +246,9 @@ CaseResult DecodeCase(const Json& json) {
                     .interrupted = json.value("interrupted", false),
                     .partial = json.value("partial", false)};
   if (json.contains("max_ulp")) result.accuracy = DecodeAccuracy(json);
+  if (json.contains("part_windows"))
+    result.part_windows =
+        json.at("part_windows") == "clipped" ? PartWindows::kClipped : PartWindows::kDropped;
   if (json.contains("rounds")) result.timing = DecodeTiming(json);
   if (json.contains("position")) result.position = json.at("position").get<int64_t>();
   return result;
@@ -282,7 +288,8 @@ Report DecodeReport(const Json& json) {
                 .date = TextOf(json, "date"),
                 .filtered = json.value("filtered", true),
                 .suite_version = json.value("suite_version", 0),
-                .idle_waivers = TextsOf(json, "idle_waivers")};
+                .idle_waivers = TextsOf(json, "idle_waivers"),
+                .compile_only = json.value("compile_only", false)};
   if (report.shard.index < 0 || report.shard.index >= report.shard.count)
     Invalid("there is no shard {}/{}", report.shard.index, report.shard.count);
   for (const Json& config : json.at("configs")) report.configs.push_back(DecodeConfig(config));

@@ -92,6 +92,11 @@ std::vector<LogLine> DigestLog(std::string_view output) {
   return lines;
 }
 
+std::vector<LogLine> AtLeast(LogLevel level, std::vector<LogLine> lines) {
+  std::erase_if(lines, [&](const LogLine& line) { return line.level < level; });
+  return lines;
+}
+
 std::string Describe(const std::vector<LogLine>& lines) {
   constexpr size_t kMostLines = 8;
   constexpr size_t kMostBytes = 300;

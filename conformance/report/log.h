@@ -22,6 +22,9 @@ struct LogLine {
 // The distinct lines, in order. Lines that differ only in numbers, such as times, are repeats.
 std::vector<LogLine> DigestLog(std::string_view output);
 
+// Those of this level or above.
+std::vector<LogLine> AtLeast(LogLevel level, std::vector<LogLine> lines);
+
 // A line for each of the first few: "warning, 3 times: W1225 slow".
 std::string Describe(const std::vector<LogLine>& lines);
 

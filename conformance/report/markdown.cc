@@ -17,6 +17,23 @@ std::string Cell(std::string_view text) {
   return Escape(text.substr(0, kLongest), "\\`*_[]|~#@$:!") + (text.size() > kLongest ? "..." : "");
 }
 
+std::string AdvisoriesOf(const ConfigReport& config) {
+  std::map<std::string, std::vector<const CaseResult*>> by_requirement;
+  for (const CaseResult& result : config.cases) {
+    if (result.status == Status::kPass && !result.advisory.empty() && result.blocked_by.empty())
+      by_requirement[result.requirement].push_back(&result);
+  }
+  if (by_requirement.empty()) return "";
+  std::string text = fmt::format(
+      "\n### {}: advisories\n\n| Cases | Requirement | For example |\n| --: | --- | --- |\n",
+      Cell(config.name));
+  for (const auto& [requirement, cases] : by_requirement) {
+    text += fmt::format("| {} | {} | {}: {} |\n", cases.size(), Cell(requirement),
+                        Cell(cases[0]->id), Cell(cases[0]->advisory));
+  }
+  return text;
+}
+
 std::string CausesOf(const Report& report, const ConfigReport& config) {
   const std::vector<Cause> causes = FindCauses(report, config);
   if (causes.empty()) return "";
@@ -37,8 +54,9 @@ std::string CausesOf(const Report& report, const ConfigReport& config) {
 
 std::string ToMarkdown(const Report& report) {
   std::string text = fmt::format(
-      "## Assay {}{}\n\n| Config | Verdict | Cases | Note |\n| --- | --- | --- | --- |\n",
-      Cell(report.command), report.level.empty() ? "" : ", level " + Cell(report.level));
+      "## Assay {}{}{}\n\n| Config | Verdict | Cases | Note |\n| --- | --- | --- | --- |\n",
+      Cell(report.command), report.level.empty() ? "" : ", level " + Cell(report.level),
+      report.compile_only ? ", compiled only" : "");
   for (const ConfigReport& config : report.configs) {
     const bool started = config.startup && config.startup->state == Startup::State::kReady;
     text += fmt::format(
@@ -48,6 +66,9 @@ std::string ToMarkdown(const Report& report) {
   }
   for (const ConfigReport& config : report.configs) text += CausesOf(report, config);
   for (const ConfigReport& config : report.configs) {
+    text += AdvisoriesOf(config);
+    if (const std::string way = PartWindowsOf(config); !way.empty())
+      text += fmt::format("\nOn {}, {}.\n", Cell(config.name), way);
     const std::vector<std::string> rewrites = RewritesOf(config);
     if (!rewrites.empty())
       text += fmt::format("\n### {}: rewrites that change results\n\n", Cell(config.name));

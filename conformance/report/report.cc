@@ -52,7 +52,8 @@ Verdict Report::VerdictOf(const ConfigReport& config) const {
 
 std::string Report::StrictestProfile(const ConfigReport& config) const {
   const Verdict verdict = VerdictOf(config);
-  if (profiles.empty() || (verdict != Verdict::kPass && verdict != Verdict::kFail)) return "";
+  if (profiles.empty() || compile_only || (verdict != Verdict::kPass && verdict != Verdict::kFail))
+    return "";
   for (const std::string& profile : profiles) {
     const auto fails = [&](const CaseResult& result) {
       return std::ranges::count(result.fails_in, profile) > 0;

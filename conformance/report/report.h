@@ -35,6 +35,12 @@ std::string_view Name(Verdict verdict);
 // Whether the status fails a run of any command.
 bool IsFailure(Status status);
 
+// In the message of a crash or a hang, the plugin's frames follow this.
+inline constexpr std::string_view kBacktraceHeading = "\nthe plugin's frames, innermost first:\n";
+
+// How far a case got with the plugin.
+enum class Reach { kNoProgram, kCompiled, kExecuted };
+
 // All text is already Printable.
 struct CaseResult {
   std::string id;
@@ -54,6 +60,7 @@ struct CaseResult {
   std::vector<std::string> files;
   std::vector<std::string> fails_in;  // The shipped profiles by which it would fail.
   std::optional<Accuracy> accuracy;
+  std::optional<PartWindows> part_windows;
   std::optional<Timing> timing;
   bool timed = false;      // Its evidence rests on how long work took.
   std::string blocked_by;  // The smoke case whose failure is the likely cause of this one.
@@ -63,6 +70,7 @@ struct CaseResult {
   // These two are only for one shard of several.
   std::optional<int64_t> position;  // Among the cases of all shards.
   bool partial = false;             // Every shard has a part of it.
+  Reach reach = Reach::kExecuted;   // It decides `blocked_by`, and is not itself recorded.
 };
 
 struct DeviceFacts {
@@ -136,6 +144,7 @@ struct Report {
   bool filtered = false;                  // It left out some of its level's cases.
   int suite_version = 0;                  // Zero unless its cases are the suite's.
   std::vector<std::string> idle_waivers;  // Each that has expired or matches no case, and which.
+  bool compile_only = false;              // Its programs were compiled, and none was run.
 
   // Only such a run can earn a certificate.
   bool IsOfTheSuite() const { return suite_version > 0; }

@@ -87,14 +87,16 @@ void AddStartups(const ConfigReport& first, const ConfigReport& second, Joining 
 }  // namespace
 
 std::optional<Change> FindChange(const Report& first, const Report& second, Joining joining) {
-  Pairs pairs = {{"Assay's version", first.version, second.version},
-                 {"the command", first.command, second.command},
-                 {"the level", first.level, second.level},
-                 {"the seed", std::to_string(first.seed), std::to_string(second.seed)},
-                 {"whether unsupported fails", YesOrNo(first.unsupported_fails),
-                  YesOrNo(second.unsupported_fails)},
-                 {"the digest of the cases", first.shard.cases_digest, second.shard.cases_digest,
-                  "; paths, suites or filters chose different cases"}};
+  Pairs pairs = {
+      {"Assay's version", first.version, second.version},
+      {"the command", first.command, second.command},
+      {"the level", first.level, second.level},
+      {"the seed", std::to_string(first.seed), std::to_string(second.seed)},
+      {"whether unsupported fails", YesOrNo(first.unsupported_fails),
+       YesOrNo(second.unsupported_fails)},
+      {"whether it only compiles", YesOrNo(first.compile_only), YesOrNo(second.compile_only)},
+      {"the digest of the cases", first.shard.cases_digest, second.shard.cases_digest,
+       "; paths, suites or filters chose different cases"}};
   if (joining == Joining::kResume) {
     const auto text = [](const Shard& shard) {
       return fmt::format("{}/{}", shard.index, shard.count);

@@ -26,6 +26,8 @@ CaseResult ResultOf(const programs::Suspect& suspect, const std::string& id,
   suite::Case judged{.id = id, .requirement = suspect.candidate.expected.Requirement()};
   for (const ElementType type : programs::TypesIn(suspect.candidate.problem))
     judged.needs.merge(suite::FeaturesOf(type));
+  if (suspect.candidate.problem.HasIntegerConvolution())
+    judged.needs.insert(suite::Feature::kIntegerConvolution);
   const Failure::Kind kind = suspect.failure.kind;
   if (kind == Failure::Kind::kCrash || kind == Failure::Kind::kTimeout) {
     const Status status = kind == Failure::Kind::kCrash ? Status::kCrash : Status::kTimeout;
@@ -34,8 +36,13 @@ CaseResult ResultOf(const programs::Suspect& suspect, const std::string& id,
   CaseEnd end;
   if (kind == Failure::Kind::kUnsupported) {
     end.findings.unsupported = message;
-  } else {
+  } else if (kind == Failure::Kind::kError) {
     end.failures = message;
+    // That requirement is about whether such a program compiles at all.
+    end.findings.met_error = judged.requirement != "NUM-24";
+  } else {
+    for (size_t i = 0; i < profiles.size(); ++i)
+      end.findings.shortfalls.push_back({i, "", message, suspect.failure.miss.lost});
   }
   return JudgeCase(judged, {.message = end}, profiles);
 }
@@ -103,7 +110,7 @@ GeneratedCases::GeneratedCases(const Launcher& launcher, const Settings& setting
     : settings_(settings),
       profiles_(profiles),
       backend_(launcher),
-      examiner_(backend_, settings.timeout_seconds / 2) {}
+      examiner_(backend_, settings.timeout_seconds / 2, profiles[0].may_drop_windows()) {}
 
 std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>& suspects) {
   std::map<std::string, Cause> causes;
@@ -147,10 +154,12 @@ Ending GeneratedCases::Run(const suite::Case& current) {
   }
 
   const int64_t passed = examiner_.programs_passed() - passed_before;
-  Ending ending{.result = JudgeCase(current, {.message = CaseEnd()}, profiles_),
-                .causes = CausesOf(suspects)};
+  const Step step{.message = CaseEnd(), .output = backend_.TakeComplaints()};
+  Ending ending{.result = JudgeCase(current, step, profiles_), .causes = CausesOf(suspects)};
+  backend_.TakeComplaints();  // Those of shrinking.
   CaseResult& result = ending.result;
-  result.note = fmt::format("{} of {} passed", passed, Count(std::ssize(candidates), "program"));
+  result.note = fmt::format("{} of {} {}", passed, Count(std::ssize(candidates), "program"),
+                            settings_.topology ? "compiled" : "passed");
   for (const Cause& cause : ending.causes) AddToResult(cause.result, result);
   for (const ElementType type : examiner_.missing_types()) {
     const auto has_type = [&](const programs::Candidate& each) {

@@ -41,7 +41,8 @@ Job Launcher::NewJob() const {
           .seed = settings_.seed,
           .timeout_seconds = settings_.timeout_seconds,
           .shrink_seconds = settings_.shrink ? std::min(10.0, settings_.timeout_seconds / 4) : 0,
-          .first_device = settings_.worker};
+          .first_device = settings_.worker,
+          .topology = settings_.topology};
 }
 
 std::unique_ptr<Worker> Launcher::Launch(const Job& job) const {
@@ -53,6 +54,7 @@ Step Launcher::Try(std::vector<Job::Entry> entries) const {
   job.shrink_seconds = 0;
   job.cases = std::move(entries);
   const std::unique_ptr<Worker> worker = Launch(job);
+  worker->WantBacktraces(false);
   Step step = worker->AwaitStart();
   if (!step.message) return {.status = Status::kFail, .fault = step.fault, .output = step.output};
   if (const auto& startup = std::get<Startup>(*step.message);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -27,6 +28,7 @@ namespace assay::runner {
 namespace {
 
 constexpr int kChannelNumber = 3;
+constexpr int kSharedNumber = 4;
 constexpr int kFirstFreeNumber = 200;
 
 std::atomic<int> interrupted = 0;
@@ -118,7 +120,7 @@ int64_t ResidentBytes(pid_t pid) {
   return (resident - of_files) * sysconf(_SC_PAGESIZE);
 }
 
-[[noreturn]] void BecomeChild(pid_t parent, int channel, int output, char** arguments,
+[[noreturn]] void BecomeChild(pid_t parent, int channel, int output, int shared, char** arguments,
                               char** environment) {
   // So that Ctrl-C reaches only the supervisor, and one signal reaches all that the plugin starts.
   setsid();
@@ -129,7 +131,8 @@ int64_t ResidentBytes(pid_t pid) {
   std::signal(SIGPIPE, SIG_DFL);
   const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (getppid() == parent && dup2(nothing, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
-      dup2(output, STDERR_FILENO) >= 0 && dup2(channel, kChannelNumber) >= 0) {
+      dup2(output, STDERR_FILENO) >= 0 && dup2(channel, kChannelNumber) >= 0 &&
+      dup2(shared, kSharedNumber) >= 0) {
     execve("/proc/self/exe", arguments, environment);
   }
   _exit(127);
@@ -188,11 +191,32 @@ ChildProcess::Event DescribeExit(const siginfo_t& info) {
                                    strsignal(info.si_status))};
 }
 
+void* MapShared(int descriptor, size_t bytes) {
+  void* const data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  Checked(data == MAP_FAILED ? -1 : 0, "mmap");
+  return data;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
+
+SharedMemory::SharedMemory(size_t bytes)
+    : file_(MoveUp(Checked(memfd_create("assay", MFD_CLOEXEC), "memfd_create"))), bytes_(bytes) {
+  Checked(ftruncate(file_.number(), static_cast<off_t>(bytes)), "ftruncate");
+  data_ = MapShared(file_.number(), bytes);
+}
+
+SharedMemory::~SharedMemory() { munmap(data_, bytes_); }
+
+void* SharedMemory::FromParent(size_t bytes) {
+  const Descriptor file(kSharedNumber);
+  return MapShared(file.number(), bytes);
+}
+
+int32_t ThreadId() { return gettid(); }
 
 void CatchInterrupts() {
   for (const int signal : {SIGINT, SIGQUIT, SIGTERM}) Handle(signal);
@@ -262,7 +286,7 @@ MachineLock::MachineLock(const std::string& name, bool alone) {
 
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
                            const std::map<std::string, std::string>& environment,
-                           int64_t memory_bytes)
+                           int64_t memory_bytes, const SharedMemory& shared)
     : memory_bytes_(memory_bytes) {
   const std::lock_guard lock(family_mutex);
   InheritedChildren();
@@ -285,7 +309,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
   const pid_t parent = getpid();
   pid_ = Checked(fork(), "fork");
   if (pid_ == 0)
-    BecomeChild(parent, child_channel.number(), child_output.number(), argv.data(), envp.data());
+    BecomeChild(parent, child_channel.number(), child_output.number(), shared.descriptor(),
+                argv.data(), envp.data());
   ++live_children;
   // If memory runs out between two looks, the system should end the worker and not us.
   std::ofstream(fmt::format("/proc/{}/oom_score_adj", pid_)) << 1000;
@@ -301,6 +326,10 @@ ChildProcess::~ChildProcess() {
 }
 
 void ChildProcess::Send(std::string_view message) { to_send_ += Frame(message); }
+
+bool ChildProcess::Signal(int32_t thread, int signal) const {
+  return tgkill(pid_, thread != 0 ? thread : pid_, signal) == 0;
+}
 
 void ChildProcess::ReadOutput() {
   // The bound keeps a plugin that never stops writing from holding off its deadline.

@@ -1,4 +1,5 @@
-// Child processes and signals. This is the runner's only code that is specific to Linux.
+// Child processes and signals. This and backtrace.h are the runner's only code that is specific to
+// Linux.
 #pragma once
 
 #include <sys/types.h>
@@ -34,6 +35,28 @@ class Descriptor {
   int number_;
 };
 
+// Zeroed memory that a ChildProcess can be given.
+class SharedMemory {
+ public:
+  explicit SharedMemory(size_t bytes);
+  SharedMemory(const SharedMemory&) = delete;
+  SharedMemory& operator=(const SharedMemory&) = delete;
+  ~SharedMemory();
+
+  // In the child: that which it was given, for as long as it lives.
+  static void* FromParent(size_t bytes);
+
+  void* data() const { return data_; }
+  int descriptor() const { return file_.number(); }
+
+ private:
+  Descriptor file_;
+  size_t bytes_;
+  void* data_ = nullptr;
+};
+
+int32_t ThreadId();
+
 // From now on, SIGINT, SIGQUIT, SIGTERM and SIGHUP only make Interrupted() true and wake
 // ChildProcess::Next.
 void CatchInterrupts();
@@ -54,7 +77,8 @@ class ChildProcess {
 
   // If it has more than `memory_bytes` resident, and that is not zero, it counts as having exited.
   ChildProcess(const std::vector<std::string>& arguments,
-               const std::map<std::string, std::string>& environment, int64_t memory_bytes);
+               const std::map<std::string, std::string>& environment, int64_t memory_bytes,
+               const SharedMemory& shared);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -63,6 +87,9 @@ class ChildProcess {
   void Send(std::string_view message);
 
   Event Next(Deadline deadline);
+
+  // Zero stands for its main thread. Returns false if it has no such thread.
+  bool Signal(int32_t thread, int signal) const;
 
   // What the child has written since the last call. Of a flood, only the end is kept.
   std::string TakeOutput();

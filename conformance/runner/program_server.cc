@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "assay/conformance/report/log.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/npy.h"
@@ -24,12 +25,13 @@ class ProgramServer final : public suite::CaseTest {
   static ProgramReply Serve(const ProgramRequest& request) {
     ProgramReply reply;
     try {
-      const Executable executable = device().Compile(Program(request.text));
+      const std::optional<Executable> executable = CompileToRun(Program(request.text));
       reply.is_compiled = true;
+      if (!executable) return reply;
       std::vector<HostArray> inputs;
       inputs.reserve(request.inputs.size());
       for (const std::string& input : request.inputs) inputs.push_back(DecodeNpy(input));
-      for (const HostArray& result : Run(executable, inputs))
+      for (const HostArray& result : Run(*executable, inputs))
         reply.results.push_back(EncodeNpy(result));
     } catch (...) {
       const Error error = CurrentError();
@@ -68,6 +70,13 @@ void RemoteBackend::Start() {
   runs_ = 0;
 }
 
+void RemoteBackend::KeepComplaints(const std::string& output) {
+  for (const report::LogLine& line : report::DigestLog(output)) {
+    if (line.level >= report::LogLevel::kWarning && complaints_.size() < kMostOutput)
+      complaints_ += line.text + "\n";
+  }
+}
+
 programs::Backend::Outcome RemoteBackend::Run(const programs::Problem& problem, bool is_patient) {
   // Compilers keep something of every program, and would fill the memory in the end.
   constexpr int64_t kMostRuns = 500;
@@ -82,6 +91,7 @@ programs::Backend::Outcome RemoteBackend::Run(const programs::Problem& problem, 
   if (!is_patient && slowest_seconds_ > 0)
     seconds = std::min(seconds, std::max(kLeastSeconds, 3 * slowest_seconds_));
 
+  worker_->WantBacktraces(is_patient);
   const Step step = worker_->AwaitReply(Encode(request), seconds);
   if (!step.message) {
     Restart();
@@ -99,7 +109,8 @@ programs::Backend::Outcome RemoteBackend::Run(const programs::Problem& problem, 
                 Failure{reply.is_unsupported ? Failure::Kind::kUnsupported : Failure::Kind::kError,
                         Brief(reply.error), programs::GistOfError(Brief(reply.error))}};
   }
-  Outcome outcome;
+  KeepComplaints(step.output);
+  Outcome outcome{.has_run = !launcher_.NewJob().topology};
   for (const std::string& result : reply.results) outcome.results.push_back(DecodeNpy(result));
   return outcome;
 }

@@ -27,13 +27,18 @@ class RemoteBackend final : public programs::Backend {
 
   // The path at which the latest worker found the plugin.
   const std::string& plugin() const { return plugin_; }
+  // The lines of warnings and errors that programs have drawn since the last call, but for those
+  // that then ended in an error.
+  std::string TakeComplaints() { return std::exchange(complaints_, ""); }
 
  private:
   void Start();
+  void KeepComplaints(const std::string& output);
 
   const Launcher& launcher_;
   std::unique_ptr<Worker> worker_;
   std::string plugin_;
+  std::string complaints_;
   double slowest_seconds_ = 0;  // Of the runs that ended.
   int64_t runs_ = 0;            // By this worker.
 };

@@ -38,7 +38,8 @@ struct Job {
   std::vector<Entry> cases;
   // Whether to destroy the client before exiting, or to exit with it alive, as many programs do.
   bool destroy_client = true;
-  int64_t first_device = 0;  // The one that cases take for the first, counting round.
+  int64_t first_device = 0;             // The one that cases take for the first, counting round.
+  std::optional<std::string> topology;  // As in Settings.
 };
 
 struct OutputRequest {};

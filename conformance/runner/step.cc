@@ -1,5 +1,8 @@
 #include "assay/conformance/runner/step.h"
 
+#include <thread>
+
+#include "assay/conformance/runner/backtrace.h"
 #include "assay/conformance/runner/supervisor.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -30,8 +33,11 @@ std::string LastWords(const std::string& text) {
 
 Worker::Worker(const Job& job, const std::map<std::string, std::string>& environment,
                int64_t memory_bytes)
-    : process_({"assay", kWorkerCommand}, environment, memory_bytes),
+    : shared_(sizeof(CallRecord)),
+      record_(*static_cast<CallRecord*>(shared_.data())),
+      process_({"assay", kWorkerCommand}, environment, memory_bytes, shared_),
       timeout_(job.timeout_seconds) {
+  WantBacktraces(true);
   process_.Send(Encode(job));
 }
 
@@ -47,14 +53,25 @@ Step Worker::AwaitExit() {
 }
 
 Step Worker::AwaitCase(const std::function<void(const Progress&)>& progress) {
+  // The first case may have started already.
+  if (is_between_cases_) record_.reach = report::Reach::kNoProgram;
   AnswerCaseEnd("");
-  return Await("running this case", Is<CaseEnd>, progress);
+  Step step = Await("running this case", Is<CaseEnd>, progress);
+  step.reach = record_.reach;
+  return step;
 }
 
 Step Worker::AwaitReply(const std::optional<std::string>& request, double seconds) {
   if (request) process_.Send(*request);
   timeout_ = std::chrono::duration<double>(seconds);
   return Await("compiling or running the program", Is<Served>);
+}
+
+void Worker::AskForBacktrace() {
+  if (!record_.wants_backtrace || !process_.Signal(record_.BusyThread(), BacktraceSignal())) return;
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(2);
+  while (!record_.has_backtrace && Clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
@@ -91,8 +108,10 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
 
   const bool abandoned = step.message && Is<Checkpoint>(*step.message);
   step.message.reset();
-  if (abandoned) {
+  if (abandoned || event.kind == Kind::kTimeout) AskForBacktrace();
+  if (abandoned && step.checkpoint) {
     step.status = Status::kFail;
+    step.checkpoint->failures += record_.Where() + record_.Backtrace();
     return step;
   }
   step.status = event.kind == Kind::kTimeout ? Status::kTimeout : Status::kCrash;
@@ -104,7 +123,9 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
         fmt::format("the process {} while {}",
                     event.kind == Kind::kExit ? event.text : "sent a damaged message", doing);
   }
-  step.fault += LastWords(step.output);
+  step.fault += record_.Where() + LastWords(step.output);
+  if (const std::string backtrace = record_.Backtrace(); !backtrace.empty())
+    step.fault = std::string(Trim(step.fault)) + backtrace;
   return step;
 }
 

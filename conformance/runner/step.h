@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "assay/conformance/runner/call_record.h"
 #include "assay/conformance/runner/process.h"
 #include "assay/conformance/runner/protocol.h"
 
@@ -23,12 +24,17 @@ struct Step {
   std::string output;
   double seconds = 0;
   std::optional<CaseEnd> checkpoint;
+  report::Reach reach = report::Reach::kExecuted;
 };
 
 class Worker {
  public:
   Worker(const Job& job, const std::map<std::string, std::string>& environment,
          int64_t memory_bytes);
+
+  // Naming the frames of a large plugin can take a second, which is too long for each trial of a
+  // shrinking.
+  void WantBacktraces(bool are_wanted) { record_.wants_backtrace = are_wanted; }
 
   Step AwaitStart();
   Step AwaitCase(const std::function<void(const Progress&)>& progress);
@@ -42,7 +48,11 @@ class Worker {
              const std::function<void(const Progress&)>& progress = {});
 
   void AnswerCaseEnd(std::string_view answer);
+  // Has the thread that is most likely to be stuck say where it is.
+  void AskForBacktrace();
 
+  SharedMemory shared_;
+  CallRecord& record_;
   ChildProcess process_;
   bool is_between_cases_ = false;
   std::chrono::duration<double> timeout_;

@@ -305,16 +305,16 @@ class Supervisor {
     const Step exit = worker.AwaitExit();
     step.seconds += exit.seconds;
     step.output += exit.output;
+    const auto noise = AtLeast(report::LogLevel::kPlain, report::DigestLog(exit.output));
     if (exit.status != Status::kPass) {
       step = {.status = exit.status,
               .fault = exit.fault,
               .output = step.output,
               .seconds = step.seconds};
-    } else if (step.message && current.isolation == Isolation::kSilentExit &&
-               !exit.output.empty()) {
+    } else if (step.message && current.isolation == Isolation::kSilentExit && !noise.empty()) {
       std::string& failures = std::get<CaseEnd>(*step.message).failures;
-      failures += (failures.empty() ? "the plugin wrote:\n" : "\nthe plugin wrote:\n") +
-                  Describe(report::DigestLog(exit.output));
+      failures +=
+          (failures.empty() ? "the plugin wrote:\n" : "\nthe plugin wrote:\n") + Describe(noise);
     }
   }
 

@@ -30,6 +30,8 @@ struct Settings {
   int64_t jobs = 1;          // How many workers may live at once.
   int64_t worker = 0;        // Which of those this is.
   int64_t memory_bytes = 0;  // The most that a worker may have resident. Zero is all that is free.
+  // With one, programs are only compiled, for the topology of this name. The name may be empty.
+  std::optional<std::string> topology;
 };
 
 // One cause of failure among generated programs.

@@ -1,6 +1,7 @@
 #include "assay/conformance/runner/verdict.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "assay/conformance/report/log.h"
 #include "assay/core/base/text.h"
@@ -27,17 +28,23 @@ CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end,
                       const std::string& complaints) {
   CaseResult result{.requirement = current.requirement};
   // The case cites the first requirement that fails it or, if none does, the first that it misses.
-  const auto miss = [&](const std::string& requirement, const std::string& message) {
-    const bool should = ObligationOf(requirement, profile) == Obligation::kShould;
-    if (result.message.empty() && (!should || result.advisory.empty()))
+  const auto miss = [&](const std::string& requirement, std::string message, double lost = 0) {
+    bool is_advisory = ObligationOf(requirement, profile) == Obligation::kShould;
+    if (is_advisory && lost > profile.Ceiling(policy::FindRequirement(requirement))) {
+      is_advisory = false;
+      message += fmt::format("\n{} is a \"should\", but this is past its ceiling", requirement);
+    }
+    if (result.message.empty() && (!is_advisory || result.advisory.empty()))
       result.requirement = requirement;
-    Append(should ? result.advisory : result.message, message);
+    Append(is_advisory ? result.advisory : result.message, message);
   };
-  if (!end.failures.empty()) miss(current.requirement, end.failures);
+  // An error in place of a value has lost all of it.
+  if (!end.failures.empty())
+    miss(current.requirement, end.failures, end.findings.met_error ? HUGE_VAL : 0);
   for (const suite::Shortfall& shortfall : end.findings.shortfalls) {
     if (shortfall.profile != position) continue;
     miss(shortfall.requirement.empty() ? current.requirement : shortfall.requirement,
-         shortfall.message);
+         shortfall.message, shortfall.lost);
   }
   if (const auto& lack = end.findings.unsupported; lack && result.message.empty()) {
     if (current.id.starts_with("vendor/") && current.requirement.empty()) {
@@ -75,9 +82,7 @@ CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end,
 // The warnings and errors that a case of valid programs drew. The other suites provoke some.
 std::string Complaints(const suite::Case& current, const std::string& output) {
   if (current.requirement.empty() || !current.id.starts_with("numerics/")) return "";
-  std::vector<report::LogLine> lines = report::DigestLog(output);
-  std::erase_if(
-      lines, [](const report::LogLine& line) { return line.level < report::LogLevel::kWarning; });
+  const auto lines = AtLeast(report::LogLevel::kWarning, report::DigestLog(output));
   return lines.empty() ? "" : "the plugin wrote:\n" + Describe(lines);
 }
 
@@ -97,9 +102,11 @@ CaseResult JudgeCase(const suite::Case& current, const Step& step,
   result.id = Printable(current.id);
   result.seconds = step.seconds;
   result.output = step.output;
+  result.reach = step.reach;
   if (end != nullptr) {
     result.note = Printable(end->findings.note);
     result.accuracy = end->findings.accuracy;
+    result.part_windows = end->findings.part_windows;
     result.timing = end->findings.timing;
     result.timed = end->findings.timed;
     if (!step.fault.empty()) Append(result.note, "shrinking stopped, because " + step.fault);

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "assay/conformance/runner/backtrace.h"
 #include "assay/conformance/runner/process.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
@@ -37,9 +38,16 @@ Startup Describe(const ConfigStatus& status) {
                   .platform = client.platform,
                   .program_format = std::string(internal::ChosenFormat(status.devices[0]))};
   try {
-    const auto out = api.Call(ASSAY_SLOT(PJRT_Client_PlatformVersion), {.client = client.client});
-    if (out.platform_version != nullptr)
-      startup.platform_version = Printable({out.platform_version, out.platform_version_size});
+    const auto text = [](const auto& out) {
+      return out.platform_version == nullptr
+                 ? ""
+                 : Printable({out.platform_version, out.platform_version_size});
+    };
+    startup.platform_version =
+        client.topology != nullptr
+            ? text(api.Call(ASSAY_SLOT(PJRT_TopologyDescription_PlatformVersion),
+                            {.topology = client.topology}))
+            : text(api.Call(ASSAY_SLOT(PJRT_Client_PlatformVersion), {.client = client.client}));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the version is only for the report.
   }
   for (const Device& device : status.devices) {
@@ -194,6 +202,9 @@ void RunCases(const Job& job, const RecipeMaker& make_from_recipe, const Tell& t
 int RunWorker(const RecipeMaker& make_from_recipe) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // A crash must not lose the plugin's last words.
   ParentChannel parent;
+  auto& record = *static_cast<CallRecord*>(SharedMemory::FromParent(sizeof(CallRecord)));
+  RecordCalls(record);
+  RecordBacktraces(record);
   std::mutex mutex;  // A watchdog may speak while the case does.
   return RunJob(DecodeJob(parent.Receive()), make_from_recipe, [&](const WorkerMessage& message) {
     const std::lock_guard lock(mutex);
@@ -219,7 +230,8 @@ int RunJob(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell
   Startup startup;
   {
     test::WarningLog log;
-    const ConfigStatus status = StartConfig(job.config);
+    const ConfigStatus status =
+        job.topology ? StartTopology(job.config, *job.topology) : StartConfig(job.config);
     startup = Describe(status);
     environment.devices = status.devices;
     if (!status.devices.empty())

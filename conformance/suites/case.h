@@ -61,6 +61,7 @@ struct Case {
   std::function<programs::Problems(uint64_t seed)> programs;
   int64_t most_parts = 1;  // More for a case that is long enough to divide among shards.
   Part part;
+  bool is_of_programs = false;  // So it has something to send in a run that only compiles.
 };
 
 // A case's own seed, from the run's.

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/text/printer.h"
 
@@ -12,6 +13,10 @@ namespace assay::suite {
 void CaseContext::Miss(const std::string& requirement, const std::string& message) {
   for (size_t i = 0; i < profiles.size(); ++i)
     findings.shortfalls.push_back({i, requirement, message});
+}
+
+void CaseContext::Require(const std::string& requirement, const testing::AssertionResult& check) {
+  if (!check) Miss(requirement, check.message());
 }
 
 void CaseContext::WithDeadline(const std::string& what, const std::function<void()>& work) const {
@@ -25,6 +30,12 @@ void CaseContext::WithDeadline(const std::string& what, const std::function<void
       abandon(fmt::format("{} was still blocked after {} ms", what, patience.count()));
   });
   work();
+}
+
+std::optional<Executable> ModuleTest::CompileToRun(const Program& program) {
+  if (Raw(device()).client->topology == nullptr) return device().Compile(program);
+  internal::CompileAhead(device(), program);
+  return std::nullopt;
 }
 
 Executable ModuleTest::Compile(const ir::Module& module, const Device& target) {

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "assay/conformance/harness/assertions.h"
@@ -47,6 +48,9 @@ struct CaseContext {
 
   // Records a miss of a requirement other than the case's own.
   void Miss(const std::string& requirement, const std::string& message);
+  // The same, if the check has failed. The case of a "should" checks its values so, since a wrong
+  // one is no advisory.
+  void Require(const std::string& requirement, const testing::AssertionResult& check);
 
   // Runs work that may block in the plugin, and abandons the case if that outlasts the
   // environment's patience. `what` completes "... was still blocked".
@@ -59,6 +63,8 @@ class ModuleTest : public test::DeviceTest {
   using DeviceTest::Compile;
   using DeviceTest::Run;
 
+  // Gives nothing in a run that only compiles.
+  static std::optional<Executable> CompileToRun(const Program& program);
   static Executable Compile(const ir::Module& module, const Device& target = device());
   static std::vector<HostArray> Run(const ir::Module& module,
                                     const std::vector<HostArray>& arguments) {

@@ -33,7 +33,7 @@ void Check(const Problem& problem) {
   static const Profile kStrict = Profile::Load("strict");
   const Arrays results = RunOnCpu(problem.module, problem.inputs);
   if (const auto miss = problem.Assess(results)->MissUnder(kStrict))
-    ADD_FAILURE() << miss->message << "\n" << ir::Print(problem.module);
+    ADD_FAILURE() << miss->Text() << "\n" << ir::Print(problem.module);
 }
 
 TEST(CpuPlugin, GeneratedProgramsMatchTheReferenceAndLeaveTheirArguments) {

@@ -15,6 +15,7 @@ struct Shortfall {
   size_t profile = 0;       // A position in Profile::WithShipped, so 0 for the config's own.
   std::string requirement;  // Empty for the case's own.
   std::string message;
+  double lost = 0;  // Of a wrong value's bits, as a profile's ceilings count that.
 };
 
 struct Findings {
@@ -22,6 +23,7 @@ struct Findings {
   std::string note;                        // Recorded and not judged.
   std::vector<Shortfall> shortfalls;
   std::optional<report::Accuracy> accuracy;
+  std::optional<report::PartWindows> part_windows;
   std::string repro;   // A self-checking program that fails as the case did.
   bool timed = false;  // Whether the evidence rests on how long work took.
   std::optional<report::Timing> timing;

@@ -4,27 +4,15 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
-#include <optional>
 #include <string>
 #include <thread>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/spare_memory.h"
 
 namespace assay::suite {
 namespace {
-
-namespace fs = std::filesystem;
-
-// The number after `key`, or the file's first word if there is no key.
-std::optional<int64_t> NumberIn(const fs::path& path, std::string_view key = "") {
-  std::ifstream file(path);
-  for (std::string word; !key.empty() && file >> word && word != key;) {
-  }
-  int64_t number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
 
 template <typename T>
 std::vector<T> ReadAt(std::ifstream& file, uint64_t offset, uint64_t count) {
@@ -45,23 +33,7 @@ int AvailableThreads() {
 }
 
 int64_t AvailableMemory() {
-  int64_t available = NumberIn("/proc/meminfo", "MemAvailable:").value_or(0) * 1024;
-  // A container's limit is in its control group, or in one above that. Cached files give way.
-  const auto limit_by = [&](const fs::path& folder, const char* limit, const char* used) {
-    if (const auto most = NumberIn(folder / limit))
-      available = std::min(available, *most - NumberIn(folder / "memory.stat", used).value_or(0));
-  };
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    for (fs::path group = fs::path(line.substr(line.rfind(':') + 1)).relative_path();;
-         group = group.parent_path()) {
-      unified ? limit_by("/sys/fs/cgroup" / group, "memory.max", "anon")
-              : limit_by("/sys/fs/cgroup/memory" / group, "memory.limit_in_bytes", "total_rss");
-      if (group.empty()) break;
-    }
-  }
+  auto available = static_cast<int64_t>(SpareHostMemory());
   if (const char* const limit = std::getenv("ASSAY_WORKER_MEMORY"))
     available = std::min<int64_t>(available, std::strtoll(limit, nullptr, 10));
   return std::max<int64_t>(available, 0);

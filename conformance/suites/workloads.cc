@@ -1,5 +1,7 @@
 #include "assay/conformance/suites/workloads.h"
 
+#include <numeric>
+
 #include "assay/conformance/harness/assertions.h"
 #include "assay/conformance/harness/fixture.h"
 #include "assay/core/ir/build_ops.h"
@@ -62,6 +64,14 @@ ir::Module AddTwo(int64_t size) {
   ir::Builder builder;
   const ir::Value a = builder.Parameter(ArrayType{ElementType::kF32, {size}});
   return builder.Finish({a + builder.Parameter(a.type())});
+}
+
+std::span<float> SharedRamp() {
+  struct alignas(4096) Page : std::array<float, kSharedSize> {};
+  static auto* const pages = new std::vector<std::unique_ptr<Page>>;
+  Page& page = *pages->emplace_back(std::make_unique<Page>());
+  std::iota(page.begin(), page.end(), 0.0F);
+  return page;
 }
 
 void ExpectWorking(const Device& device, const std::string& when) {

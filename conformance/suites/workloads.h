@@ -31,6 +31,12 @@ ir::Module TooLarge(int64_t size);
 // Takes two f32 arrays of `size`.
 ir::Module AddTwo(int64_t size);
 
+inline constexpr int64_t kSharedSize = 1 << 16;
+
+// A ramp of that size, aligned as any plugin needs for sharing it. It lasts as long as the process,
+// since a plugin may never say that it is done with it.
+std::span<float> SharedRamp();
+
 // Uploads, compiles, runs and downloads, and fails the test if the result is wrong.
 void ExpectWorking(const Device& device, const std::string& when);
 

@@ -7,16 +7,29 @@
 #include "assay/core/base/warning.h"
 
 namespace assay {
+namespace {
+
+constexpr size_t kFirstSlot = offsetof(PJRT_Api, PJRT_Error_Destroy) / sizeof(void*);
+
+}  // namespace
 
 Api::Api(const PJRT_Api& table) {
   WatchForForks();
   const size_t whole_slots = table.struct_size / sizeof(void*) * sizeof(void*);
   std::memcpy(&table_, &table, std::min(whole_slots, sizeof(table_)));
   // A size that is no table's must not lead far past the plugin's.
-  constexpr size_t kFirst = offsetof(PJRT_Api, PJRT_Error_Destroy) / sizeof(void*);
-  const size_t end = std::clamp(whole_slots / sizeof(void*), kFirst, kFirst + kMostSlots);
+  const size_t end = std::clamp(whole_slots / sizeof(void*), kFirstSlot, kFirstSlot + kMostSlots);
   const auto* const words = reinterpret_cast<void* const*>(&table);
-  slots_.assign(words + kFirst, words + end);
+  slots_.assign(words + kFirstSlot, words + end);
+}
+
+void Api::RedirectCalls(Redirect redirect) {
+  for (size_t place = 0; place < slots_.size(); ++place) {
+    if (slots_[place] != nullptr) slots_[place] = redirect(place, slots_[place]);
+  }
+  const size_t known = std::min(slots_.size(), sizeof(table_) / sizeof(void*) - kFirstSlot);
+  std::memcpy(reinterpret_cast<std::byte*>(&table_) + kFirstSlot * sizeof(void*),
+              static_cast<void*>(slots_.data()), known * sizeof(void*));
 }
 
 size_t Api::StructSize(size_t header_size, KnownSizes known) const {

@@ -59,6 +59,11 @@ inline constexpr KnownSizes kKnownSizes<PJRT_Executable_GetCompiledMemoryStats_A
 
 class Api {
  public:
+  static constexpr size_t kMostSlots = 135;  // Those of PJRT 0.104.
+  // Two of those that our header lacks.
+  static constexpr size_t kGetAttributesPlace = 128;
+  static constexpr size_t kForEachPayloadPlace = 132;
+
   // Copies as much of the table as the plugin says it has. Slots beyond that are null.
   explicit Api(const PJRT_Api& table);
 
@@ -70,6 +75,10 @@ class Api {
   std::optional<void*> RawSlot(size_t place) const {
     return place < slots_.size() ? std::optional(slots_[place]) : std::nullopt;
   }
+
+  // Gives what to call in place of the function at a place among the table's calls.
+  using Redirect = void* (*)(size_t place, void* function);
+  void RedirectCalls(Redirect redirect);
 
   template <typename Args>
   bool Has(const Slot<Args>& slot) const {
@@ -130,8 +139,6 @@ class Api {
   ASSAY_FOR_HARNESS Error TakeError(PJRT_Error* error) const;
 
  private:
-  static constexpr size_t kMostSlots = 135;  // Those of PJRT 0.104.
-
   ASSAY_FOR_HARNESS size_t StructSize(size_t header_size, KnownSizes known) const;
   // A forked child has the plugin's locks and queues, but none of its threads.
   bool IsInherited() const { return fork_depth_ != fork_depth.load(std::memory_order_relaxed); }

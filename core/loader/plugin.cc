@@ -28,6 +28,8 @@ bool Exists(const fs::path& path) {
   return fs::status(path, error).type() != fs::file_type::not_found;
 }
 
+Api::Redirect call_redirect = nullptr;
+
 using EntryPoint = const PJRT_Api* (*)();
 
 Api ReadTable(const std::string& path, EntryPoint entry_point) {
@@ -73,9 +75,11 @@ Plugin Initialise(const std::string& path, EntryPoint entry_point) {
   Plugin plugin{path, ReadTable(path, entry_point),
                 fmt::format("{} {}", fs::file_size(path, ignored),
                             fs::last_write_time(path, ignored).time_since_epoch().count())};
+  if (call_redirect != nullptr) plugin.api.RedirectCalls(call_redirect);
   ConnectWarnings(plugin.api);
   try {
-    plugin.api.CallIfImplemented(ASSAY_SLOT(PJRT_Plugin_Initialize), {});
+    plugin.has_initialize =
+        plugin.api.CallIfImplemented(ASSAY_SLOT(PJRT_Plugin_Initialize), {}).has_value();
   } catch (const Error& error) {
     throw StartError("PJRT_Plugin_Initialize", error);
   }
@@ -120,6 +124,8 @@ std::string FindPlugin(const Config& config) {
            ? fmt::format("; for the file in {}, write ./{}", config.folder, name)
            : "");
 }
+
+void RedirectCallsOfPlugin(Api::Redirect redirect) { call_redirect = redirect; }
 
 const Plugin& LoadPlugin(const Config& config) {
   const std::string path = FindPlugin(config);

@@ -12,7 +12,8 @@ namespace assay {
 struct Plugin {
   std::string path;
   Api api;
-  std::string stamp;  // The size and time of the file when it was loaded.
+  std::string stamp;            // The size and time of the file when it was loaded.
+  bool has_initialize = false;  // Whether it implements PJRT_Plugin_Initialize.
 };
 
 // What it means when a call that starts a plugin gives `error`. Plugins say "no device" with almost
@@ -26,6 +27,10 @@ std::vector<std::string> PluginSearchPath();
 
 // The file that the config's `plugin` means. Throws NOT_FOUND, saying where it looked.
 std::string FindPlugin(const Config& config);
+
+// For a process that has one plugin: applies to its table as it loads. Call it before any thread
+// starts.
+void RedirectCallsOfPlugin(Api::Redirect redirect);
 
 // Loads and initialises the config's plugin, once in a process however many configs, paths and
 // threads lead to it. Throws:

@@ -11,6 +11,7 @@
 namespace assay {
 namespace {
 
+// Gives null for a topology.
 PJRT_LoadedExecutable* Send(const Device& device, const std::string& code) {
   const auto& handle = internal::Access::Handle(device);
   const Api& api = handle->api();
@@ -24,6 +25,16 @@ PJRT_LoadedExecutable* Send(const Device& device, const std::string& code) {
   const std::string options =
       EncodeCompileOptions(handle->is_default ? std::nullopt : std::optional(device.id()),
                            device.config().compile_options);
+  if (const PJRT_TopologyDescription* const topology = handle->client->topology) {
+    const auto out = api.Call(ASSAY_SLOT(PJRT_Compile), {.topology = topology,
+                                                         .program = &source.value,
+                                                         .compile_options = options.data(),
+                                                         .compile_options_size = options.size()});
+    if (out.executable == nullptr)
+      Fail(ErrorCode::kInternal, "the plugin reported success but gave no executable");
+    internal::Destroy(api, out.executable);
+    return nullptr;
+  }
   return api
       .Call(ASSAY_SLOT(PJRT_Client_Compile), {.client = handle->client->client,
                                               .program = &source.value,
@@ -63,6 +74,18 @@ PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& pro
   }
 }
 
+PJRT_LoadedExecutable* SendIfDeclared(const Device& device, const Program& program) {
+  internal::RequireDeclared(device.config(), program);
+  try {
+    return SendInSomeFormat(device, program);
+  } catch (const Error& error) {
+    Fail(internal::CodeOf(device.config(), error), "{}{}{}",
+         program.path().empty() ? "" : program.path() + ": ",
+         internal::ExplainCustomCalls(program.code(), device.platform(), error.what()),
+         error.what());
+  }
+}
+
 }  // namespace
 
 const Config& Device::config() const { return handle_->client->config; }
@@ -83,17 +106,11 @@ Executable Device::CompileCached(const Program& program) const {
 
 Executable internal::Compile(const Device& device, const Program& program,
                              std::shared_ptr<const Signature> signature) {
-  const auto& handle = Access::Handle(device);
-  RequireDeclared(device.config(), program);
-  PJRT_LoadedExecutable* loaded = nullptr;
-  try {
-    loaded = SendInSomeFormat(device, program);
-  } catch (const Error& error) {
-    Fail(CodeOf(device.config(), error), "{}{}{}",
-         program.path().empty() ? "" : program.path() + ": ",
-         ExplainCustomCalls(program.code(), device.platform(), error.what()), error.what());
-  }
-  return Adopt(handle, loaded, std::move(signature));
+  return Adopt(Access::Handle(device), SendIfDeclared(device, program), std::move(signature));
+}
+
+void internal::CompileAhead(const Device& device, const Program& program) {
+  SendIfDeclared(device, program);
 }
 
 }  // namespace assay

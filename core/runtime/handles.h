@@ -35,13 +35,16 @@ struct DeviceHandle {
 // Owns a PJRT_Client. A shared_ptr to one of its devices shares in the ownership of all of it.
 struct ClientHandle {
   ClientHandle(const Plugin& plugin, Config config);
+  // This one has a topology and no client, so all that it can do is CompileAhead.
+  ClientHandle(const Plugin& plugin, Config config, const std::string& topology_name);
   ClientHandle(const ClientHandle&) = delete;
   ClientHandle& operator=(const ClientHandle&) = delete;
   ~ClientHandle();
 
   const Plugin& plugin;
   Config config;
-  PJRT_Client* client;
+  PJRT_Client* client = nullptr;
+  PJRT_TopologyDescription* topology = nullptr;
   std::string platform;
   std::vector<DeviceHandle> devices;
 };
@@ -138,6 +141,9 @@ Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
 
 Executable Compile(const Device& device, const Program& program,
                    std::shared_ptr<const Signature> signature);
+
+// For a device from StartTopology: compiles through PJRT_Compile, and drops the result.
+void CompileAhead(const Device& device, const Program& program);
 
 // Each throws UNIMPLEMENTED if the plugin lacks the call.
 std::string Serialize(const Executable& executable);

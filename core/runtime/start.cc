@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
@@ -30,19 +31,18 @@ std::string TypeOfPlatform(const std::string& platform) {
 }
 
 // Small plugins describe little, so each fact has a default.
-DeviceHandle Describe(const ClientHandle& client, PJRT_Device* device, int position) {
-  const Api& api = client.plugin.api;
-  DeviceHandle handle{&client,
-                      device,
-                      position,
-                      position,
-                      position == 0,
-                      "unknown",
-                      TypeOfPlatform(client.platform)};
-  const auto found =
-      api.CallIfImplemented(ASSAY_SLOT(PJRT_Device_GetDescription), {.device = device});
-  if (!found) return handle;
-  PJRT_DeviceDescription* const description = found->device_description;
+DeviceHandle Undescribed(const ClientHandle& client, PJRT_Device* device, int position) {
+  return {&client,
+          device,
+          position,
+          position,
+          position == 0,
+          "unknown",
+          TypeOfPlatform(client.platform)};
+}
+
+void AddDescription(PJRT_DeviceDescription* description, DeviceHandle& handle) {
+  const Api& api = handle.api();
   if (const auto out = api.CallIfImplemented(ASSAY_SLOT(PJRT_DeviceDescription_Id),
                                              {.device_description = description})) {
     handle.id = out->id;
@@ -60,6 +60,14 @@ DeviceHandle Describe(const ClientHandle& client, PJRT_Device* device, int posit
       found_type != handle.attributes.end()) {
     const auto* const type = std::get_if<std::string>(&found_type->second);
     if (type != nullptr && IsDeviceType(*type)) handle.type = *type;
+  }
+}
+
+DeviceHandle Describe(const ClientHandle& client, PJRT_Device* device, int position) {
+  DeviceHandle handle = Undescribed(client, device, position);
+  if (const auto out = handle.api().CallIfImplemented(ASSAY_SLOT(PJRT_Device_GetDescription),
+                                                      {.device = device})) {
+    AddDescription(out->device_description, handle);
   }
   return handle;
 }
@@ -159,6 +167,73 @@ PJRT_Client* CreateClient(const Api& api, const Options& options) {
   return client;
 }
 
+PJRT_TopologyDescription* CreateTopology(const Api& api, const std::string& name,
+                                         const Options& options) {
+  const std::vector<PJRT_NamedValue> values = ToPjrt(options);
+  PJRT_TopologyDescription* topology = nullptr;
+  try {
+    topology =
+        api.Call(ASSAY_SLOT(PJRT_TopologyDescription_Create), {.topology_name = name.data(),
+                                                               .topology_name_size = name.size(),
+                                                               .create_options = values.data(),
+                                                               .num_options = values.size()})
+            .topology;
+  } catch (const Error& error) {
+    throw StartError("PJRT_TopologyDescription_Create", error);
+  }
+  if (topology == nullptr) {
+    Fail(ErrorCode::kFailedPrecondition,
+         "PJRT_TopologyDescription_Create reported success but gave no topology");
+  }
+  return topology;
+}
+
+Device FirstDeviceOfTopology(const std::shared_ptr<ClientHandle>& client) {
+  const Api& api = client->plugin.api;
+  if (const auto out = api.CallIfImplemented(ASSAY_SLOT(PJRT_TopologyDescription_PlatformName),
+                                             {.topology = client->topology})) {
+    client->platform = Text(out->platform_name, out->platform_name_size);
+  }
+  const auto all = api.CallIfImplemented(ASSAY_SLOT(PJRT_TopologyDescription_GetDeviceDescriptions),
+                                         {.topology = client->topology});
+  DeviceHandle& handle = client->devices.emplace_back(Undescribed(*client, nullptr, 0));
+  if (all && all->num_descriptions > 0) AddDescription(all->descriptions[0], handle);
+  return internal::Access::Wrap<Device>(std::shared_ptr<const DeviceHandle>(client, &handle));
+}
+
+std::vector<Device> StartClient(const Plugin& plugin, const Config& config) {
+  const auto client = std::make_shared<ClientHandle>(plugin, config);
+  std::vector<Device> devices = ChooseDevices(config, ListDevices(client));
+  int index = 0;
+  for (DeviceHandle& handle : client->devices) {
+    const auto chosen = [&](const Device& device) {
+      return internal::Access::Handle(device).get() == &handle;
+    };
+    handle.index = std::ranges::any_of(devices, chosen) ? index++ : -1;
+  }
+  return devices;
+}
+
+ConfigStatus LoadAndStart(const Config& config,
+                          const std::function<std::vector<Device>(const Plugin&)>& start) {
+  ConfigStatus status{.name = config.name};
+  try {
+    FindPlugin(config);  // "Not installed" says more than "a variable is missing".
+    RequireEnvironment(config);
+    const Plugin& plugin = LoadPlugin(config);
+    WarnIfOld(plugin);
+    status.devices = start(plugin);
+    status.state = ConfigStatus::State::kReady;
+  } catch (...) {
+    const Error error = CurrentError();
+    const bool absent =
+        error.code() == ErrorCode::kNotFound || error.code() == ErrorCode::kUnavailable;
+    status.state = absent ? ConfigStatus::State::kAbsent : ConfigStatus::State::kBroken;
+    status.cause = error.what();
+  }
+  return status;
+}
+
 }  // namespace
 
 ClientHandle::ClientHandle(const Plugin& plugin, Config config)
@@ -166,8 +241,17 @@ ClientHandle::ClientHandle(const Plugin& plugin, Config config)
       config(std::move(config)),
       client(CreateClient(plugin.api, this->config.options)) {}
 
+ClientHandle::ClientHandle(const Plugin& plugin, Config config, const std::string& topology_name)
+    : plugin(plugin),
+      config(std::move(config)),
+      topology(CreateTopology(plugin.api, topology_name, this->config.options)) {}
+
 ClientHandle::~ClientHandle() {
-  plugin.api.Release(ASSAY_SLOT(PJRT_Client_Destroy), {.client = client});
+  if (topology != nullptr) {
+    plugin.api.Release(ASSAY_SLOT(PJRT_TopologyDescription_Destroy), {.topology = topology});
+  } else {
+    plugin.api.Release(ASSAY_SLOT(PJRT_Client_Destroy), {.client = client});
+  }
 }
 
 std::vector<Device> MatchDevices(const std::vector<Device>& devices, const DeviceTerm& term) {
@@ -181,30 +265,13 @@ std::vector<Device> MatchDevices(const std::vector<Device>& devices, const Devic
 }
 
 ConfigStatus StartConfig(const Config& config) {
-  ConfigStatus status{.name = config.name};
-  try {
-    FindPlugin(config);  // "Not installed" says more than "a variable is missing".
-    RequireEnvironment(config);
-    const Plugin& plugin = LoadPlugin(config);
-    WarnIfOld(plugin);
-    const auto client = std::make_shared<ClientHandle>(plugin, config);
-    status.devices = ChooseDevices(config, ListDevices(client));
-    int index = 0;
-    for (DeviceHandle& handle : client->devices) {
-      const auto chosen = [&](const Device& device) {
-        return internal::Access::Handle(device).get() == &handle;
-      };
-      handle.index = std::ranges::any_of(status.devices, chosen) ? index++ : -1;
-    }
-    status.state = ConfigStatus::State::kReady;
-  } catch (...) {
-    const Error error = CurrentError();
-    const bool absent =
-        error.code() == ErrorCode::kNotFound || error.code() == ErrorCode::kUnavailable;
-    status.state = absent ? ConfigStatus::State::kAbsent : ConfigStatus::State::kBroken;
-    status.cause = error.what();
-  }
-  return status;
+  return LoadAndStart(config, [&](const Plugin& plugin) { return StartClient(plugin, config); });
+}
+
+ConfigStatus StartTopology(const Config& config, const std::string& name) {
+  return LoadAndStart(config, [&](const Plugin& plugin) {
+    return std::vector{FirstDeviceOfTopology(std::make_shared<ClientHandle>(plugin, config, name))};
+  });
 }
 
 }  // namespace assay

@@ -62,9 +62,12 @@ Batch PlanCertify(const CertifyRequest& request) {
               .cases = suite::ListCases(request.level),
               .repeat = [request](const auto& ids) { return WordsToCertify(request, ids); },
               .reruns = true};
+  if (request.compile_only)
+    std::erase_if(batch.cases, [](const suite::Case& each) { return !each.is_of_programs; });
   for (const std::string& path : request.own_cases) AddOwnCases(path, batch);
-  KeepMatching(batch.cases, suites);
-  KeepMatching(batch.cases, request.choice.filters, " at level " + Name(request.level));
+  const std::string among = request.compile_only ? " with --compile-only" : "";
+  KeepMatching(batch.cases, suites, among);
+  KeepMatching(batch.cases, request.choice.filters, " at level " + Name(request.level) + among);
   batch.share = KeepShard(batch.cases, request.choice.shard);
   return batch;
 }

@@ -14,6 +14,7 @@ struct CertifyRequest {
   std::vector<std::string> suites;     // Each may be a list. None means all.
   std::vector<std::string> own_cases;  // Self-checking files and folders: the suite "vendor".
   CaseChoice choice;
+  bool compile_only = false;
 };
 
 Batch PlanCertify(const CertifyRequest& request);

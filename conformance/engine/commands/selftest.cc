@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <set>
 
 #include "assay/conformance/engine/filter.h"
 #include "assay/conformance/runner/step.h"
@@ -14,6 +16,7 @@
 namespace assay::engine {
 namespace {
 
+using faults::Behaviour;
 using faults::Defect;
 using report::CaseResult;
 using report::Startup;
@@ -33,6 +36,15 @@ Cases CasesOf(std::string_view requirement, Cases cases) {
   return cases;
 }
 
+// What the faults plugin is to be like.
+struct Setting {
+  std::string_view fault;
+  std::string_view library;
+  std::string_view profile = "standard";
+  bool has_two_devices = false;
+  bool stops_at_first_miss = false;
+};
+
 struct Trial {
   Startup startup;
   std::vector<CaseResult> results;
@@ -51,28 +63,68 @@ class Planter {
   }
 
   CaseResult Judge(const Defect& defect) {
-    const auto start = std::chrono::steady_clock::now();
     CaseResult result = Compare(defect);
-    result.id = IdOf(defect);
     result.requirement = defect.requirement;
     result.rule = policy::FindRequirement(defect.requirement).text;
-    result.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return result;
   }
 
+  CaseResult Judge(const Behaviour& behaviour) const {
+    Cases cases = suite_cases_;
+    KeepMatching(cases, SplitList(behaviour.suites));
+    const Trial trial = Run({.fault = behaviour.name, .has_two_devices = true}, cases);
+    if (trial.startup.state != Startup::State::kReady)
+      return {.status = Status::kFail,
+              .message = "with it, the plugin does not start: " + trial.startup.cause};
+    const std::set<std::string> excused = FailingAnyway(trial, cases);
+    std::vector<std::string> false_alarms;
+    std::set<std::string> missed;
+    for (const CaseResult& result : trial.results) {
+      if (report::IsFailure(result.status) && !excused.contains(result.id))
+        false_alarms.push_back(
+            fmt::format("{} fails {}: {}", result.id, result.requirement, result.message));
+      if (!result.advisory.empty() || result.status == Status::kUnsupported)
+        missed.insert(result.requirement);
+    }
+    return {.status = false_alarms.empty() ? Status::kPass : Status::kFail,
+            .message = Join(false_alarms, "\n"),
+            .note = fmt::format(
+                "{} ran; advisory or unsupported: {}", Count(std::ssize(cases), "case"),
+                missed.empty() ? "none" : Join(std::vector(missed.begin(), missed.end()), ", "))};
+  }
+
  private:
+  // Those of the trial's failures that the plugin has with nothing planted too.
+  std::set<std::string> FailingAnyway(const Trial& trial, Cases cases) const {
+    std::erase_if(cases, [&](const suite::Case& each) {
+      const auto result = std::ranges::find(trial.results, each.id, &CaseResult::id);
+      return result == trial.results.end() || !report::IsFailure(result->status);
+    });
+    std::set<std::string> ids;
+    if (cases.empty()) return ids;
+    for (const CaseResult& result : Run({.has_two_devices = true}, cases).results) {
+      if (report::IsFailure(result.status)) ids.insert(result.id);
+    }
+    return ids;
+  }
+
   Trial Run(const Defect& defect, bool planted, const Cases& cases) const {
+    return Run({planted ? defect.name : "", planted ? defect.library : "", defect.profile,
+                defect.needs_two_devices, planted},
+               cases);
+  }
+
+  Trial Run(const Setting& setting, const Cases& cases) const {
     Config config = config_;
-    config.plugin = EscapeVariables(
-        fmt::format("{}/libassay_faults{}.so", PluginFolder(), planted ? defect.library : ""));
-    config.env["ASSAY_FAULT"] = planted ? defect.name : "";
+    config.plugin =
+        EscapeVariables(fmt::format("{}/libassay_faults{}.so", PluginFolder(), setting.library));
+    config.env["ASSAY_FAULT"] = setting.fault;
     config.env["ASSAY_FAULT_PLUGIN"] = EscapeVariables(plugin_);
-    config.profile = defect.profile;
-    if (defect.needs_two_devices && std::filesystem::path(plugin_).filename() == "libassay_cpu.so")
+    config.profile = setting.profile;
+    if (setting.has_two_devices && std::filesystem::path(plugin_).filename() == "libassay_cpu.so")
       config.options.try_emplace("device_count", int64_t{2});
     runner::Settings settings = settings_;
-    settings.stop_at_first_miss = planted;
+    settings.stop_at_first_miss = setting.stops_at_first_miss;
     Trial trial;
     const runner::Observer observer{
         .started = [&](const Startup& startup) { trial.startup = startup; },
@@ -137,10 +189,10 @@ bool SelectsAnything(const SelectionFlags& flags) {
                              [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-using DefectsById = std::map<std::string, Defect>;
+using JudgesById = std::map<std::string, std::function<CaseResult(Planter&)>>;
 
-// Starts the plugin as it is, and then judges each defect in workers of its own.
-runner::Supervision Planting(const DefectsById& defects, const Cases& suite_cases,
+// Starts the plugin as it is, and then judges each planting in workers of its own.
+runner::Supervision Planting(const JudgesById& judges, const Cases& suite_cases,
                              const runner::Supervision& supervise) {
   return [=](const Config& config, const policy::Profile& profile, const Cases& cases,
              const runner::Settings& settings, const runner::Observer& observer) {
@@ -156,7 +208,12 @@ runner::Supervision Planting(const DefectsById& defects, const Cases& suite_case
     try {
       for (const suite::Case& each : cases) {
         observer.running(each.id);
-        observer.ended({planter.Judge(defects.at(each.id))});
+        const auto start = std::chrono::steady_clock::now();
+        CaseResult result = judges.at(each.id)(planter);
+        result.id = each.id;
+        result.seconds =
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        observer.ended({result});
       }
     } catch (const runner::Interruption&) {
       return false;
@@ -180,15 +237,20 @@ Batch PlanSelftest(const SelftestRequest& request, const std::vector<Defect>& de
                        .unsupported_fails = true,
                        .filtered = !request.choice.filters.empty()},
               .usual_timeout_seconds = kSelftestTimeoutSeconds};
-  DefectsById planted;
+  JudgesById planted;
   for (const Defect& defect : defects) {
     if (defect.requirement.empty()) continue;  // It is not aimed at the suite.
     if (!HasCases(defect.requirement, all_cases))
       Invalid("the defect {} names the requirement '{}', which no case checks", defect.name,
               defect.requirement);
     if (!HasCases(defect.requirement, suite_cases)) continue;
-    planted.emplace(IdOf(defect), defect);
     batch.cases.push_back({.id = IdOf(defect)});
+    planted[IdOf(defect)] = [defect](Planter& planter) { return planter.Judge(defect); };
+  }
+  for (const Behaviour& behaviour : faults::AllBehaviours()) {
+    const std::string id = fmt::format("selftest/allowed/{}", behaviour.name);
+    batch.cases.push_back({.id = id});
+    planted[id] = [behaviour](Planter& planter) { return planter.Judge(behaviour); };
   }
   KeepMatching(batch.cases, request.choice.filters, " at level " + Name(request.level));
   batch.share = KeepShard(batch.cases, request.choice.shard);

@@ -1,11 +1,13 @@
 // Each case plants one defect in the config's plugin, and passes if the cases of the defect's
-// requirement miss with it and not without it.
+// requirement miss with it and not without it. Or it plants a way of sound backends, and passes if
+// no case fails for that.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "assay/conformance/engine/batch.h"
+#include "assay/conformance/faults/behaviours.h"
 #include "assay/conformance/faults/defects.h"
 
 namespace assay::engine {

@@ -50,6 +50,29 @@ TEST(Selftest, ACaseThatMissesWithNoDefectProvesNothing) {
   EXPECT_EQ(JudgementOf({.status = Status::kUnsupported}, failure).status, Status::kSkipped);
 }
 
+// The judgement of a behaviour, likewise.
+CaseResult JudgementOfBehaviour(const CaseResult& without, const CaseResult& with) {
+  const runner::Supervision supervise = Following([&](const Config& config, const std::string& id) {
+    if (id != "abi/executable/cost") return CaseResult();
+    return config.env.at("ASSAY_FAULT").empty() ? without : with;
+  });
+  const testing_support::TempFolder folder;
+  Listener silent;
+  const Batch batch = PlanSelftest({.choice = {{"*/flops_are_unknown"}, "0/1"}}, {}, supervise);
+  return RunBatch(batch, {.selection = ScriptedConfigs(folder, {"acme"})}, silent)
+      .configs[0]
+      .cases.at(0);
+}
+
+TEST(Selftest, ABehaviourFailsOnlyForAFailureThatItBrings) {
+  const CaseResult failure{.status = Status::kFail, .message = "no flops", .requirement = "ABI-27"};
+  const CaseResult false_alarm = JudgementOfBehaviour({}, failure);
+  EXPECT_EQ(false_alarm.status, Status::kFail);
+  EXPECT_EQ(false_alarm.message, "abi/executable/cost fails ABI-27: no flops");
+  EXPECT_EQ(JudgementOfBehaviour(failure, failure).status, Status::kPass);
+  EXPECT_EQ(JudgementOfBehaviour({}, {.advisory = "slow"}).status, Status::kPass);
+}
+
 TEST(Selftest, AMistypedRequirementIsAnError) {
   const faults::Defect mistyped{.kind = "donation", .name = "planted", .requirement = "ABl-2"};
   const std::string error =

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "assay/conformance/report/log.h"
 #include "assay/conformance/runner/generated.h"
+#include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -85,6 +87,11 @@ bool Campaign::Add(const programs::Finding& finding, const programs::Traits& tra
   return true;
 }
 
+void Campaign::AddComplaints(const std::string& lines) {
+  const std::lock_guard lock(mutex_);
+  if (complaints_.size() < runner::kMostOutput) complaints_ += lines;
+}
+
 void Campaign::AddStartFailure(const runner::Step& step) {
   const std::lock_guard lock(mutex_);
   if (is_stopped_.exchange(true)) return;
@@ -101,7 +108,15 @@ void Campaign::Save() {
 }
 
 void Campaign::Finish() {
-  report::CaseResult result{.id = report::kSearchCase, .seconds = Seconds(), .note = Progress()};
+  report::CaseResult result{.id = report::kSearchCase};
+  if (!complaints_.empty()) {
+    const runner::CaseEnd end{.failures =
+                                  "the plugin wrote:\n" + Describe(report::DigestLog(complaints_))};
+    result = runner::JudgeCase({.id = report::kSearchCase, .requirement = "WARN-6"},
+                               {.message = end, .output = complaints_}, profiles_);
+  }
+  result.seconds = Seconds();
+  result.note = Progress();
   if (memory_.programs == 0) {
     result.status = report::Status::kFail;
     result.message = "no program was judged";

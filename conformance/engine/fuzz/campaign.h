@@ -20,6 +20,8 @@ class Campaign {
   Campaign(const Search& search, uint64_t seed, const policy::Profile& profile,
            const runner::Observer& observer);
 
+  const policy::Profile& profile() const { return profiles_[0]; }
+
   bool IsOver() const { return is_stopped_ || Seconds() >= search_.seconds; }
   void Stop() { is_stopped_ = true; }
 
@@ -38,6 +40,8 @@ class Campaign {
   // of the program before it was shrunk.
   bool Add(const programs::Finding& finding, const programs::Traits& traits,
            const std::string& plugin);
+  // Lines that the plugin wrote for valid programs. They go to the search's own case.
+  void AddComplaints(const std::string& lines);
   // Stops the search too.
   void AddStartFailure(const runner::Step& step);
 
@@ -55,6 +59,7 @@ class Campaign {
   const Clock::time_point start_ = Clock::now();
   std::atomic<bool> is_stopped_ = false;
   std::recursive_mutex mutex_;  // For the observer too.
+  std::string complaints_;
   FuzzMemory memory_;
   const double earlier_seconds_;  // Of the run that this one resumes.
 };

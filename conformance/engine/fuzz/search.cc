@@ -31,7 +31,7 @@ class Searcher {
         seed_(settings.seed),
         launcher_(config, settings),
         backend_(launcher_),
-        examiner_(backend_, settings.timeout_seconds / 2) {}
+        examiner_(backend_, settings.timeout_seconds / 2, campaign.profile().may_drop_windows()) {}
 
   void RunRound() {
     const int64_t passed_before = examiner_.programs_passed();
@@ -50,6 +50,7 @@ class Searcher {
     }
     std::ranges::move(Sift(together), std::back_inserter(suspects));
     for (const programs::Suspect& suspect : suspects) Follow(suspect);
+    campaign_.AddComplaints(backend_.TakeComplaints());
     campaign_.EndRound(examiner_.programs_passed() - passed_before + std::ssize(suspects),
                        examiner_.missing_types());
   }

@@ -79,8 +79,8 @@ TEST_F(Probe, TellsPendingFromReadyAndFailed) {
 }
 
 TEST_F(Probe, NeedsEachType) {
-  for (const Feature type :
-       {Feature::kF64, Feature::kComplex, Feature::kF16, Feature::kBF16, Feature::kInt64})
+  for (const Feature type : {Feature::kF64, Feature::kComplex, Feature::kF16, Feature::kBF16,
+                             Feature::kInt64, Feature::kIntegerConvolution})
     EXPECT_EQ(WhyMissing(type, devices()), std::nullopt) << Name(type);
 }
 

@@ -1,6 +1,7 @@
 #include "assay/conformance/programs/examine/examiner.h"
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
 #include "assay/conformance/programs/forms.h"
@@ -35,6 +36,17 @@ Suspect Blamed(Candidate candidate, Failure failure) {
   return {std::move(candidate), std::move(failure)};
 }
 
+Problem PartWindowProbe() {
+  const Arrays inputs = {Array<int32_t>::Zeros({4}), Array<int32_t>({2}, {0, 3}),
+                         Array<int32_t>({2, 2}, {1, 2, 3, 4})};
+  const auto scatter = [](const ir::Values& x) {
+    return ir::Values{Scatter(x[0], x[1], x[2],
+                              {.window = {1}, .index_map = {0}, .index_vector = 1},
+                              ir::Combiner(ir::OpKind::kAdd))};
+  };
+  return TrackedProblem(Trace(inputs, scatter), inputs);
+}
+
 }  // namespace
 
 std::string Finding::Key() const {
@@ -44,7 +56,7 @@ std::string Finding::Key() const {
 std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& expected,
                                      bool is_patient) {
   Backend::Outcome outcome = backend_.Run(problem, is_patient);
-  if (outcome.failure) return outcome.failure;
+  if (outcome.failure || !outcome.has_run) return outcome.failure;
   const auto type_of = [](const HostArray& array) { return array.type(); };
   if (!std::ranges::equal(outcome.results, expected.results, {}, type_of, type_of)) {
     const std::string message = "the results are not of the types that the program declares";
@@ -52,7 +64,7 @@ std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& exp
   }
   const std::optional<Miss> miss = expected.FindMiss(outcome.results);
   if (!miss) return std::nullopt;
-  return Failure{Kind::kWrong, miss->message, "", miss->place, std::move(outcome.results)};
+  return Failure::OfMiss(*miss, std::move(outcome.results));
 }
 
 void Examiner::FindMissingTypes() {
@@ -71,8 +83,38 @@ bool Examiner::NeedsMissingType(const Problem& problem) const {
   });
 }
 
+Candidate Examiner::InTheBackendsWay(const Problem& problem, const Expected& expected) {
+  if (!expected.caveats.contains(reference::Caveat::kPartWindow)) return {problem, expected};
+  if (!part_windows_) {
+    const Problem probe = PartWindowProbe();
+    const Arrays if_dropped = Expected::Of(probe, PartWindows::kDropped).ToArrays();
+    const bool drops = backend_.Run(probe, /*is_patient=*/true).results == if_dropped;
+    part_windows_ = drops ? PartWindows::kDropped : PartWindows::kClipped;
+  }
+  return {TrackedProblem(problem.module, problem.inputs, part_windows_),
+          Expected::Of(problem, *part_windows_)};
+}
+
 std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
                                     const Filter& of_interest) {
+  std::list<Candidate> adapted;
+  std::vector<const Candidate*> candidates;
+  for (const Candidate* each : all) {
+    try {
+      if (each->expected.caveats.contains(reference::Caveat::kPartWindow))
+        each = &adapted.emplace_back(InTheBackendsWay(each->problem, each->expected));
+      candidates.push_back(each);
+    } catch (const Error& error) {
+      // With its windows dropped, it may go on to what the specification leaves open.
+      if (error.code() != ErrorCode::kOutOfRange && error.code() != ErrorCode::kResourceExhausted)
+        throw;
+    }
+  }
+  return SiftInHalves(candidates, of_interest);
+}
+
+std::vector<Suspect> Examiner::SiftInHalves(std::span<const Candidate* const> all,
+                                            const Filter& of_interest) {
   std::vector<const Candidate*> candidates(all.begin(), all.end());
   std::erase_if(candidates, [&](const Candidate* each) { return NeedsMissingType(each->problem); });
   if (candidates.empty()) return {};
@@ -94,8 +136,8 @@ std::vector<Suspect> Examiner::Sift(std::span<const Candidate* const> all,
     return !of_interest || of_interest(again);
   };
   if (const size_t half = candidates.size() / 2; half > 0) {
-    suspects = Sift(std::span(candidates).first(half), follows);
-    std::ranges::move(Sift(std::span(candidates).subspan(half), follows),
+    suspects = SiftInHalves(std::span(candidates).first(half), follows);
+    std::ranges::move(SiftInHalves(std::span(candidates).subspan(half), follows),
                       std::back_inserter(suspects));
   }
   if (suspects.empty() && !is_explained)
@@ -120,8 +162,7 @@ std::vector<Suspect> Examiner::SiftWrong(const std::vector<const Candidate*>& ca
     right_alone.push_back(each);
     programs_passed_ += miss ? 0 : 1;
     if (miss && (!wrong_in_company || each->expected.caveats.empty()))
-      wrong_in_company = {*each,
-                          {Kind::kWrong, miss->message, "", miss->place, {own.begin(), own.end()}}};
+      wrong_in_company = {*each, Failure::OfMiss(*miss, {own.begin(), own.end()})};
   }
   if (!wrong_in_company) return suspects;
   Candidate rest = Joined(right_alone);
@@ -136,12 +177,14 @@ std::optional<Finding> Examiner::Explain(const Suspect& suspect, const Recognize
   int failures = 0;
   const Trial fails = [&](const Problem& problem,
                           const Expected& expected) -> std::optional<Place> {
+    Candidate candidate = InTheBackendsWay(problem, expected);
     // The first trial is of the suspect itself.
-    std::optional<Failure> failure = failures == 0 ? suspect.failure : Run(problem, expected);
+    std::optional<Failure> failure =
+        failures == 0 ? suspect.failure : Run(problem, candidate.expected);
     if (!failure || !failure->IsLike(suspect.failure)) return std::nullopt;
     ++failures;
-    best = Blamed({problem, expected}, std::move(*failure));
-    return best.failure.place;
+    best = Blamed(std::move(candidate), std::move(*failure));
+    return best.failure.miss.place;
   };
   const auto finding_so_far = [&] {
     return Finding{Signature(best.candidate, best.failure), best};

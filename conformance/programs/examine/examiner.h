@@ -15,6 +15,7 @@ class Backend {
   struct Outcome {
     Arrays results;
     std::optional<Failure> failure;  // Any but a wrong result.
+    bool has_run = true;             // Otherwise it was only compiled, and has no results.
   };
 
   virtual ~Backend() = default;
@@ -45,8 +46,12 @@ class Examiner {
   using Recognizer = std::function<bool(const Finding&)>;
   using Filter = std::function<bool(const Failure&)>;
 
-  Examiner(Backend& backend, double shrink_seconds)
-      : backend_(backend), shrink_seconds_(shrink_seconds) {}
+  // With `may_drop_windows`, it asks the backend once what it does with a scatter window that is
+  // partly out of range, and holds all its programs to that.
+  Examiner(Backend& backend, double shrink_seconds, bool may_drop_windows = false)
+      : backend_(backend), shrink_seconds_(shrink_seconds) {
+    if (!may_drop_windows) part_windows_ = PartWindows::kClipped;
+  }
 
   // Runs the programs as one module and, if that fails, in halves. It gives those that fail alone,
   // and any group that fails only as a group. A crash or an error that is not `of_interest` is not
@@ -65,6 +70,10 @@ class Examiner {
   int64_t programs_passed() const { return programs_passed_; }
 
  private:
+  // Throws as Expected::Of does.
+  Candidate InTheBackendsWay(const Problem& problem, const Expected& expected);
+  std::vector<Suspect> SiftInHalves(std::span<const Candidate* const> all,
+                                    const Filter& of_interest);
   std::optional<Failure> Run(const Problem& problem, const Expected& expected,
                              bool is_patient = false);
   std::vector<Suspect> SiftWrong(const std::vector<const Candidate*>& candidates,
@@ -73,6 +82,7 @@ class Examiner {
 
   Backend& backend_;
   double shrink_seconds_;
+  std::optional<PartWindows> part_windows_;
   bool has_probed_ = false;
   std::set<ElementType> missing_types_;
   int64_t programs_passed_ = 0;

@@ -19,14 +19,15 @@ bool IsSourceFile(std::string_view name) {
 }
 
 // A backend that lacks such a feature fails in many ops and many ways, all for that one cause.
-std::string FeatureOf(const Candidate& shrunk) {
+std::string FeatureOf(const Candidate& shrunk, Failure::Kind kind) {
   using enum reference::Caveat;
   const reference::Caveats& caveats = shrunk.expected.caveats;
-  for (const auto& [caveat, name] : {std::pair(kShapeOperand, "shape_operand"),
-                                     {kPartWindow, "part_window"},
-                                     {kComplexTie, "complex_tie"}}) {
-    if (caveats.contains(caveat)) return name;
-  }
+  if (caveats.contains(kComplexTie)) return "complex_tie";
+  if (caveats.contains(kOrderedReduction)) return "";
+  if (caveats.contains(kShapeOperand) && kind != Failure::Kind::kWrong) return "shape_operand";
+  if (caveats.contains(kPartWindow)) return "part_window";
+  if (kind == Failure::Kind::kUnsupported && shrunk.problem.HasIntegerConvolution())
+    return "integer_convolution";
   const auto is_promoted = [](const std::string& trait) { return trait.ends_with(".promoted"); };
   return std::ranges::any_of(TraitsOf(shrunk.problem, /*with_details=*/false), is_promoted)
              ? "promoted_region"
@@ -49,6 +50,19 @@ std::string NameOfCause(const Candidate& shrunk, const std::string& gist) {
 }
 
 }  // namespace
+
+Failure Failure::OfMiss(const Miss& miss, Arrays results) {
+  return {.message = miss.Text(), .miss = miss, .results = std::move(results)};
+}
+
+bool Failure::IsLike(const Failure& original) const {
+  if (kind != original.kind || gist != original.gist) return false;
+  // With the whole numbers of these programs, the other kinds turn into each other by chance.
+  const auto is_harmless = [](const Miss& each) {
+    return each.gravity().kind == MissKind::kZeroSign;
+  };
+  return kind != Kind::kWrong || !is_harmless(miss) || is_harmless(original.miss);
+}
 
 std::string GistOfError(std::string_view message) {
   constexpr size_t kLeastWords = 6;
@@ -91,7 +105,7 @@ std::string GistOfCrash(std::string_view output) {
 // It must also tell apart what a profile judges differently.
 std::string Signature(const Candidate& shrunk, const Failure& failure) {
   constexpr std::array kKinds = {"wrong", "error", "unsupported", "crash", "timeout"};
-  const std::string feature = FeatureOf(shrunk);
+  const std::string feature = FeatureOf(shrunk, failure.kind);
   const bool has_died =
       failure.kind == Failure::Kind::kCrash || failure.kind == Failure::Kind::kTimeout;
   std::string name = feature.empty() || (has_died && !shrunk.expected.caveats.empty())
@@ -100,7 +114,8 @@ std::string Signature(const Candidate& shrunk, const Failure& failure) {
                          : "feature/" + feature;
   if (shrunk.expected.caveats.contains(reference::Caveat::kComposedOp)) name += "@chlo";
   for (const ElementType type : TypesIn(shrunk.problem)) {
-    const bool may_be_optional = !policy::FeaturesOf(type).empty() && feature != "shape_operand";
+    const bool may_be_optional = !policy::FeaturesOf(type).empty() && feature != "shape_operand" &&
+                                 feature != "integer_convolution";
     if (failure.kind == Failure::Kind::kUnsupported && may_be_optional)
       name += fmt::format("@{}", Name(type));
   }

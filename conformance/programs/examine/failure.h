@@ -10,14 +10,17 @@ namespace assay::programs {
 struct Failure {
   enum class Kind { kWrong, kError, kUnsupported, kCrash, kTimeout };
 
-  // Whether the two may have one cause.
-  bool IsLike(const Failure& other) const { return kind == other.kind && gist == other.gist; }
+  static Failure OfMiss(const Miss& miss, Arrays results);
+
+  // Whether this, from a shrunk program, may have the original's cause.
+  bool IsLike(const Failure& original) const;
 
   Kind kind = Kind::kWrong;
   std::string message;
   std::string gist;  // Of an error, or of a crash's last words.
-  Place place;
-  Arrays results;  // If they were wrong.
+  // These are for wrong results.
+  Miss miss;
+  Arrays results;
 };
 
 // The first words of a complaint, without those that depend on the program: numbers, shapes and the

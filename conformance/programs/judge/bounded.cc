@@ -21,32 +21,30 @@ double UnitRoundoff(ElementType type) { return static_cast<double>(reference::Ul
 
 class Comparison final : public Assessment {
  public:
-  // With no scales, the comparison is exact.
-  Comparison(const Arrays& actual, Arrays expected, bool signed_zeros, Bound bound = {},
-             Scales scales = {})
+  // Compares exactly.
+  Comparison(const Arrays& actual, Arrays expected, bool signed_zeros, Excuse excuse)
       : actual_(actual),
         expected_(std::move(expected)),
         signed_zeros_(signed_zeros),
+        excuse_(std::move(excuse)) {}
+  Comparison(const Arrays& actual, Arrays expected, Bound bound, Scales scales)
+      : actual_(actual),
+        expected_(std::move(expected)),
         bound_(bound),
         scales_(std::move(scales)) {}
 
   std::optional<Miss> MissUnder(const Profile& profile) const override {
-    for (size_t k = 0; k < expected_.size(); ++k) {
-      if (actual_[k] == expected_[k]) continue;
-      std::optional<int64_t> first;
-      const auto agrees = [&](int64_t i) {
-        const bool good = Agrees({k, i}, profile);
-        if (!good && !first) first = i;
-        return good;
-      };
-      const test::Mismatch mismatch = test::CompareElements(
-          actual_[k], expected_[k], agrees, scales_.empty() ? "" : " within its error bound");
-      if (!mismatch) continue;
-      return Miss{
-          {k, first.value_or(0)},
-          expected_.size() == 1 ? *mismatch : fmt::format("in result {}, {}", k, *mismatch)};
-    }
-    return std::nullopt;
+    const auto judge = [&](Place place) -> std::optional<Gravity> {
+      if (Agrees(place, profile)) return std::nullopt;
+      const HostArray& expected = expected_[place.result];
+      const Scalar actual = Read(actual_[place.result], place.element);
+      Gravity gravity = Gravity::Of(expected.element(), actual, Read(expected, place.element));
+      if (excuse_ && excuse_(place, actual)) gravity.lost = 0;
+      return gravity;
+    };
+    return CompareResults(
+        actual_, [&](size_t k) -> const HostArray& { return expected_[k]; }, judge,
+        scales_.empty() ? "" : " within its error bound");
   }
 
   Expectation Expected(size_t result, const Profile& profile) const override {
@@ -75,16 +73,18 @@ class Comparison final : public Assessment {
 
   const Arrays& actual_;
   Arrays expected_;
-  bool signed_zeros_;
-  Bound bound_;
+  bool signed_zeros_ = false;
+  Excuse excuse_;
+  Bound bound_{};
   Scales scales_;
 };
 
-Problem WithNoError(Arrays inputs, const ir::RegionBody& body, bool signed_zeros) {
+Problem WithNoError(Arrays inputs, const ir::RegionBody& body, bool signed_zeros,
+                    const Excuse& excuse) {
   ir::Module module = Trace(inputs, body);
-  const Judge judge = [signed_zeros](const Problem& problem, const Arrays& results) {
+  const Judge judge = [=](const Problem& problem, const Arrays& results) {
     return std::make_unique<Comparison>(
-        results, reference::Evaluate(problem.module, problem.inputs), signed_zeros);
+        results, reference::Evaluate(problem.module, problem.inputs), signed_zeros, excuse);
   };
   return {std::move(module), std::move(inputs), judge, /*exact=*/true};
 }
@@ -101,8 +101,7 @@ Problem WithinBound(Arrays inputs, const ir::RegionBody& body, Bound bound,
       }
     }
     Scales scales = formula(problem, expected);
-    return std::make_unique<Comparison>(results, std::move(expected), /*signed_zeros=*/false, bound,
-                                        std::move(scales));
+    return std::make_unique<Comparison>(results, std::move(expected), bound, std::move(scales));
   };
   return {std::move(module), std::move(inputs), judge};
 }
@@ -171,12 +170,12 @@ Scales NormwiseScales(const Problem& problem, const Arrays& expected) {
 
 }  // namespace
 
-Problem ExactProblem(Arrays inputs, const ir::RegionBody& body) {
-  return WithNoError(std::move(inputs), body, /*signed_zeros=*/true);
+Problem ExactProblem(Arrays inputs, const ir::RegionBody& body, const Excuse& excuse) {
+  return WithNoError(std::move(inputs), body, /*signed_zeros=*/true, excuse);
 }
 
 Problem WholeNumberProblem(Arrays inputs, const ir::RegionBody& body) {
-  return WithNoError(std::move(inputs), body, /*signed_zeros=*/false);
+  return WithNoError(std::move(inputs), body, /*signed_zeros=*/false, {});
 }
 
 Problem SummationProblem(Arrays inputs, const ir::RegionBody& body) {

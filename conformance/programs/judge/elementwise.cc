@@ -67,20 +67,27 @@ class ElementwiseAssessment final : public Assessment {
   }
 
   std::optional<Miss> MissUnder(const Profile& profile) const override {
+    std::optional<Miss> all;
     for (size_t k = 0; k < columns_.size(); ++k) {
       const Column& column = columns_[k];
       const Tolerance tolerance = column.function.ToleranceIn(profile);
-      const auto is_wrong = [&](const ElementError& error) { return !tolerance.Allows(error); };
-      const int64_t wrong = std::ranges::count_if(column.errors, is_wrong);
-      if (wrong == 0) continue;
-      const int64_t first = std::ranges::find_if(column.errors, is_wrong) - column.errors.begin();
-      std::string message = column.function.Describe(column.OperandsAt(first),
-                                                     Read(*column.actual, first), tolerance);
-      message += HowManyDiffer(wrong, column.actual->size());
-      if (columns_.size() > 1) message += " in a " + column.actual->type().ToString();
-      return Miss{{k, first}, message};
+      MissSorter sorter(MissSorter::kWorst);
+      for (int64_t i = 0; i < std::ssize(column.errors); ++i) {
+        if (tolerance.Allows(column.errors[i])) continue;
+        sorter.Add(column.function.GravityOf(column.OperandsAt(i), Read(*column.actual, i),
+                                             column.errors[i], tolerance),
+                   i);
+      }
+      const auto describe = [&](int64_t i) {
+        return column.function.Describe(column.OperandsAt(i), Read(*column.actual, i), tolerance);
+      };
+      const auto count = [&](int64_t wrong) {
+        return HowManyDiffer(wrong, column.actual->size()) +
+               (columns_.size() > 1 ? " in a " + column.actual->type().ToString() : "");
+      };
+      if (const std::optional<Miss> miss = sorter.Finish(k, describe, count)) AddMiss(all, *miss);
     }
-    return std::nullopt;
+    return all;
   }
 
   Expectation Expected(size_t result, const Profile& profile) const override {

@@ -7,9 +7,13 @@ namespace assay::programs {
 
 // bounded.cc
 
+// For the case of a "should": whether a wrong element is one that missing it would give. Any other
+// is held to the requirement's ceiling.
+using Excuse = std::function<bool(Place, reference::Scalar actual)>;
+
 // The results must be the reference's. The inputs must be such that no order of operations, and no
 // wider intermediate type, could change them.
-Problem ExactProblem(Arrays inputs, const ir::RegionBody& body);
+Problem ExactProblem(Arrays inputs, const ir::RegionBody& body, const Excuse& excuse = {});
 // Likewise, but a zero may have either sign, as a sum that cancels may.
 Problem WholeNumberProblem(Arrays inputs, const ir::RegionBody& body);
 // Each result is a sum of inputs or of their products, with no constants. No part of an input is

@@ -1,7 +1,6 @@
 #include "assay/conformance/programs/judge/tracked.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "assay/conformance/reference/interpreter.h"
@@ -18,15 +17,25 @@ bool IsAllowed(reference::Scalar actual, const reference::Element& expected) {
 
 class TrackedAssessment final : public Assessment {
  public:
-  TrackedAssessment(const Problem& problem, const Arrays& actual)
-      : expected_(Expected::Of(problem)), actual_(actual) {}
-
-  std::optional<Miss> MissUnder(const Profile& /*profile*/) const override {
-    return expected_.FindMiss(actual_);
+  TrackedAssessment(const Problem& problem, const Arrays& actual, std::optional<PartWindows> way)
+      : expected_(Expected::Of(problem, way.value_or(PartWindows::kClipped))), actual_(actual) {
+    if (!way && expected_.caveats.contains(reference::Caveat::kPartWindow))
+      if_dropped_ = Expected::Of(problem, PartWindows::kDropped);
   }
 
-  Expectation Expected(size_t result, const Profile& /*profile*/) const override {
-    const reference::Tensor& tensor = expected_.results[result];
+  std::optional<Miss> MissUnder(const Profile& profile) const override {
+    return NearestUnder(profile).FindMiss(actual_);
+  }
+
+  std::optional<PartWindows> PartWindowsSeen() const override {
+    if (!if_dropped_) return std::nullopt;
+    const bool clips = !expected_.FindMiss(actual_);
+    if (clips == !if_dropped_->FindMiss(actual_)) return std::nullopt;
+    return clips ? PartWindows::kClipped : PartWindows::kDropped;
+  }
+
+  Expectation Expected(size_t result, const Profile& profile) const override {
+    const reference::Tensor& tensor = NearestUnder(profile).results[result];
     Expectation expectation{.value = tensor};
     for (int64_t i = 0; i < tensor.size(); ++i) {
       const reference::Doubt doubt = tensor.DoubtAt(i);
@@ -39,25 +48,39 @@ class TrackedAssessment final : public Assessment {
   }
 
  private:
+  int64_t CountWrong(const programs::Expected& expected) const {
+    int64_t count = 0;
+    const Miss miss = expected.FindMiss(actual_).value_or(Miss());
+    for (const Miss::Kind& kind : miss.kinds) count += kind.count;
+    return count;
+  }
+
+  const programs::Expected& NearestUnder(const Profile& profile) const {
+    if (!if_dropped_ || !profile.may_drop_windows()) return expected_;
+    return CountWrong(*if_dropped_) < CountWrong(expected_) ? *if_dropped_ : expected_;
+  }
+
   programs::Expected expected_;
+  std::optional<programs::Expected> if_dropped_;
   const Arrays& actual_;
 };
 
 }  // namespace
 
-Problem TrackedProblem(ir::Module module, Arrays inputs) {
-  const Judge judge = [](const Problem& problem, const Arrays& results) {
-    return std::make_unique<TrackedAssessment>(problem, results);
+Problem TrackedProblem(ir::Module module, Arrays inputs, std::optional<PartWindows> way) {
+  const Judge judge = [way](const Problem& problem, const Arrays& results) {
+    return std::make_unique<TrackedAssessment>(problem, results, way);
   };
   return {std::move(module), std::move(inputs), judge, /*exact=*/true};
 }
 
-Expected Expected::Of(const Problem& problem) {
+Expected Expected::Of(const Problem& problem, PartWindows way) {
   // A program that a generator had the work for must not run out here, nor several side by side.
   int64_t elements = 0;
   for (const ir::Type& type : problem.main().types) elements += type.array.size();
   reference::Tracking tracking{
-      .work_left = std::min(2 * reference::Tracking::kUsualWork, 100'000 + 2000 * elements)};
+      .work_left = std::min(2 * reference::Tracking::kUsualWork, 100'000 + 2000 * elements),
+      .drops_part_windows = way == PartWindows::kDropped};
   Expected expected{reference::Track(problem.module, problem.inputs, tracking)};
   expected.caveats = tracking.caveats;
   for (const reference::Tensor& result : expected.results) {
@@ -69,26 +92,35 @@ Expected Expected::Of(const Problem& problem) {
 }
 
 std::optional<Miss> Expected::FindMiss(std::span<const HostArray> actual) const {
-  for (size_t k = 0; k < results.size(); ++k) {
-    if (actual[k] == results[k]) continue;
-    std::optional<int64_t> first;
-    const auto agrees = [&](int64_t i) {
-      const bool is_allowed = IsAllowed(reference::Read(actual[k], i), results[k].Get(i));
-      if (!is_allowed && !first) first = i;
-      return is_allowed;
-    };
-    const test::Mismatch mismatch = test::CompareElements(actual[k], results[k], agrees, "");
-    if (!mismatch) continue;
-    return Miss{{k, first.value_or(0)},
-                results.size() == 1 ? *mismatch : fmt::format("in result {}, {}", k, *mismatch),
-                Requirement()};
-  }
-  return std::nullopt;
+  // What another order would lead to cannot be told, so any result may be that.
+  const bool rests_on_order = caveats.contains(reference::Caveat::kOrderedReduction) ||
+                              caveats.contains(reference::Caveat::kComplexTie);
+  const auto judge = [&](Place place) -> std::optional<Gravity> {
+    const reference::Scalar given = reference::Read(actual[place.result], place.element);
+    const reference::Element right = results[place.result].Get(place.element);
+    if (IsAllowed(given, right)) return std::nullopt;
+    Gravity gravity = Gravity::Of(results[place.result].element(), given, right.value);
+    if (rests_on_order) gravity.lost = 0;
+    return gravity;
+  };
+  std::optional<Miss> miss = CompareResults(
+      actual.first(results.size()), [&](size_t k) -> const HostArray& { return results[k]; },
+      judge);
+  if (miss) miss->requirement = Requirement();
+  return miss;
 }
 
+// The one that forgives most.
 const char* Expected::Requirement() const {
-  constexpr std::array kByCaveat = {"NUM-24", "NUM-18", "NUM-23", "NUM-27", "NUM-30"};
-  return caveats.empty() ? "NUM-17" : kByCaveat[static_cast<size_t>(*caveats.begin())];
+  using enum reference::Caveat;
+  for (const auto& [caveat, id] : {std::pair(kOrderedReduction, "NUM-30"),
+                                   {kComplexTie, "NUM-27"},
+                                   {kShapeOperand, "NUM-24"},
+                                   {kComposedOp, "NUM-18"},
+                                   {kPartWindow, "NUM-23"}}) {
+    if (caveats.contains(caveat)) return id;
+  }
+  return "NUM-17";
 }
 
 }  // namespace assay::programs

@@ -8,14 +8,17 @@
 
 namespace assay::programs {
 
-Problem TrackedProblem(ir::Module module, Arrays inputs);
+using report::PartWindows;
+
+// Unless it is told the backend's way with part windows, it takes any that the profile allows.
+Problem TrackedProblem(ir::Module module, Arrays inputs, std::optional<PartWindows> way = {});
 
 // What that judge goes by, for callers that judge one program often.
 struct Expected {
   // Throws as reference::Track does.
-  static Expected Of(const Problem& problem);
+  static Expected Of(const Problem& problem, PartWindows way = PartWindows::kClipped);
 
-  // The first result that is wrong, by its values or by its type.
+  // The results must have the right types.
   std::optional<Miss> FindMiss(std::span<const HostArray> actual) const;
 
   // The id of the requirement that such a miss would break.

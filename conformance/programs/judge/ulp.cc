@@ -21,21 +21,6 @@ bool IsSubnormal(ElementType type, Scalar value) {
          std::abs(value.real()) < reference::SmallestNormal(type);
 }
 
-double UlpError(ElementType type, Scalar actual, Scalar exact) {
-  const auto distance = [&](Wide a, Wide e) -> Wide {
-    if (std::isnan(a) || std::isnan(e) || std::isinf(e))
-      return reference::IsSame(a, e) ? 0 : HUGE_VALL;
-    if (!std::isinf(a)) return std::abs(a - e);
-    // An overflow counts as the first value past the range, so one near the edge is a small error.
-    const Wide edge = reference::LargestFinite(type) + reference::Ulp(type, HUGE_VALL);
-    return std::abs(std::copysign(edge, a) - std::clamp(e, -edge, edge));
-  };
-  const Wide real = distance(actual.real(), exact.real());
-  if (IsFloat(type)) return static_cast<double>(real / reference::Ulp(type, exact.real()));
-  return static_cast<double>(std::hypot(real, distance(actual.imag(), exact.imag())) /
-                             reference::Ulp(type, std::abs(exact)));
-}
-
 std::string FormatScalar(ElementType type, Scalar value) {
   HostArray scalar({type, {}});
   reference::Write(scalar, 0, value);
@@ -99,7 +84,7 @@ Deviation ElementFunction::DeviateIfFlushed(std::vector<Scalar>& operands, size_
 
 ElementError ElementFunction::Measure(Scalars operands, Scalar actual, bool precise) const {
   const Exact exact = Apply(operands, precise);
-  ElementError error{.kept = Deviate(actual, exact)};
+  ElementError error{.kept = Deviate(actual, exact), .exact = exact.value};
   // A value that comes out as a power of two may be just under it, where an ULP is half as large.
   if (int exponent = 0; !precise && error.kept.counted > 0 &&
                         std::abs(std::frexp(exact.value.real(), &exponent)) == 0.5)
@@ -113,6 +98,41 @@ ElementError ElementFunction::Measure(Scalars operands, Scalar actual, bool prec
     error.flushed = std::min(error.kept, DeviateIfFlushed(copy, 0, actual));
   }
   return error;
+}
+
+void ElementFunction::AddResultsNearZero(std::vector<Scalar>& operands, size_t from,
+                                         std::vector<Wide>& results) const {
+  if (const Wide result = Apply(operands).value.real(); !std::isnan(result))
+    results.push_back(result);
+  for (size_t k = from; k < operands.size(); ++k) {
+    if (!IsSubnormal(operand_, operands[k])) continue;
+    const Scalar kept = operands[k];
+    for (const Wide end : {Wide{0}, reference::SmallestNormal(operand_)}) {
+      operands[k] = std::copysign(end, kept.real());
+      AddResultsNearZero(operands, k + 1, results);
+    }
+    operands[k] = kept;
+  }
+}
+
+Gravity ElementFunction::GravityOf(Scalars operands, Scalar actual, const ElementError& error,
+                                   Tolerance tolerance) const {
+  Gravity gravity = Gravity::Of(result_, actual, error.exact);
+  const bool is_tie = IsComplex(operand_) &&
+                      (op_.kind == ir::OpKind::kMaximum || op_.kind == ir::OpKind::kMinimum) &&
+                      operands[0].real() == operands[1].real();
+  if (is_tie && std::ranges::count(operands, actual) > 0) gravity.lost = 0;
+  if (!tolerance.may_flush || !error.subnormal || !IsFloat(result_) || std::isnan(actual.real()))
+    return gravity;
+  // Where zero may stand for an operand, so may a value that is no further from it.
+  std::vector<Scalar> copy(operands.begin(), operands.end());
+  std::vector<Wide> results;
+  AddResultsNearZero(copy, 0, results);
+  if (results.empty()) return gravity;
+  const auto [least, most] = std::ranges::minmax(results);
+  const Wide nearest = std::clamp(actual.real(), least, most);
+  gravity.lost = std::min(gravity.lost, Gravity::Of(result_, actual, nearest).lost);
+  return gravity;
 }
 
 std::vector<std::string> ElementFunction::Format(Scalars operands) const {

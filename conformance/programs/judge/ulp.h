@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "assay/conformance/policy/profile.h"
+#include "assay/conformance/programs/judge/misses.h"
 #include "assay/conformance/reference/elementwise.h"
 #include "assay/conformance/report/accuracy.h"
 
@@ -27,6 +28,7 @@ struct ElementError {
   Deviation kept;
   Deviation flushed;       // The least, if subnormal operands and results may be taken as zero.
   bool subnormal = false;  // Whether an operand or the exact result is.
+  reference::Scalar exact;
 
   // Flushing shows where it explains an error that is too large to be rounding.
   report::Subnormals Shows() const {
@@ -60,6 +62,9 @@ class ElementFunction {
   // With `precise`, MPFR evaluates a real function of any type, and not only of f64.
   reference::Exact Apply(Scalars operands, bool precise = false) const;
   ElementError Measure(Scalars operands, reference::Scalar actual, bool precise = false) const;
+  // For a result that the tolerance does not allow.
+  Gravity GravityOf(Scalars operands, reference::Scalar actual, const ElementError& error,
+                    Tolerance tolerance) const;
 
   // Each in the fewest digits that identify it.
   std::vector<std::string> Format(Scalars operands) const;
@@ -70,6 +75,9 @@ class ElementFunction {
   Deviation Deviate(reference::Scalar actual, const reference::Exact& exact) const;
   Deviation DeviateIfFlushed(std::vector<reference::Scalar>& operands, size_t from,
                              reference::Scalar actual) const;
+  // With each subnormal operand as it is, as zero, and as the least normal number.
+  void AddResultsNearZero(std::vector<reference::Scalar>& operands, size_t from,
+                          std::vector<reference::Wide>& results) const;
 
   ir::Op op_;
   ElementType operand_;

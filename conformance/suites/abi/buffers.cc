@@ -60,12 +60,22 @@ ASSAY_CASE("abi/buffer/host_layout", "ABI-29") {
       << "in column-major order";
 }
 
+ASSAY_CASE("abi/buffer/ready_event_twice", "ABI-38") {
+  const Buffer buffer = Put(Ramp<float>(8));
+  const Future first = buffer.Ready();
+  const Future second = buffer.Ready();
+  test::Await(first);
+  test::Await(second);
+  test::Await(buffer.Ready());
+}
+
 ASSAY_CASE("abi/buffer/delete", "ABI-7") {
   const Buffer buffer = Put(Ramp<float>(8));
   EXPECT_FALSE(IsDeleted(buffer));
   Delete(buffer);
   EXPECT_TRUE(IsDeleted(buffer));
-  EXPECT_THROW(buffer.Ready().Wait(), Error);
+  EXPECT_TRUE(ErrorFrom([&] { buffer.Ready().Wait(); }))
+      << "the ready event of a deleted buffer reported success";
 }
 
 }  // namespace

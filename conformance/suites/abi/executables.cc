@@ -44,6 +44,8 @@ ASSAY_CASE("abi/executable/cost", "ABI-27") {
   const auto* const whole = std::get_if<int64_t>(&found->second);
   const auto* const real = std::get_if<double>(&found->second);
   const double flops = whole != nullptr ? static_cast<double>(*whole) : real != nullptr ? *real : 0;
+  if (flops == -1)
+    throw Error(ErrorCode::kUnimplemented, "the cost analysis does not know the flops");
   // A multiply-add may count as one or as two, and a tiled product may be padded.
   EXPECT_TRUE(flops >= kSide * kSide * kSide && flops <= 100 * kSide * kSide * kSide)
       << "a product of " << kSide * kSide * kSide << " multiply-adds has "

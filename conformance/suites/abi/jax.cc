@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 
 #include "assay/conformance/suites/abi/jax_calls.h"
 #include "assay/conformance/suites/case_fixture.h"
@@ -49,10 +50,8 @@ std::string CompileOptionsLikeJax(const Device& device) {
          static_cast<char>(build.size()) + build + '\x28' + minus_one;  // profile_version
 }
 
-// JAX makes two calls that are newer than our header, if the table has room for them.
-constexpr size_t kGetAttributesPlace = 128;
+// JAX makes this call, which is newer than our header, if the table has room for it.
 constexpr int kGetAttributesMinor = 92;
-constexpr size_t kForEachPayloadPlace = 132;
 
 struct GetAttributesArgs {
   size_t struct_size = sizeof(GetAttributesArgs);
@@ -62,15 +61,6 @@ struct GetAttributesArgs {
   size_t num_attributes;
   void* owner;
   void (*deleter)(void* owner);
-};
-
-struct ForEachPayloadArgs {
-  size_t struct_size = sizeof(ForEachPayloadArgs);
-  PJRT_Extension_Base* extension_start;
-  const PJRT_Error* error;
-  void (*visitor)(const char* key, size_t key_size, const char* value, size_t value_size,
-                  void* user);
-  void* user;
 };
 
 template <typename T>
@@ -90,7 +80,6 @@ class Jax : JaxCalls {
   void Start() {
     EXPECT_GE(api().minor_version(), 29) << "JAX refuses a plugin that is older than PJRT 0.29";
     CheckInitialize();
-    CheckErrors();
     if (const auto out = Try(ASSAY_SLOT(PJRT_Client_TopologyDescription), {.client = client_})) {
       Expect(ASSAY_SLOT(PJRT_TopologyDescription_PlatformVersion), {.topology = out->topology});
       Expect(ASSAY_SLOT(PJRT_TopologyDescription_PlatformName), {.topology = out->topology});
@@ -146,6 +135,8 @@ class Jax : JaxCalls {
   // Array.delete, and then the end of the object.
   void Drop(PJRT_Buffer* buffer) {
     Expect(ASSAY_SLOT(PJRT_Buffer_Delete), {.buffer = buffer});
+    if (const auto event = ready_events_.find(buffer); event != ready_events_.end())
+      Expect(ASSAY_SLOT(PJRT_Event_Destroy), {.event = event->second});
     Expect(ASSAY_SLOT(PJRT_Buffer_Destroy), {.buffer = buffer});
   }
 
@@ -187,40 +178,19 @@ class Jax : JaxCalls {
   }
 
  private:
-  // The runtime has made this call already, and a plugin may refuse a second for that reason.
+  // The runtime has made this call, and the header allows it only once.
   void CheckInitialize() {
     const auto slot = ASSAY_SLOT(PJRT_Plugin_Initialize);
-    const auto error = ErrorFrom([&] { api().Call(slot, {}); });
-    if (error && error->code() == ErrorCode::kUnimplemented)
-      ADD_FAILURE() << Refusal(slot.name, api().Has(slot) ? &*error : nullptr).what();
-  }
-
-  // JAX reads the error of each call that it can do without.
-  void CheckErrors() {
-    const PJRT_Api& table = api().table();
-    ExpectSlot("PJRT_Error_Message", table.PJRT_Error_Message != nullptr);
-    ExpectSlot("PJRT_Error_Destroy", table.PJRT_Error_Destroy != nullptr);
-    if (table.PJRT_Client_LookupDevice == nullptr) return;
-    Padded<PJRT_Client_LookupDevice_Args> args{
-        {.struct_size = api().StructSize<PJRT_Client_LookupDevice_Args>(
-             PJRT_Client_LookupDevice_Args_STRUCT_SIZE),
-         .client = client_,
-         .id = 123'456'789}};
-    PJRT_Error* const error = table.PJRT_Client_LookupDevice(&args.value);
-    if (error == nullptr)
-      return ExpectSlot("PJRT_Error_GetCode", table.PJRT_Error_GetCode != nullptr);
-    Expect(ASSAY_SLOT(PJRT_Error_GetCode), {.error = error});
-    const auto pass_over = [](const char*, size_t, const char*, size_t, void*) {};
-    Later("PJRT_Error_ForEachPayload", kForEachPayloadPlace,
-          ForEachPayloadArgs{.error = error, .visitor = pass_over});
-    api().TakeError(error);
+    if (Raw(device_).client->plugin.has_initialize) return;
+    const Error error(ErrorCode::kUnimplemented, "an error");
+    ADD_FAILURE() << Refusal(slot.name, api().Has(slot) ? &error : nullptr).what();
   }
 
   void ReadAttributes(PJRT_Device* device) {
     Expect(ASSAY_SLOT(PJRT_DeviceDescription_Attributes),
            {.device_description = DescriptionOf(device)});
     if (api().minor_version() < kGetAttributesMinor) return;
-    if (const auto out = Later("PJRT_Device_GetAttributes", kGetAttributesPlace,
+    if (const auto out = Later("PJRT_Device_GetAttributes", Api::kGetAttributesPlace,
                                GetAttributesArgs{.device = device})) {
       ASSERT_TRUE(out->deleter != nullptr)
           << "JAX calls the deleter of PJRT_Device_GetAttributes, which is null";
@@ -315,17 +285,17 @@ class Jax : JaxCalls {
     }
   }
 
-  // JAX asks for the error of an event that is ready, and adds a callback to one that is not. Which
-  // it meets is a matter of timing, so this does both.
+  // JAX asks for one event, and keeps it as long as the buffer. It asks for the error of one that
+  // is ready, and adds a callback to one that is not. Which it meets is a matter of timing.
   void AwaitReady(PJRT_Buffer* buffer) {
-    const auto ready_event = [&] {
-      return Need(ASSAY_SLOT(PJRT_Buffer_ReadyEvent), {.buffer = buffer}).event;
-    };
-    Watch(ready_event(), "PJRT_Buffer_ReadyEvent")();
-    PJRT_Event* const event = ready_event();
-    const auto out = Expect(ASSAY_SLOT(PJRT_Event_IsReady), {.event = event});
-    if (out && out->is_ready) Expect(ASSAY_SLOT(PJRT_Event_Error), {.event = event});
-    Expect(ASSAY_SLOT(PJRT_Event_Destroy), {.event = event});
+    PJRT_Event* const event = Need(ASSAY_SLOT(PJRT_Buffer_ReadyEvent), {.buffer = buffer}).event;
+    if (event != nullptr) ready_events_[buffer] = event;
+    if (event != nullptr && Need(ASSAY_SLOT(PJRT_Event_IsReady), {.event = event}).is_ready) {
+      Need(ASSAY_SLOT(PJRT_Event_Error), {.event = event});
+      return;
+    }
+    ExpectSlot("PJRT_Event_Error", api().Has(ASSAY_SLOT(PJRT_Event_Error)));
+    Watch(event, "PJRT_Buffer_ReadyEvent", /*destroys=*/false)();
   }
 
   Floats ReadInPlace(PJRT_Buffer* buffer) {
@@ -461,7 +431,12 @@ class Jax : JaxCalls {
   std::span<PJRT_Device* const> devices_;
   std::span<PJRT_Device* const> addressable_;
   std::span<PJRT_Memory* const> memories_;
+  std::map<PJRT_Buffer*, PJRT_Event*> ready_events_;
 };
+
+testing::AssertionResult AreEqual(const Floats& actual, const Floats& expected) {
+  return test::IsEqualTo(Array<float>({2, 3}, actual), Array<float>({2, 3}, expected));
+}
 
 // The digits put these in JAX's order.
 ASSAY_CASE("abi/jax/1_start", "ABI-34") { Jax(device()).Start(); }
@@ -469,7 +444,7 @@ ASSAY_CASE("abi/jax/1_start", "ABI-34") { Jax(device()).Start(); }
 ASSAY_CASE("abi/jax/2_transfer", "ABI-35") {
   Jax jax(device());
   PJRT_Buffer* const buffer = jax.Put();
-  EXPECT_EQ(jax.Get(buffer), kInput);
+  EXPECT_TRUE(AreEqual(jax.Get(buffer), kInput));
   jax.Drop(buffer);
 }
 
@@ -486,7 +461,7 @@ ASSAY_CASE("abi/jax/3_jit", "ABI-36") {
   PJRT_Buffer* const argument = jax.Put();
   PJRT_Buffer* const result =
       jax.Jit(internal::InFormat(device(), Program(kProgram), "bytecode").code, argument);
-  EXPECT_EQ(jax.Get(result), (Floats{1, 2, 5, 10, 17, 26}));
+  EXPECT_TRUE(AreEqual(jax.Get(result), {1, 2, 5, 10, 17, 26}));
   jax.Drop(argument);
   jax.Drop(result);
 }

@@ -40,25 +40,18 @@ class JaxCalls {
   // JAX makes the call, and does without if it gives an error.
   template <typename Args>
   std::optional<Args> Try(const Slot<Args>& slot, const std::type_identity_t<Args>& args) const {
-    ExpectSlot(slot.name, api_.Has(slot));
-    try {
-      return api_.Call(slot, args);
-    } catch (const Error&) {
-      return std::nullopt;
-    }
+    std::optional<Error> ignored;
+    return CallAndReadError(slot, args, ignored);
   }
 
   // The same, but only if that error is UNIMPLEMENTED.
   template <typename Args>
   std::optional<Args> IfImplemented(const Slot<Args>& slot,
                                     const std::type_identity_t<Args>& args) const {
-    ExpectSlot(slot.name, api_.Has(slot));
-    try {
-      return api_.CallIfImplemented(slot, args);
-    } catch (const Error& error) {
-      Report(Refusal(slot.name, &error));
-      return std::nullopt;
-    }
+    std::optional<Error> error;
+    const std::optional<Args> out = CallAndReadError(slot, args, error);
+    if (error && error->code() != ErrorCode::kUnimplemented) Report(Refusal(slot.name, &*error));
+    return out;
   }
 
   // As Expect, for a call that our header lacks. JAX does without if the table ends before it.
@@ -81,12 +74,29 @@ class JaxCalls {
   // `error` is null for an empty slot.
   static Error Refusal(std::string_view name, const Error* error);
 
-  // JAX's future of an event: a callback, which destroys the event. The result waits for that, and
-  // throws the event's error as that of `source`, the call that gave it.
-  std::function<void()> Watch(PJRT_Event* event, std::string_view source) const;
+  // JAX's future of an event: a callback, which mostly destroys the event. The result waits for
+  // that, and throws the event's error as that of `source`, the call that gave it.
+  std::function<void()> Watch(PJRT_Event* event, std::string_view source,
+                              bool destroys = true) const;
 
  private:
   static void Report(const Error& error);
+
+  // As JAX reads and frees the error of a call that it can do without.
+  Error ReadError(PJRT_Error* error) const;
+
+  template <typename Args>
+  std::optional<Args> CallAndReadError(const Slot<Args>& slot, const Args& args,
+                                       std::optional<Error>& error) const {
+    ExpectSlot(slot.name, api_.Has(slot));
+    if (!api_.Has(slot)) return std::nullopt;
+    Padded<Args> padded{args};
+    padded.value.struct_size = api_.StructSize<Args>(slot.struct_size);
+    PJRT_Error* const given = (api_.table().*slot.function)(&padded.value);
+    if (given == nullptr) return padded.value;
+    error = ReadError(given);
+    return std::nullopt;
+  }
 
   const Api& api_;
 };

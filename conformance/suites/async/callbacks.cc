@@ -168,8 +168,8 @@ ASSAY_CASE("async/callback/waits_for_other_work", "ASYNC-18") {
   constexpr int64_t kLarge = 1 << 17;
   const Executable large = Compile(AddOne({ElementType::kF32, {kLarge}}));
   InCallback(context(), Compile(AddOne(kType)), [&](const Buffer& /*output*/) {
-    EXPECT_TRUE(
-        test::IsEqualTo(large(Put(Ramp<float>(kLarge)))[0].ToHost(), Ramp<float>(kLarge, 1)));
+    context().Require("ASYNC-17", test::IsEqualTo(large(Put(Ramp<float>(kLarge)))[0].ToHost(),
+                                                  Ramp<float>(kLarge, 1)));
   });
 }
 

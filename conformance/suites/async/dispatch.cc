@@ -3,7 +3,6 @@
 #include "assay/conformance/suites/async/small_array.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
-#include "assay/core/ir/build_ops.h"
 
 namespace assay::suite {
 namespace {
@@ -21,7 +20,7 @@ ASSAY_CASE("async/dispatch/held_input", "ASYNC-1") {
 
     input.Open();
     test::Await(execution.done);
-    EXPECT_TRUE(BecomesEqualTo(execution.outputs[0], Ramp<float>(kSize, 1)));
+    context().Require("ASYNC-13", BecomesEqualTo(execution.outputs[0], Ramp<float>(kSize, 1)));
   });
 }
 
@@ -34,7 +33,7 @@ ASSAY_CASE("async/dispatch/held_chain", "ASYNC-20") {
     input.ExpectPending(last.Ready(), "the end of the chain");
 
     input.Open();
-    EXPECT_TRUE(BecomesEqualTo(last, Ramp<float>(kSize, kLinks)));
+    context().Require("ASYNC-13", BecomesEqualTo(last, Ramp<float>(kSize, kLinks)));
   });
 }
 
@@ -66,25 +65,15 @@ void CheckLongLoop(CaseContext& context, const Executable& spin, const Buffer& i
   ExpectReturnsEarly(context, spin, counted(count), what);
 }
 
-ASSAY_CASE("async/dispatch/ready_inputs/loop", "ASYNC-11") {
+ASSAY_CASE("async/dispatch/ready_inputs/loop", "ASYNC-12") {
   CheckLongLoop(context(), Compile(Spin(1 << 16)), Put(Ramp<float>(1 << 16)), "a long loop");
 }
 
 ASSAY_CASE("async/dispatch/ready_inputs/product", "ASYNC-11") {
   findings().timed = true;
-  double enough = 0;
-  // The first shows what a call itself costs.
-  for (const int64_t side : {8, 512, 1024, 2048, 4096, 8192}) {
-    const Buffer matrix = Put(Array<float>::Zeros({side, side}));
-    ir::Builder builder;
-    const ir::Value x = builder.Parameter(matrix.type());
-    const Executable square = Compile(builder.Finish({MatrixProduct(x, x)}));
-    const double seconds = SecondsUntilReady([&] { return square(matrix).at(0); });
-    if (side == 8) enough = kLongSeconds / 3 + kOverheads * seconds;
-    if (seconds >= enough)
-      return ExpectReturnsEarly(context(), square, {matrix}, "a large matrix product");
-  }
-  GTEST_SKIP() << "the device is too fast: no product took long enough to tell";
+  const std::optional<LongProduct> product = LongProduct::On(device(), kLongSeconds / 3);
+  if (!product) GTEST_SKIP() << "the device is too fast: no product took long enough to tell";
+  ExpectReturnsEarly(context(), product->executable, {product->argument}, "a large matrix product");
 }
 
 ASSAY_CASE("async/dispatch/ready_inputs/loop_of_tiny_steps", "ASYNC-12") {

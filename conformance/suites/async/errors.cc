@@ -16,15 +16,20 @@ using test::Ramp;
 
 constexpr const char* kPlanted = "planted by the suite";
 
-// Plants the error once `dispatch` has returned, or soon if that is waiting for room on the device.
+// Plants the error once `dispatch` has returned, or soon if that is waiting for the input or for
+// room on the device. A call that has waited may give the error itself, which ends `dispatch`.
 void PoisonAfter(const CaseContext& context, HeldBuffer& input,
                  const std::function<void()>& dispatch) {
+  std::optional<Error> refusal;
   context.WithDeadline("a call on a buffer that has an error", [&] {
-    std::future<void> dispatched = std::async(std::launch::async, dispatch);
+    std::future<void> dispatched =
+        std::async(std::launch::async, [&] { refusal = ErrorFrom(dispatch); });
     dispatched.wait_for(test::Environment().patience / 20);
     input.Poison(Error(ErrorCode::kDataLoss, kPlanted));
     dispatched.get();
   });
+  if (refusal && std::string_view(refusal->what()).find(kPlanted) == std::string_view::npos)
+    throw Error(*refusal);
 }
 
 // The error may come from the call, or from its event.
@@ -41,14 +46,20 @@ ASSAY_CASE("async/errors/reach_dependents", "ASYNC-6", .needs = {Feature::kHeldB
   const Executable add = Compile(AddTwo(kSize));
   const Buffer sound = Put(Ramp<float>(kSize));
   HeldBuffer input = Hold(Ramp<float>(kSize));
-  const Buffer child = add_one(input.buffer())[0];
-  const test::Download download(child);
-  std::vector<Buffer> grandchild;
-  PoisonAfter(context(), input, [&] { grandchild = add(sound, child); });
+  std::vector<Buffer> dependents;
+  std::optional<test::Download> download;
+  PoisonAfter(context(), input, [&] {
+    dependents.push_back(add_one(input.buffer())[0]);
+    download.emplace(dependents[0]);
+    dependents.push_back(add(sound, dependents[0])[0]);
+  });
 
-  EXPECT_TRUE(FailsWith(child.Ready(), kPlanted)) << "for the first dependent";
-  EXPECT_TRUE(FailsWith(grandchild.at(0).Ready(), kPlanted)) << "for the second dependent";
-  EXPECT_TRUE(FailsWith(download.done(), kPlanted)) << "for a copy to the host";
+  for (size_t i = 0; i < dependents.size(); ++i)
+    EXPECT_TRUE(FailsWith(dependents[i].Ready(), kPlanted)) << "for dependent " << i + 1;
+  if (download) {
+    EXPECT_TRUE(FailsWith(download->done(), kPlanted)) << "for a copy to the host";
+  }
+  const Buffer& child = dependents.empty() ? input.buffer() : dependents[0];
   EXPECT_TRUE(ErrorOfRun(add_one, {child}))
       << "work that was dispatched after the error reported success";
   EXPECT_TRUE(DownloadFails(child))
@@ -82,11 +93,15 @@ ASSAY_CASE("async/errors/reach_no_others", "ASYNC-6", .needs = {Feature::kHeldBu
   const Executable add = Compile(AddTwo(kSize));
   const Buffer sound = Put(Ramp<float>(kSize));
   HeldBuffer input = Hold(Ramp<float>(kSize));
-  const Buffer failing = add(input.buffer(), sound)[0];
+  std::vector<Buffer> failing;
   std::vector<Buffer> queued_behind;
-  PoisonAfter(context(), input, [&] { queued_behind = add_one(sound); });
+  PoisonAfter(context(), input, [&] {
+    ErrorFrom([&] { failing = add(input.buffer(), sound); });
+    queued_behind = add_one(sound);
+  });
 
-  ErrorFrom([&] { test::Await(failing.Ready()); });
+  for (const Buffer& each : failing) ErrorFrom([&] { test::Await(each.Ready()); });
+  ASSERT_FALSE(queued_behind.empty()) << "a run that does not depend on the error was given it";
   EXPECT_TRUE(BecomesEqualTo(queued_behind.at(0), Ramp<float>(kSize, 1)));
   EXPECT_TRUE(BecomesEqualTo(sound, Ramp<float>(kSize)))
       << "for the other input of the work that failed";
@@ -97,17 +112,24 @@ ASSAY_CASE("async/errors/reach_no_others", "ASYNC-6", .needs = {Feature::kHeldBu
 ASSAY_CASE("async/errors/reach_callbacks_and_events", "ASYNC-6", .needs = {Feature::kHeldBuffers}) {
   const Executable add_one = Compile(AddOne(kType));
   HeldBuffer input = Hold(Ramp<float>(kSize));
-  const Executable::Execution execution = add_one.Launch({&input.buffer(), 1});
-  const Future ready = execution.outputs[0].Ready();
-  ASSERT_TRUE(internal::Access::Handle(ready) != nullptr) << "the buffer has no ready event";
-
   int errors = 0;
   const auto count = [&](const Error* error) { errors += error != nullptr ? 1 : 0; };
-  test::AwaitCallback(ready, count, [&] { input.Poison(Error(ErrorCode::kDataLoss, kPlanted)); });
+  std::optional<Executable::Execution> execution;
+  Future ready;
+  PoisonAfter(context(), input, [&] {
+    // If Execute gives the error itself, the input's event stands in for the output's.
+    ErrorFrom([&] { execution = add_one.Launch({&input.buffer(), 1}); });
+    ready = (execution ? execution->outputs[0] : input.buffer()).Ready();
+    test::AwaitCallback(ready, count, [&] { input.Poison(Error(ErrorCode::kDataLoss, kPlanted)); });
+  });
+  ASSERT_TRUE(internal::Access::Handle(ready) != nullptr) << "the buffer has no ready event";
+
   test::AwaitCallback(ready, count);
   EXPECT_EQ(errors, 2) << "a callback was told that failed work had succeeded";
   EXPECT_TRUE(FailsWith(ready, kPlanted));
-  EXPECT_TRUE(FailsWith(execution.done, kPlanted)) << "for the completion event";
+  if (execution) {
+    EXPECT_TRUE(FailsWith(execution->done, kPlanted)) << "for the completion event";
+  }
   for (const char* time : {"first", "second"}) {
     const std::string message = ErrorOfEvent(ready).value_or(Error(ErrorCode::kUnknown, "")).what();
     EXPECT_NE(message.find(kPlanted), std::string::npos)
@@ -120,9 +142,9 @@ ASSAY_CASE("async/errors/cross_devices", "ASYNC-6",
   RequireSeveral(devices());
   const Executable add_one = Compile(AddOne(kType), devices()[1]);
   HeldBuffer input = Hold(Ramp<float>(kSize));
-  const Buffer far = add_one(CopyToDevice(input.buffer(), devices()[1]))[0];
-  input.Poison(Error(ErrorCode::kDataLoss, kPlanted));
-  EXPECT_TRUE(FailsWith(far.Ready(), kPlanted));
+  std::vector<Buffer> far;
+  PoisonAfter(context(), input, [&] { far = add_one(CopyToDevice(input.buffer(), devices()[1])); });
+  for (const Buffer& each : far) EXPECT_TRUE(FailsWith(each.Ready(), kPlanted));
 }
 
 }  // namespace

@@ -34,9 +34,18 @@ ASSAY_CASE("async/exit/client_destroyed_with_work_pending", "ASYNC-9",
 ASSAY_CASE("async/exit/work_that_cannot_start", "ASYNC-9", .needs = {Feature::kHeldBuffers},
            .isolation = Isolation::kAbruptExit) {
   const Executable add_one = Compile(AddOne({ElementType::kF32, {kLargeSize}}));
+  test::HeldBuffer trial(device(), Ramp<float>(kLargeSize), test::Environment().patience / 20,
+                         /*may_block=*/true);
+  add_one(trial.buffer());
+  const bool waits = !trial.IsHeld();
+  trial.Release();
   // Never destroyed, so never fed.
   static const auto* const kInput =
       new test::HeldBuffer(device(), Ramp<float>(kLargeSize), std::chrono::hours(24));
+  if (waits) {
+    findings().note = "Execute waits for its inputs, so only the upload is left pending";
+    return;
+  }
   context().WithDeadline("Execute, on a buffer with no data,", [&] { add_one(kInput->buffer()); });
 }
 

@@ -1,8 +1,6 @@
 #include "assay/conformance/suites/async/gate.h"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/ir/build_ops.h"
@@ -37,25 +35,6 @@ bool CanHold(const Device& device) {
 
 }  // namespace
 
-double SecondsUntilReady(const std::function<Buffer()>& call) {
-  double least = HUGE_VAL;
-  for (int run = 0; run < 2; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    test::Await(call().Ready());
-    least = std::min(
-        least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return least;
-}
-
-int32_t CalibratedCount(double seconds, const std::function<Buffer(int32_t)>& run) {
-  const auto time = [&](int32_t count) { return SecondsUntilReady([&] { return run(count); }); };
-  const double enough = seconds + kOverheads * time(1);
-  int32_t count = 4;
-  while (count < 1 << 26 && time(count) < enough) count *= 2;
-  return count;
-}
-
 void Gate::Around(CaseContext& context, const Array<float>& contents, Calls calls,
                   const std::function<void(Gate&)>& body) {
   const Device& device = test::Environment().devices.at(0);
@@ -63,10 +42,12 @@ void Gate::Around(CaseContext& context, const Array<float>& contents, Calls call
   if (CanHold(device)) {
     Gate gate;
     gate.held_.emplace(device, contents, test::Environment().patience / (may_block ? 20 : 4),
-                       may_block);
+                       /*may_block=*/true);
     body(gate);
+    if (gate.has_opened_by_itself_ && !may_block)
+      ADD_FAILURE() << "a call waited for an input that had no data yet";
     for (const std::string& what : gate.too_soon_)
-      ADD_FAILURE() << what << " before its input had any data";
+      context.Miss("ASYNC-3", what + " before its input had any data");
     return;
   }
 
@@ -83,7 +64,7 @@ void Gate::Around(CaseContext& context, const Array<float>& contents, Calls call
     gate.delayed_ = {start(kCount * factor)};
     const bool never_closed = gate.buffer().Ready().IsReady();
     if (never_closed && !may_block && factor > 1)
-      return context.Miss("ASYNC-1", "Execute returned only once its long computation had ended");
+      return context.Miss("ASYNC-12", "Execute returned only once its long loop had ended");
     body(gate);
     test::Await(gate.buffer().Ready());
     too_soon = gate.too_soon_;
@@ -99,11 +80,13 @@ void Gate::ExpectPending(const Future& future, const std::string& what) {
 }
 
 void Gate::ExpectNotYet(bool has_happened, const std::string& what) {
-  if (has_happened) too_soon_.push_back(what);
+  if (has_happened && (!held_ || held_->IsHeld())) too_soon_.push_back(what);
 }
 
 void Gate::Open() {
-  if (held_) held_->Release();
+  if (!held_) return;
+  has_opened_by_itself_ = !held_->IsHeld();
+  held_->Release();
 }
 
 }  // namespace assay::suite

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "assay/conformance/suites/case_fixture.h"
+#include "assay/conformance/suites/long_work.h"
 
 namespace assay::suite {
 
@@ -23,8 +24,8 @@ class Gate {
 
   const Buffer& buffer() const { return held_ ? held_->buffer() : delayed_.at(0); }
 
-  // `what` depends on the buffer, so it cannot have ended unless the call waited, or reports too
-  // soon.
+  // `what` depends on the buffer, so it cannot have ended unless a call waited, or the plugin
+  // reports too soon.
   void ExpectPending(const Future& future, const std::string& what);
   // The same, for a fact that the caller has just read.
   void ExpectNotYet(bool has_happened, const std::string& what);
@@ -37,17 +38,7 @@ class Gate {
   std::optional<test::HeldBuffer> held_;
   std::vector<Buffer> delayed_;
   std::vector<std::string> too_soon_;
+  bool has_opened_by_itself_ = false;
 };
-
-// Long work must take this many times as long as a call with none, besides its own time. A remote
-// device's round trip could otherwise pass for the work.
-inline constexpr int kOverheads = 4;
-
-// From before the call until its result is ready. It is the lesser of two runs, since a first run
-// or a busy machine can make short work look long.
-double SecondsUntilReady(const std::function<Buffer()>& call);
-
-// The count that `run` needs to take at least this long, as far as that can be reached.
-int32_t CalibratedCount(double seconds, const std::function<Buffer(int32_t count)>& run);
 
 }  // namespace assay::suite

@@ -91,18 +91,30 @@ ASSAY_CASE("async/donation/in_use", "ASYNC-14") {
   });
 }
 
-// Refusing this is as right as running it.
-ASSAY_CASE("async/donation/passed_twice", "ASYNC-14") {
-  const ScopedWarningFilters filters("ignore:unused_donation");
+ir::Module AddToDonated() {
   ir::Module module = AddTwo(kSize);
   module.functions[0].parameter_attributes[0].Set("tf.aliasing_output",
                                                   ir::Attribute::Integer(0, "i32"));
-  const Executable add = Compile(module);
+  return module;
+}
+
+// If it runs, the result must be right.
+ASSAY_CASE("async/donation/passed_twice", "ASYNC-14") {
+  const ScopedWarningFilters filters("ignore:unused_donation");
+  const Executable add = Compile(AddToDonated());
   const Buffer input = Put(Ramp<float>(kSize));
   auto doubled = Ramp<float>(kSize);
   for (float& each : doubled) each *= 2;
   ErrorFrom([&] { EXPECT_TRUE(BecomesEqualTo(add(input, input)[0], doubled)); });
   ExpectWorking(device(), "after that");
+}
+
+ASSAY_CASE("async/donation/passed_twice_is_refused", "ASYNC-22") {
+  const ScopedWarningFilters filters("ignore:unused_donation");
+  const Buffer input = Put(Ramp<float>(kSize));
+  if (ErrorOfRun(Compile(AddToDonated()), {input, input})) return;
+  EXPECT_FALSE(IsDeleted(input)) << "the run took the donation of a buffer that it also reads";
+  findings().note = "it is not refused";
 }
 
 ASSAY_CASE("async/donation/withheld", "ASYNC-14") {

@@ -105,10 +105,9 @@ int DispatchUntilHeldBack(CaseContext& context, const Device& device, const Exec
       input.Open();
     };
     OnThreads(context, 2, [&](int thread) { thread == 0 ? dispatch() : feed(); });
-    EXPECT_TRUE(BecomesEqualTo(last, Ramp<float>(kSize, static_cast<float>(calls))));
-    if (other) {
-      EXPECT_TRUE(BecomesEqualTo(*other, Ramp<float>(kSize, 7)));
-    }
+    context.Require("ASYNC-15",
+                    BecomesEqualTo(last, Ramp<float>(kSize, static_cast<float>(calls))));
+    if (other) context.Require("ASYNC-15", BecomesEqualTo(*other, Ramp<float>(kSize, 7)));
   });
   return returned;
 }

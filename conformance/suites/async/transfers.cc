@@ -1,7 +1,6 @@
 // Copies that return before they end, and the host memory that they use.
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 #include <thread>
 
 #include "assay/conformance/suites/async/gate.h"
@@ -32,14 +31,14 @@ ASSAY_CASE("async/download/held_source", "ASYNC-2") {
   });
 }
 
-ASSAY_CASE("async/copy/held_source", "ASYNC-2", .needs = {Feature::kSeveralDevices}) {
+ASSAY_CASE("async/copy/held_source", "ASYNC-21", .needs = {Feature::kSeveralDevices}) {
   RequireSeveral(devices());
   Gate::Around(context(), Ramp<float>(1024), kMustReturn, [&](Gate& source) {
     const Buffer copy = CopyToDevice(source.buffer(), devices()[1]);
     source.ExpectPending(copy.Ready(), "the copy");
 
     source.Open();
-    EXPECT_TRUE(BecomesEqualTo(copy, Ramp<float>(1024)));
+    context().Require("ASYNC-13", BecomesEqualTo(copy, Ramp<float>(1024)));
   });
 }
 
@@ -202,18 +201,6 @@ ASSAY_CASE("async/upload/only_during_call", "ASYNC-4") {
 
 ASSAY_CASE("async/upload/until_transfer_completes", "ASYNC-4") {
   CheckSourceIsFree(context(), device(), PJRT_HostBufferSemantics_kImmutableUntilTransferCompletes);
-}
-
-constexpr int64_t kSharedSize = 1 << 16;
-
-// A ramp that is aligned as any plugin needs for sharing it. It lasts as long as the process, since
-// a plugin may never say that it is done with it.
-std::span<float> SharedRamp() {
-  struct alignas(4096) Page : std::array<float, kSharedSize> {};
-  static auto* const pages = new std::vector<std::unique_ptr<Page>>;
-  Page& page = *pages->emplace_back(std::make_unique<Page>());
-  std::iota(page.begin(), page.end(), 0.0F);
-  return page;
 }
 
 // The buffer is destroyed while work still needs it. If the plugin says by then that it is done

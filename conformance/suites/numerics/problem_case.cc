@@ -20,75 +20,91 @@ constexpr int kRuns = 2;
 
 class ProblemTest final : public NumericsTest {
  public:
-  explicit ProblemTest(ProblemMaker make) : make_(std::move(make)) {}
+  explicit ProblemTest(ProblemRow row) : row_(std::move(row)) {}
 
  private:
+  // The problem that has gone most wrong under the config's profile.
+  struct Culprit {
+    const Problem* problem;
+    int run;
+    std::optional<ErrorCode> error;
+  };
+
   void Body() override {
     std::fesetenv(FE_DFL_ENV);  // Loading a plugin can change it.
     Inputs inputs(context().seed);
-    for (const Problem& problem : make_(inputs)) {
-      Arrays first;
-      for (int run = 1; run <= kRuns; ++run) {
-        try {
-          Arrays results = Run(ExecutableFor(problem), problem.inputs);
-          if (run > 1 && results == first) break;
-          Judge(problem, results, run);
-          first = std::move(results);
-        } catch (const Error& error) {
-          if (error.code() == ErrorCode::kUnimplemented) throw;
-          findings().met_error = true;
-          const bool is_first = !HasMissed(0);
-          for (size_t i = 0; i < context().profiles.size(); ++i)
-            Miss(i, {.message = error.ToString()}, run);
-          if (is_first) AddRepro(problem, run, error.code());
-          return;
-        }
-      }
+    const Problems problems = row_.make(inputs);
+    misses_.resize(context().profiles.size());
+    for (const Problem& problem : problems) {
+      if (!Try(problem)) break;
     }
+    if (culprit_)
+      AddRepro(*culprit_->problem, culprit_->run, misses_[0].value().gravity(), culprit_->error);
   }
 
-  const Executable& ExecutableFor(const Problem& problem) {
-    const std::string text = ir::Print(problem.module);
-    if (const auto found = executables_.find(text); found != executables_.end())
-      return found->second;
+  // Returns false after an error.
+  bool Try(const Problem& problem) {
+    const Executable* executable = nullptr;
+    int run = 1;
     try {
-      return executables_.emplace(text, Compile(problem.module)).first->second;
+      executable = ExecutableFor(problem);
+      if (executable == nullptr) return true;
+      for (Arrays first; run <= kRuns; ++run) {
+        Arrays results = Run(*executable, problem.inputs);
+        if (run > 1 && results == first) break;
+        Judge(problem, results, run);
+        first = std::move(results);
+      }
+      return true;
     } catch (const Error& error) {
-      // A plugin that lacks a CHLO op is as likely to say that it cannot parse it. The ops of its
-      // formula have cases of their own.
-      const auto is_composed = [](const ir::Op& op) {
-        return ir::IsElementwise(op.kind) && programs::IsComposed(op.kind);
-      };
-      if (std::ranges::any_of(problem.main().body.ops, is_composed))
-        Unimplemented("{}", error.what());
-      throw;
+      if (error.code() == ErrorCode::kUnimplemented) throw;
+      findings().met_error = true;
+      programs::Miss miss = programs::MissOfError(error.ToString());
+      // That requirement is about whether such a program compiles at all.
+      if (executable == nullptr && std::string_view(row_.requirement) == "NUM-24") miss.lost = 0;
+      for (size_t i = 0; i < misses_.size(); ++i) {
+        if (misses_[i] && misses_[i]->lost >= miss.lost) continue;
+        misses_[i].reset();
+        Add(i, miss, {&problem, run, error.code()});
+      }
+      return false;
     }
   }
 
-  bool HasMissed(size_t profile) const {
-    return std::ranges::count(findings().shortfalls, profile, &Shortfall::profile) > 0;
+  // Null if the run only compiles.
+  const Executable* ExecutableFor(const Problem& problem) {
+    const auto [place, is_new] = executables_.try_emplace(ir::Print(problem.module));
+    std::optional<Executable>& executable = place->second;
+    if (is_new) executable = CompileToRun(Program(place->first));
+    return executable ? &*executable : nullptr;
   }
 
-  // Only a profile's first miss is kept.
-  void Miss(size_t profile, const programs::Miss& miss, int run) const {
-    if (HasMissed(profile)) return;
-    findings().shortfalls.push_back(
-        {profile, miss.requirement, miss.message + (run > 1 ? ", on the second run only" : "")});
+  // The findings are kept up, since a later problem may end the case.
+  void Add(size_t profile, programs::Miss miss, const Culprit& source) {
+    if (source.run > 1)
+      miss.headline += misses_[profile] ? ", on the second run" : ", on the second run only";
+    if (AddMiss(misses_[profile], miss) && profile == 0) culprit_ = source;
+    findings().shortfalls.clear();
+    for (size_t i = 0; i < misses_.size(); ++i) {
+      if (const std::optional<programs::Miss>& all = misses_[i])
+        findings().shortfalls.push_back({i, all->requirement, all->Text(), all->lost});
+    }
   }
 
-  void Judge(const Problem& problem, const Arrays& results, int run) const {
+  void Judge(const Problem& problem, const Arrays& results, int run) {
     const std::unique_ptr<programs::Assessment> assessment = problem.Assess(results);
     if (run == 1) assessment->Record(profile(), findings().accuracy);
-    const bool had_missed = HasMissed(0);
-    for (size_t i = 0; i < context().profiles.size(); ++i) {
-      if (HasMissed(i)) continue;
-      if (const auto miss = assessment->MissUnder(context().profiles[i])) Miss(i, *miss, run);
+    if (const auto way = assessment->PartWindowsSeen()) findings().part_windows = way;
+    for (size_t i = 0; i < misses_.size(); ++i) {
+      if (const auto miss = assessment->MissUnder(context().profiles[i]))
+        Add(i, *miss, {&problem, run});
     }
-    if (!had_missed && HasMissed(0)) AddRepro(problem, run);
   }
 
-  ProblemMaker make_;
-  std::map<std::string, Executable> executables_;
+  ProblemRow row_;
+  std::map<std::string, std::optional<Executable>> executables_;
+  std::vector<std::optional<programs::Miss>> misses_;  // By profile.
+  std::optional<Culprit> culprit_;
 };
 
 bool IsCommon(ElementType type) {
@@ -99,7 +115,7 @@ bool IsCommon(ElementType type) {
 
 }  // namespace
 
-bool NumericsTest::AddRepro(const Problem& problem, int runs,
+bool NumericsTest::AddRepro(const Problem& problem, int runs, const programs::Gravity& gravity,
                             std::optional<ErrorCode> error) const {
   if (context().shrink_time.count() == 0) return false;
   context().checkpoint();
@@ -111,19 +127,21 @@ bool NumericsTest::AddRepro(const Problem& problem, int runs,
     Arrays latest;
     std::optional<programs::Miss> miss;
     try {
-      const Executable executable = Compile(candidate.module);
-      for (int run = 0; run < runs; ++run) latest = Run(executable, candidate.inputs);
-      miss = candidate.Assess(latest)->MissUnder(profile());
+      const std::optional<Executable> executable =
+          CompileToRun(Program(ir::Print(candidate.module)));
+      for (int run = 0; executable && run < runs; ++run)
+        latest = Run(*executable, candidate.inputs);
       if (error) return std::nullopt;
+      miss = candidate.Assess(latest)->MissUnder(profile());
     } catch (const Error& thrown) {
       if (thrown.code() != error) throw;
       latest = expected.ToArrays();
       candidate.Assess(latest);
-      miss = {.message = thrown.ToString()};
+      miss = programs::MissOfError(thrown.ToString());
     }
-    if (!miss) return std::nullopt;
+    if (!miss || !miss->gravity().CanStandFor(gravity)) return std::nullopt;
     results = std::move(latest);
-    message = miss->message;
+    message = miss->headline;
     return miss->place;
   };
   const std::optional<Problem> shrunk = Shrink(problem, fails, {context().shrink_time});
@@ -146,13 +164,15 @@ Case ProblemCase(const ProblemRow& row) {
   const ProblemMaker& make = row.make;
   Case result{.id = "numerics/" + row.name,
               .requirement = row.requirement,
-              .make = [make] { return new ProblemTest(make); },
+              .make = [row] { return new ProblemTest(row); },
               .level = row.quick && std::ranges::all_of(row.types, IsCommon) ? Level::kQuick
                                                                              : Level::kStandard};
   for (const ElementType type : row.types) {
     result.id.append("/").append(Name(type));
     result.needs.merge(FeaturesOf(type));
   }
+  result.needs.insert(row.needs.begin(), row.needs.end());
+  result.is_of_programs = true;
   result.shrink_crash = [make](uint64_t seed, const Profile& profile, auto time,
                                const auto& crashes) {
     std::string smallest;

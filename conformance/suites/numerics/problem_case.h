@@ -18,6 +18,7 @@ struct ProblemRow {
   std::vector<ElementType> types;  // The ones that it needs. They end its id.
   ProblemMaker make;
   bool quick = true;  // Even so, it is in `quick` only if all its types are among the commonest.
+  Features needs;     // Besides its types.
 };
 
 // A case that runs each problem twice, and judges both runs. Problems with the same program share
@@ -32,9 +33,10 @@ Case TrackedCase(const ProblemRow& row);
 class NumericsTest : public CaseTest {
  protected:
   // For a problem that has just failed, by wrong results or with `error`, on the `runs`th run of
-  // its executable: shrinks it, if that is wanted, and adds that to the config's shortfall. Returns
-  // whether it did.
-  bool AddRepro(const Problem& problem, int runs, std::optional<ErrorCode> error = {}) const;
+  // its executable: shrinks it to one whose miss is as grave, if that is wanted, and adds that to
+  // the config's shortfall. Returns whether it did.
+  bool AddRepro(const Problem& problem, int runs, const programs::Gravity& gravity,
+                std::optional<ErrorCode> error = {}) const;
 };
 
 }  // namespace assay::suite

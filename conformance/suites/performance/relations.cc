@@ -12,6 +12,7 @@
 #include <mutex>
 #include <thread>
 
+#include "assay/conformance/suites/long_work.h"
 #include "assay/conformance/suites/performance/bench.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/base/fail.h"
@@ -68,22 +69,15 @@ Work RunAndWait(Executable executable, std::vector<Buffer> arguments) {
 }
 
 ASSAY_CASE("performance/dispatch/long_work", "PERF-1") {
-  constexpr int64_t kSize = 1 << 18;
-  const Executable spin = Compile(Spin(kSize));
-  const Buffer input = Put(Ramp<float>(kSize));
-  const auto counted = [&](int32_t count) {
-    return std::vector{input, Put(Array<int32_t>::Scalar(count))};
-  };
-  RunAndWait(spin, counted(1))();
-  int32_t count = 4;
-  while (count < (1 << 24) && Seconds(RunAndWait(spin, counted(count))) < 0.03) count *= 2;
-
-  const std::vector<Buffer> arguments = counted(count);
+  const std::optional<LongProduct> product = LongProduct::On(device(), 0.03);
+  if (!product) GTEST_SKIP() << "the device is too fast: no product took long enough to tell";
+  const Executable& square = product->executable;
+  const Buffer& matrix = product->argument;
   findings().note = ExpectRatioAtMost(0.25, "dispatching", "the work", [&] {
     Timing least{HUGE_VAL, HUGE_VAL};
     for (int i = 0; i < 3; ++i) {
       std::vector<Buffer> outputs;
-      const double dispatch = Seconds([&] { outputs = spin(arguments); });
+      const double dispatch = Seconds([&] { outputs = square(matrix); });
       const double total = dispatch + Seconds([&] { outputs[0].Ready().Wait(); });
       least = {std::min(least.subject, dispatch), std::min(least.baseline, total)};
     }
@@ -315,7 +309,7 @@ std::string ExpectNearLinear(int64_t size, const std::function<Tensor(Tensor)>& 
                            [&] { return Timing{Fastest(large), Fastest(small)}; });
 }
 
-ASSAY_CASE("performance/fft/growth", "PERF-8") {
+ASSAY_CASE("performance/fft/growth", "PERF-8", .needs = {Feature::kComplex}) {
   findings().note = ExpectNearLinear(1024, [](const Tensor& x) { return Fft(x); });
 }
 

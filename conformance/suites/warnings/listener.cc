@@ -26,9 +26,4 @@ std::vector<report::LogLine> Listener::AtStart() const {
   return Digest(context_.output_at_start, context_.warnings_at_start);
 }
 
-std::vector<report::LogLine> AtLeast(report::LogLevel level, std::vector<report::LogLine> lines) {
-  std::erase_if(lines, [&](const report::LogLine& line) { return line.level < level; });
-  return lines;
-}
-
 }  // namespace assay::suite

@@ -22,7 +22,4 @@ class Listener {
   test::WarningLog warnings_;
 };
 
-// The lines of this level or above.
-std::vector<report::LogLine> AtLeast(report::LogLevel level, std::vector<report::LogLine> lines);
-
 }  // namespace assay::suite

@@ -13,8 +13,17 @@ void ExpectSilence(const std::vector<report::LogLine>& lines) {
   if (!lines.empty()) ADD_FAILURE() << "the plugin wrote:\n" << Describe(lines);
 }
 
+// Frameworks hide lines of information, so those are for WARN-11, unless they keep coming.
+void ExpectNoNoise(std::vector<report::LogLine> lines) {
+  constexpr int kMostRepeats = 3;
+  std::erase_if(lines, [](const report::LogLine& line) {
+    return line.level < report::LogLevel::kPlain && line.count <= kMostRepeats;
+  });
+  ExpectSilence(lines);
+}
+
 ASSAY_CASE("warnings/silence/load", "WARN-1", .isolation = Isolation::kFresh) {
-  ExpectSilence(Listener(context()).AtStart());
+  ExpectSilence(AtLeast(report::LogLevel::kPlain, Listener(context()).AtStart()));
 }
 
 ASSAY_CASE("warnings/silence/compile", "WARN-2", .isolation = Isolation::kFresh) {
@@ -22,7 +31,7 @@ ASSAY_CASE("warnings/silence/compile", "WARN-2", .isolation = Isolation::kFresh)
   for (int i = 0; i < 2; ++i) Compile(AddOne({ElementType::kF32, {8}}));
   Compile(Spin(64));
   Compile(Assortment());
-  ExpectSilence(listener.Take());
+  ExpectNoNoise(listener.Take());
 }
 
 ASSAY_CASE("warnings/silence/run", "WARN-3", .isolation = Isolation::kFresh) {
@@ -39,7 +48,7 @@ ASSAY_CASE("warnings/silence/run", "WARN-3", .isolation = Isolation::kFresh) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   for (int i = 0; i < 2100 && (i < 100 || std::chrono::steady_clock::now() < end); ++i)
     (i % 100 == 0 ? assortment : add_one)(matrix)[0].Ready().Wait();
-  ExpectSilence(listener.Take());
+  ExpectNoNoise(listener.Take());
 }
 
 ASSAY_CASE("warnings/silence/transfer", "WARN-4", .isolation = Isolation::kFresh) {
@@ -47,7 +56,7 @@ ASSAY_CASE("warnings/silence/transfer", "WARN-4", .isolation = Isolation::kFresh
   for (const int64_t size : {0, 1, 1000, 1 << 20}) {
     for (const Device& each : devices()) Put(Ramp<float>(size)).CopyTo(each).ToHost();
   }
-  ExpectSilence(listener.Take());
+  ExpectNoNoise(listener.Take());
 }
 
 // The supervisor judges what is written after this returns. The body gives the plugin something to
@@ -55,6 +64,16 @@ ASSAY_CASE("warnings/silence/transfer", "WARN-4", .isolation = Isolation::kFresh
 ASSAY_CASE("warnings/silence/exit", "WARN-5", .isolation = Isolation::kSilentExit) {
   const Listener listener(context());
   ExpectWorking(device(), "before the exit");
+}
+
+ASSAY_CASE("warnings/silence/information", "WARN-11", .isolation = Isolation::kFresh) {
+  Listener listener(context());
+  Run(Assortment(), {Array<float>::Zeros({32, 32})});
+  std::vector<report::LogLine> lines = listener.AtStart();
+  std::ranges::move(listener.Take(), std::back_inserter(lines));
+  std::erase_if(lines,
+                [](const report::LogLine& line) { return line.level > report::LogLevel::kInfo; });
+  ExpectSilence(lines);
 }
 
 // The supervisor holds every numerics case to this too.

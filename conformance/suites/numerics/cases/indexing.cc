@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "assay/conformance/programs/judge/tracked.h"
 #include "assay/conformance/suites/numerics/cases/table.h"
 #include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
@@ -88,14 +89,25 @@ Problems Batching(Inputs& inputs, ElementType type) {
   return problems;
 }
 
+// One program has several forms, since all must go the same way: with indices that are arguments
+// and ones that are constants, with one window and with several, and over two axes.
 Problems ScatteringPartWindows(Inputs& inputs, ElementType type) {
-  return {ExactProblem({inputs.Integers({type, {9}}, 1, 9), Array<int32_t>({3}, {-1, 3, 7}),
-                        inputs.Integers({type, {3, 3}}, 1, 9)},
-                       [](const Values& x) {
-                         return Values{Scatter(x[0], x[1], x[2],
-                                               {.window = {1}, .index_map = {0}, .index_vector = 1},
-                                               Combiner(OpKind::kAdd))};
-                       })};
+  const Array<int32_t> starts({3}, {-1, 3, 7});
+  const Arrays data = {inputs.Integers({type, {9}}, 1, 9), starts,
+                       inputs.Integers({type, {3, 3}}, 1, 9)};
+  const auto scatter = [&](const Values& x) {
+    const ir::IndexingAxes runs{.window = {1}, .index_map = {0}, .index_vector = 1};
+    const ir::IndexingAxes tiles{.window = {0, 1}, .index_map = {0, 1}, .index_vector = 0};
+    const ir::RegionBody add = Combiner(OpKind::kAdd);
+    const ir::RegionBody replace = [](const Values& pair) { return Values{pair[1]}; };
+    const ir::Value corner = SliceAxis(x[1], 0, 0, 2) + Like(SliceAxis(x[1], 0, 0, 2), 2);
+    return Values{
+        Scatter(x[0], x[1], x[2], runs, add),
+        Scatter(x[0], ir::Constant(*x[0].builder, starts), x[2], runs, replace),
+        Scatter(x[0], SliceAxis(x[1], 0, 2, 3), SliceAxis(x[2], 0, 0, 1), runs, add),
+        Scatter(Broadcast(SliceAxis(x[0], 0, 0, 6), {5, 6}, {1}), corner, x[2], tiles, add)};
+  };
+  return {programs::TrackedProblem(Trace(data, scatter), data)};
 }
 
 // Few distinct keys, so that there are many ties for the positions to show.

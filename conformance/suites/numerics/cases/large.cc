@@ -98,7 +98,11 @@ class LargeTest final : public CaseTest {
 
  private:
   void Body() override {
-    const int64_t needed = kSize * (host_bytes_ + (device().type() == "cpu" ? device_bytes_ : 0));
+    const auto shares = device().attributes().find("shares_host_memory");
+    const bool is_in_host_memory =
+        device().type() == "cpu" ||
+        (shares != device().attributes().end() && shares->second == OptionValue(int64_t{1}));
+    const int64_t needed = kSize * (host_bytes_ + (is_in_host_memory ? device_bytes_ : 0));
     if (const int64_t available = AvailableMemory(); available < needed + (int64_t{1} << 30)) {
       GTEST_SKIP() << fmt::format(
           "too little memory: it needs over {} GiB on the host, which has {} to spare",

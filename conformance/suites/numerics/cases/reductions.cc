@@ -40,11 +40,23 @@ Problems ReducingInOrder(Inputs& inputs, ElementType type) {
   };
   HostArray values = inputs.Integers({type, {5, 70}}, 1, 1000);
   reference::Write(values, 0, 0);
-  return {ExactProblem({values}, [&](const Values& x) {
-    const Values zero = {ScalarLike(x[0], 0)};
-    return Values{ir::Reduce(x, zero, {0}, first)[0], ir::Reduce(x, zero, {1}, first)[0],
-                  ir::Reduce({Transpose(x[0], {1, 0})}, zero, {0, 1}, first)[0]};
-  })};
+  // In another order, it gives another of the values that it takes in.
+  const auto is_taken_in = [values](programs::Place place, reference::Scalar actual) {
+    for (int64_t i = 1; i < values.size(); ++i) {
+      const std::array<int64_t, 3> goes_to = {i % 70, i / 70, 0};
+      if (goes_to.at(place.result) == place.element && reference::Read(values, i) == actual)
+        return true;
+    }
+    return false;
+  };
+  return {ExactProblem(
+      {values},
+      [&](const Values& x) {
+        const Values zero = {ScalarLike(x[0], 0)};
+        return Values{ir::Reduce(x, zero, {0}, first)[0], ir::Reduce(x, zero, {1}, first)[0],
+                      ir::Reduce({Transpose(x[0], {1, 0})}, zero, {0, 1}, first)[0]};
+      },
+      is_taken_in)};
 }
 
 // Terms and sums that fit the type, and need more bits than a float of its size has.

@@ -1,6 +1,7 @@
 // Rewrites that hold for real numbers, or for integers that never wrap, and that compilers
 // therefore make. Each case has data on which its rewrite shows. Generated programs avoid such
 // data.
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -19,6 +20,7 @@ struct Rewrite {
   std::vector<float> x;
   std::vector<float> y;
   Value (*apply)(Value x, Value y);
+  std::vector<float> rewritten;  // What it then gives, where that is far from the right result.
 };
 
 constexpr float kHuge = 0x1p100F;
@@ -37,24 +39,29 @@ const std::vector<Rewrite>& Rewrites() {
       {"times_zero_is_zero",
        {NAN, INFINITY, -3},
        {},
-       [](Value x, Value) { return x * Like(x, 0); }},
+       [](Value x, Value) { return x * Like(x, 0); },
+       {0}},
       {"difference_with_itself_is_zero",
        {NAN, INFINITY},
        {},
-       [](Value x, Value) { return Apply(kSubtract, {x, x}); }},
-      {"equal_to_itself", {NAN, 1}, {}, [](Value x, Value) { return Compare(x, "EQ", x); }},
+       [](Value x, Value) { return Apply(kSubtract, {x, x}); },
+       {0}},
+      {"equal_to_itself", {NAN, 1}, {}, [](Value x, Value) { return Compare(x, "EQ", x); }, {1}},
       {"negated_comparison_flipped",
        {NAN, 1},
        {1, 1},
-       [](Value x, Value y) { return Apply(kNot, Compare(x, "LT", y)); }},
+       [](Value x, Value y) { return Apply(kNot, Compare(x, "LT", y)); },
+       {0}},
       {"absolute_value_never_below_zero",
        {NAN, -1},
        {},
-       [](Value x, Value) { return Compare(Apply(kAbs, x), "GE", Like(x, 0)); }},
+       [](Value x, Value) { return Compare(Apply(kAbs, x), "GE", Like(x, 0)); },
+       {1}},
       {"times_a_condition_as_select",
        {NAN, -INFINITY, 2},
        {0, 0, 1},
-       [](Value x, Value y) { return x * Convert(Compare(y, "GT", Like(y, 0)), x.element()); }},
+       [](Value x, Value y) { return x * Convert(Compare(y, "GT", Like(y, 0)), x.element()); },
+       {0}},
       {"minus_zero_in_a_constant_lost",
        {0, 0, 0},
        {},
@@ -65,15 +72,18 @@ const std::vector<Rewrite>& Rewrites() {
       {"added_constants_regrouped",
        {0.25, 1},
        {},
-       [](Value x, Value) { return x + Like(x, 0x1p25) + Like(x, -0x1p25); }},
+       [](Value x, Value) { return x + Like(x, 0x1p25) + Like(x, -0x1p25); },
+       {0.25, 1}},
       {"multiplied_constants_regrouped",
        {kHuge, 1},
        {},
-       [](Value x, Value) { return x * Like(x, kHuge) * Like(x, 1 / kHuge); }},
+       [](Value x, Value) { return x * Like(x, kHuge) * Like(x, 1 / kHuge); },
+       {kHuge}},
       {"common_factor_taken_out",
        {0x1p127F},
        {-0x1p127F},
-       [](Value x, Value y) { return x * Like(x, 4) + y * Like(x, 4); }},
+       [](Value x, Value y) { return x * Like(x, 4) + y * Like(x, 4); },
+       {0, INFINITY, -INFINITY}},  // The infinities come of a fused multiply-add.
       {"multiply_and_add_fused", {1 + 0x1p-12F}, {-1}, [](Value x, Value y) { return x * x + y; }},
       {"division_by_reciprocal",
        {47, 55, 61},
@@ -85,12 +95,18 @@ const std::vector<Rewrite>& Rewrites() {
       {"log_cancels_exponential",
        {200},
        {},
-       [](Value x, Value) { return Apply(kLog, Apply(kExponential, x)); }},
+       [](Value x, Value) { return Apply(kLog, Apply(kExponential, x)); },
+       {200}},
       {"exponentials_joined",
        {200},
        {-200},
-       [](Value x, Value y) { return Apply(kExponential, x) * Apply(kExponential, y); }},
-      {"root_cancels_square", {kHuge}, {}, [](Value x, Value) { return Apply(kSqrt, x * x); }},
+       [](Value x, Value y) { return Apply(kExponential, x) * Apply(kExponential, y); },
+       {1}},
+      {"root_cancels_square",
+       {kHuge},
+       {},
+       [](Value x, Value) { return Apply(kSqrt, x * x); },
+       {kHuge}},
       {"narrowing_and_widening_dropped",
        {1 + 0x1p-12F},
        {},
@@ -101,7 +117,8 @@ const std::vector<Rewrite>& Rewrites() {
        [](Value x, Value) {
          const Value narrow = Wrapped(x);
          return Apply(kAbs, narrow * narrow);
-       }},
+       },
+       {-112, -31}},
   };
   return kRewrites;
 }
@@ -111,8 +128,12 @@ void AddRewriteCases(Cases& cases) {
     const ProblemMaker make = [&rewrite](Inputs& /*inputs*/) {
       Arrays inputs = {Array<float>({std::ssize(rewrite.x)}, rewrite.x)};
       if (!rewrite.y.empty()) inputs.push_back(Array<float>({std::ssize(rewrite.y)}, rewrite.y));
+      const auto is_rewritten = [&rewrite](programs::Place /*place*/, reference::Scalar actual) {
+        return std::ranges::count(rewrite.rewritten, actual.real()) > 0;
+      };
       Problem problem = ExactProblem(
-          inputs, [&](const Values& x) { return Values{rewrite.apply(x[0], x.back())}; });
+          inputs, [&](const Values& x) { return Values{rewrite.apply(x[0], x.back())}; },
+          is_rewritten);
       problem.exact = false;  // No part of it shows the rewrite.
       return Problems{problem};
     };

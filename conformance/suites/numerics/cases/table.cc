@@ -37,7 +37,7 @@ constexpr std::array kLines = std::to_array<Line>({
     {"iota", "NUM-6", "SUFC", Counting, kCommon},
     {"transpose/tiles", "NUM-6", "BSUFC", Tiling},
     {"constant", "NUM-6", "BSUFC", Embedding},
-    {"bitcast_convert", "NUM-5", "SUF", Bitcasting},
+    {"bitcast_convert", "NUM-32", "SUF", Bitcasting},
     {"shape_operands", "NUM-24", "SUF", Shaping},
     {"gather", "NUM-7", "BSUFC", Gathering, kCommon},
     {"scatter", "NUM-7", "BSUFC", Scattering, kCommon},
@@ -128,6 +128,8 @@ std::vector<ProblemRow> ProblemTable() {
                       {info.type},
                       WithOtherData(make),
                       line.quick == kCommon || info.type == kF32});
+      if ((line.make == Convolving || line.make == Shaping) && !IsInexact(info.type))
+        rows.back().needs = {Feature::kIntegerConvolution};
     }
   }
   return rows;

@@ -129,7 +129,7 @@ class SweepTest final : public NumericsTest {
       std::rethrow_exception(run.error);
     }
     const std::vector<Tally::Misses> misses = Record(run);
-    if (!misses.empty() && misses[0].profile == 0) AddReproOf(misses[0].worst);
+    if (!misses.empty() && misses[0].profile == 0) AddReproOf(misses[0]);
   }
 
   Tally NewTally() const { return {sweep_.op, sweep_.type, context().profiles}; }
@@ -210,17 +210,19 @@ class SweepTest final : public NumericsTest {
     }
     std::vector<Tally::Misses> misses = tally.misses();
     for (const Tally::Misses& each : misses)
-      findings().shortfalls.push_back({each.profile, each.requirement, each.message});
+      findings().shortfalls.push_back(
+          {each.profile, each.miss.requirement, each.miss.Text(), each.miss.lost});
     return misses;
   }
 
-  void AddReproOf(const Tally::Sample& worst) const {
+  void AddReproOf(const Tally::Misses& misses) const {
     // Many copies, since a backend may go wrong only on its path for long arrays.
     Arrays operands(Info(sweep_.op).operands, HostArray({sweep_.type, {kPlainBatch}}));
     for (size_t k = 0; k < operands.size(); ++k) {
-      for (int64_t i = 0; i < kPlainBatch; ++i) reference::Write(operands[k], i, worst.operands[k]);
+      for (int64_t i = 0; i < kPlainBatch; ++i)
+        reference::Write(operands[k], i, misses.worst.operands[k]);
     }
-    AddRepro(ElementwiseProblem(std::move(operands), body()), /*runs=*/1);
+    AddRepro(ElementwiseProblem(std::move(operands), body()), /*runs=*/1, misses.miss.gravity());
   }
 
   Sweep sweep_;

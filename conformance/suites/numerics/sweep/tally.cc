@@ -51,6 +51,14 @@ void Tally::Group::Offer(const Sample& sample, double ulp) {
   worst.ulp = ulp;
 }
 
+void Tally::Kind::Offer(const Sample& sample, const programs::Gravity& its_gravity) {
+  const bool keeps = gravity.IsWorseThan(its_gravity) ||
+                     (!its_gravity.IsWorseThan(gravity) && sample.index >= worst.index);
+  if (count > 0 && keeps) return;
+  gravity = its_gravity;
+  worst = sample;
+}
+
 Tally::Tally(ir::OpKind op, ElementType type, std::span<const Profile> profiles)
     : op_(op),
       type_(type),
@@ -58,7 +66,7 @@ Tally::Tally(ir::OpKind op, ElementType type, std::span<const Profile> profiles)
       function_({.kind = op}, type, type),
       edges_(RangeEdges(type)),
       ranges_(2 * edges_.size()),
-      misses_(profiles.size(), std::vector<Group>(Corners().size() + 1)) {
+      misses_(profiles.size(), std::vector<Kinds>(Corners().size() + 1)) {
   for (const Profile& profile : profiles) tolerances_.push_back(function_.ToleranceIn(profile));
 }
 
@@ -79,10 +87,17 @@ void Tally::Add(const Sample& sample, size_t range, const ElementError& error,
   for (size_t profile = 0; profile < tolerances_.size(); ++profile) {
     if (tolerances_[profile].Allows(error)) continue;
     if (!corner) corner = CornerNumber(sample);
-    Group& group = misses_[profile][*corner];
-    ++group.count;
-    group.Offer(sample, tolerances_[profile].Of(error).ulp);
+    AddMiss(sample, error, profile, *corner);
   }
+}
+
+void Tally::AddMiss(const Sample& sample, const ElementError& error, size_t profile,
+                    size_t corner) {
+  const programs::Gravity gravity =
+      function_.GravityOf(OperandsOf(sample), sample.actual, error, tolerances_[profile]);
+  Kind& kind = misses_[profile][corner].at(static_cast<size_t>(gravity.kind));
+  kind.Offer(sample, gravity);
+  ++kind.count;
 }
 
 void Tally::Measure(const SweepBatch& batch) {
@@ -130,7 +145,7 @@ void Tally::Examine(const SweepBatch& batch, int64_t start, const Estimates& est
       Add(sample, range, function_.Measure(OperandsOf(sample), sample.actual, precise), corner);
     } else {
       const Deviation deviation{low > 0.5 ? low : 0, estimates.low[i]};
-      Add(sample, range, {deviation, deviation}, shared_corner);
+      Add(sample, range, {deviation, deviation, false, estimates.values[i]}, shared_corner);
     }
   }
 }
@@ -169,15 +184,20 @@ void Tally::MeasureThrough(const Screen& screen, const SweepBatch& batch) {
 }
 
 void Tally::Merge(const Tally& other) {
-  const auto merge = [](std::vector<Group>& into, const std::vector<Group>& from) {
+  for (size_t i = 0; i < ranges_.size(); ++i) {
+    ranges_[i].count += other.ranges_[i].count;
+    ranges_[i].Offer(other.ranges_[i].worst, other.ranges_[i].worst.ulp);
+  }
+  const auto merge = [](Kinds& into, const Kinds& from) {
     for (size_t i = 0; i < into.size(); ++i) {
+      if (from[i].count > 0) into[i].Offer(from[i].worst, from[i].gravity);
       into[i].count += from[i].count;
-      into[i].Offer(from[i].worst, from[i].worst.ulp);
     }
   };
-  merge(ranges_, other.ranges_);
-  for (size_t profile = 0; profile < misses_.size(); ++profile)
-    merge(misses_[profile], other.misses_[profile]);
+  for (size_t profile = 0; profile < misses_.size(); ++profile) {
+    for (size_t corner = 0; corner < misses_[profile].size(); ++corner)
+      merge(misses_[profile][corner], other.misses_[profile][corner]);
+  }
   subnormals_ = std::max(subnormals_, other.subnormals_);
   distrusted_ += other.distrusted_;
 }
@@ -190,8 +210,10 @@ void Tally::Finish() {
     worst.ulp = tolerances_[0].Of(error).ulp;
     // It may be one of the close calls that went the backend's way.
     for (size_t profile = 0; profile < tolerances_.size(); ++profile) {
-      Group& group = misses_[profile][CornerNumber(worst)];
-      if (group.count == 0 && !tolerances_[profile].Allows(error)) group = {1, worst};
+      const size_t corner = CornerNumber(worst);
+      const bool has_none =
+          std::ranges::count(misses_[profile][corner], 0, &Kind::count) == programs::kMissKinds;
+      if (has_none && !tolerances_[profile].Allows(error)) AddMiss(worst, error, profile, corner);
     }
   }
 }
@@ -223,15 +245,31 @@ std::vector<Tally::Misses> Tally::misses() const {
   std::vector<Misses> found;
   for (size_t profile = 0; profile < misses_.size(); ++profile) {
     for (size_t corner = 0; corner < misses_[profile].size(); ++corner) {
-      const auto& [count, worst] = misses_[profile][corner];
-      if (count == 0) continue;
-      found.push_back({profile,
-                       corner == 0 ? RequirementOf(op_, type_) : Corners()[corner - 1].requirement,
-                       function_.Describe(OperandsOf(worst), worst.actual, tolerances_[profile]) +
-                           HowManyDiffer(count, inputs),
-                       worst});
+      std::optional<programs::Miss> all;
+      Sample worst;
+      int64_t wrong = 0;
+      for (const Kind& kind : misses_[profile][corner]) {
+        if (kind.count == 0) continue;
+        const std::string example =
+            function_.Describe(OperandsOf(kind.worst), kind.worst.actual, tolerances_[profile]);
+        const programs::Miss miss{.headline = example,
+                                  .kinds = {{kind.gravity, kind.count, example}},
+                                  .lost = kind.gravity.lost};
+        if (programs::AddMiss(all, miss)) worst = kind.worst;
+        wrong += kind.count;
+      }
+      if (!all) continue;
+      all->headline += HowManyDiffer(wrong, inputs);
+      all->requirement =
+          corner == 0 ? RequirementOf(op_, type_) : Corners()[corner - 1].requirement;
+      found.push_back({profile, *all, worst});
     }
   }
+  // The config's worst is shrunk.
+  std::ranges::stable_sort(found, [](const Misses& a, const Misses& b) {
+    return a.profile != b.profile ? a.profile < b.profile
+                                  : a.miss.gravity().IsWorseThan(b.miss.gravity());
+  });
   return found;
 }
 

@@ -29,8 +29,7 @@ class Tally {
   // The inputs that one profile does not allow, within one corner or outside all.
   struct Misses {
     size_t profile;
-    const char* requirement;
-    std::string message;
+    programs::Miss miss;
     Sample worst;
   };
 
@@ -58,6 +57,16 @@ class Tally {
     void Offer(const Sample& sample, double ulp);
   };
 
+  // The misses of one kind.
+  struct Kind {
+    int64_t count = 0;
+    programs::Gravity gravity;
+    Sample worst;
+
+    void Offer(const Sample& sample, const programs::Gravity& its_gravity);
+  };
+  using Kinds = std::array<Kind, programs::kMissKinds>;
+
   Scalars OperandsOf(const Sample& sample) const {
     return {sample.operands.data(), operand_count_};
   }
@@ -67,6 +76,7 @@ class Tally {
   // `corner` is filled in when it is first needed.
   void Add(const Sample& sample, size_t range, const ElementError& error,
            std::optional<size_t>& corner);
+  void AddMiss(const Sample& sample, const ElementError& error, size_t profile, size_t corner);
   void Examine(const SweepBatch& batch, int64_t start, const Estimates& estimates,
                int& close_calls);
   bool PassesAudit(float input, double value) const;
@@ -79,7 +89,7 @@ class Tally {
   std::vector<reference::Wide> edges_;  // Where each range of magnitudes starts.
 
   std::vector<Group> ranges_;               // The positive ones, and then the negative.
-  std::vector<std::vector<Group>> misses_;  // By profile, and then by corner number.
+  std::vector<std::vector<Kinds>> misses_;  // By profile, and then by corner number.
   report::Subnormals subnormals_ = report::Subnormals::kNoneSeen;
   int64_t distrusted_ = 0;
 };
