@@ -1,8 +1,10 @@
-"""Runs findings on jaxlib's own CPU backend, with no Assay, and says which it has too.
+"""Runs findings through JAX, with no Assay, and says which it has too.
 
 Usage: upstream.py FOLDER...    each is one of those under a report's upstream/
+They run on jaxlib's own CPU backend, or on the plugin at the path in UPSTREAM_PLUGIN.
 """
 
+import os
 import subprocess
 import sys
 from importlib.metadata import version
@@ -12,6 +14,7 @@ import jax
 import ml_dtypes
 import numpy as np
 import numpy.typing as npt
+from jax._src import xla_bridge
 from jax.extend import backend
 
 SECONDS_ALLOWED = 60
@@ -28,7 +31,9 @@ def load(folder: Path, name: str) -> list[npt.NDArray[np.generic]]:
 
 def verdict_on(folder: Path) -> str:
     jax.config.update("jax_enable_x64", True)
-    client = backend.get_backend("cpu")
+    if plugin := os.environ.get("UPSTREAM_PLUGIN"):
+        xla_bridge.register_plugin("upstream", library_path=plugin)
+    client = backend.get_backend("upstream" if plugin else "cpu")
     device = client.local_devices()[0]
     inputs = [jax.device_put(array, device) for array in load(folder, "input")]
     try:

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kWatchedPrefixes =
     "ASSAY_CUDA_ ASSAY_FAULT ASSAY_PLUGIN_PATH ASSAY_WARNINGS CUDA_VISIBLE_ HIP_ HSA_ IREE_ "
     "LD_LIBRARY_PATH LD_PRELOAD NVIDIA_TF32_ OCL_ OMP_ OPENBLAS_ PJRT_ POCL_ ROCR_ RUSTICL_ SYCL_ "
-    "TF_CPP_ TPU_ XLA_ ZE_";
+    "TF_CPP_ TPU_ TT_METAL_ XLA_ ZE_";
 
 bool AffectsPlugins(const std::string& variable) {
   return std::ranges::any_of(SplitList(kWatchedPrefixes), [&](const std::string& prefix) {

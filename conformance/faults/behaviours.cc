@@ -135,6 +135,8 @@ PJRT_Error* CompileWithTwin(PJRT_Client_Compile_Args& args, CompileCall next) {
   std::optional<ir::Module> module = ModuleWith(args, "reduce");
   if (!module || !WrapOps(*module, ir::OpKind::kReduce, /*before=*/true, BackwardsIfAFloatSum))
     return nullptr;
+  // It would otherwise warn a second time of a donation that cannot be used.
+  module->functions[0].parameter_attributes.clear();
   PJRT_LoadedExecutable* const first = args.executable;
   if (PJRT_Error* const error = CompileText(args, ir::Print(*module), next)) return error;
   Twins().Set(first, std::exchange(args.executable, first));

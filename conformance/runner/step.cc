@@ -19,6 +19,15 @@ bool Is(const WorkerMessage& message) {
   return std::holds_alternative<Message>(message);
 }
 
+// Abseil and glog follow a fatal line with frames, which would push it out of the last words.
+std::string WithoutFrames(const std::string& output) {
+  std::vector<std::string> lines = Split(output, '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with("    @ ") || line.ends_with("stack trace: ***");
+  });
+  return Join(lines, "\n");
+}
+
 }  // namespace
 
 std::string LastWords(const std::string& text) {
@@ -123,9 +132,12 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
         fmt::format("the process {} while {}",
                     event.kind == Kind::kExit ? event.text : "sent a damaged message", doing);
   }
-  step.fault += record_.Where() + LastWords(step.output);
-  if (const std::string backtrace = record_.Backtrace(); !backtrace.empty())
-    step.fault = std::string(Trim(step.fault)) + backtrace;
+  step.fault += record_.Where();
+  if (const std::string backtrace = record_.Backtrace(); backtrace.empty()) {
+    step.fault += LastWords(step.output);
+  } else {
+    step.fault += std::string(Trim(LastWords(WithoutFrames(step.output)))) + backtrace;
+  }
   return step;
 }
 

@@ -462,6 +462,7 @@ ASSAY_CASE("abi/jax/3_jit", "ABI-36") {
   PJRT_Buffer* const result =
       jax.Jit(internal::InFormat(device(), Program(kProgram), "bytecode").code, argument);
   EXPECT_TRUE(AreEqual(jax.Get(result), {1, 2, 5, 10, 17, 26}));
+  EXPECT_TRUE(AreEqual(jax.Get(argument), kInput)) << "for the argument, after the run";
   jax.Drop(argument);
   jax.Drop(result);
 }

@@ -123,7 +123,8 @@ std::string Summary(Tally tally) {
   tally.Finish();
   std::string text = std::to_string(tally.distrusted()) + " distrusted\n";
   for (const Tally::Misses& each : tally.misses())
-    text += std::to_string(each.profile) + " " + each.requirement + " " + each.message + "\n";
+    text +=
+        std::to_string(each.profile) + " " + each.miss.requirement + " " + each.miss.Text() + "\n";
   return text;
 }
 

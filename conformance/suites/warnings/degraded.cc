@@ -134,7 +134,8 @@ ASSAY_CASE("warnings/extension/unused_donation", "WARN-10", .isolation = Isolati
     const ScopedWarningFilters filters("ignore,always:unused_donation");
     Run(DonateInVain(64), {Ramp<float>(64)});
     EXPECT_EQ(TakeWarnings().size(), 1) << "is the number of unused_donation warnings";
-    EXPECT_EQ(context().take_output(), "") << "it was written as well as sent";
+    const auto written = AtLeast(LogLevel::kPlain, report::DigestLog(context().take_output()));
+    EXPECT_TRUE(written.empty()) << "it was written as well as sent:\n" << Describe(written);
   }
   const ScopedWarningFilters filters("ignore,error:unused_donation");
   const auto error = ErrorFrom([&] { Run(DonateInVain(65), {Ramp<float>(65)}); });

@@ -83,6 +83,10 @@ Problems InEachShape(Inputs& inputs, OpKind op, ElementType type, ElementType re
   })};
 }
 
+Features NeedsOf(OpKind op) {
+  return op == OpKind::kComplex ? Features{Feature::kComplex} : Features();
+}
+
 void AddShapes(Rows& rows, OpKind op, ElementType type, ElementType result,
                const char* requirement) {
   // The reference takes too long over these, and a backend makes them of ops that have this row.
@@ -93,7 +97,8 @@ void AddShapes(Rows& rows, OpKind op, ElementType type, ElementType result,
        {type},
        WithOtherData([=](Inputs& inputs) { return InEachShape(inputs, op, type, result); }),
        op == OpKind::kAdd ||
-           ((op == OpKind::kTanh || op == OpKind::kSinh) && type == ElementType::kF32)});
+           ((op == OpKind::kTanh || op == OpKind::kSinh) && type == ElementType::kF32),
+       NeedsOf(op)});
 }
 
 void AddOp(Rows& rows, OpKind op, ElementType type) {
@@ -106,7 +111,7 @@ void AddOp(Rows& rows, OpKind op, ElementType type) {
       return {ElementwiseProblem(Operands(inputs, op, type, in_corner),
                                  [&](const Values& x) { return ApplyEachWay(op, x, type); })};
     };
-    rows.push_back({name, requirement, {type}, make, quick});
+    rows.push_back({name, requirement, {type}, make, quick, NeedsOf(op)});
   };
   add(CaseName(op), RequirementOf(op, type), nullptr);
   for (const Corner& corner : Corners()) {
