@@ -32,7 +32,11 @@ bool IsEcho(std::string_view line, const CaseResult& result, const CaseResult& s
   const size_t colon = complaint.find(": ");
   const std::string_view code = complaint.substr(0, colon);
   const bool is_error = colon != std::string_view::npos && !Mentions(code, kOfAValue);
-  if (!is_error) return DoesTheSame(result, smoke.id) && Mentions(line, kOfAValue);
+  if (!is_error) {
+    const bool is_alike =
+        Mentions(complaint, kOfAValue) ? Mentions(line, kOfAValue) : Mentions(smoke.message, line);
+    return is_alike && DoesTheSame(result, smoke.id);
+  }
   // A call that the plugin lacks is never reached, but its error reads the same everywhere.
   if (report::IsBasicSmoke(smoke.id) && Mentions(line, complaint.substr(colon + 2))) return true;
   return DoesTheSame(result, smoke.id) && (Mentions(line, code) || Mentions(smoke.message, line));
@@ -58,7 +62,8 @@ void Blame::Note(const CaseResult& result) {
 std::string Blame::BlockerOf(const CaseResult& result) const {
   const bool has_died =
       result.status == report::Status::kCrash || result.status == report::Status::kTimeout;
-  if (has_died || report::IsOutsideAnyCase(result.id)) return "";
+  const bool only_reads_the_table = result.id.starts_with("abi/table/");
+  if (has_died || only_reads_the_table || report::IsOutsideAnyCase(result.id)) return "";
   const auto found = std::ranges::find_if(
       failed_smoke_, [&](const CaseResult& smoke) { return Explains(smoke, result); });
   return found == failed_smoke_.end() ? "" : found->id;

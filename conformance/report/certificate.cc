@@ -28,8 +28,8 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 2>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"f458a5f4ae134e7d836835e0f06c262a1b8bf00acedc63816aeeba73691abe69",
-     "9c35ff00d0282e63e5a9c3dbc3a9894f3b67263a27d92a795c3d68a206e5a80f"},
+    {"795e9f274ceb3dd92efc3e987d85a61d14277cb327ceb19a0eeece9124edfc7b",
+     "f373a38e69e186cb57c7e84ed5d4d12d91527d6ded9447ef5c49cdfa5798a0e8"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {

@@ -246,7 +246,8 @@ TEST_F(Commands, QuickCertificationGivesTheKnownVerdicts) {
     if (row.status == "fail" || row.status == "crash" || row.status == "timeout")
       failed.insert(row.id.substr(0, row.id.rfind('/')));
   }
-  EXPECT_EQ(failed, (std::set<std::string>{"numerics/power/large_exponent"}));
+  EXPECT_EQ(failed, (std::set<std::string>{"abi/buffer", "numerics/atan2/subnormal",
+                                           "numerics/power/large_exponent"}));
 }
 
 }  // namespace
