@@ -53,7 +53,7 @@ class Certify final : public Command {
     AddTimeout(app, options_.settings);
     AddShard(app, request_.choice.shard);
     AddLongRunFlags(app, options_);
-    AddCompileOnly(app, options_.settings);
+    AddCompileOnly(app, options_.settings.topology);
   }
 
   Exit Run(const Words& typed) override {
@@ -83,7 +83,7 @@ class Check final : public Command {
     AddTimeout(app, options_.settings);
     AddShard(app, request_.choice.shard);
     AddLongRunFlags(app, options_);
-    AddCompileOnly(app, options_.settings);
+    AddCompileOnly(app, options_.settings.topology);
   }
 
   Exit Run(const Words& typed) override {
@@ -114,7 +114,7 @@ class Fuzz final : public Command {
     AddTimeout(app, options_.settings);
     AddShard(app, request_.shard);
     AddLongRunFlags(app, options_);
-    AddCompileOnly(app, options_.settings);
+    AddCompileOnly(app, options_.settings.topology);
   }
 
   Exit Run(const Words& typed) override {

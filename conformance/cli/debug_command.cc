@@ -13,6 +13,7 @@ class Debug final : public Command {
         ->type_name("ID|FILE")
         ->required();
     AddSeed(app, request_.seed);
+    AddCompileOnly(app, request_.topology);
   }
 
   Exit Run(const Words& typed) override {

@@ -90,14 +90,14 @@ void AddTimeout(CLI::App& app, runner::Settings& settings) {
              settings.timeout_seconds);
 }
 
-void AddCompileOnly(CLI::App& app, runner::Settings& settings) {
+void AddCompileOnly(CLI::App& app, std::optional<std::string>& topology) {
   CLI::Option* const flag = app.add_flag_callback(
-      "--compile-only", [&settings] { settings.topology = settings.topology.value_or(""); },
+      "--compile-only", [&topology] { topology = topology.value_or(""); },
       "Only compile the programs, for a topology, which needs no device");
   app.add_option("--topology", "Its name, if the plugin wants one. The create options go to it")
       ->type_name("NAME")
       ->needs(flag)
-      ->each([&settings](const std::string& name) { settings.topology = name; });
+      ->each([&topology](const std::string& name) { topology = name; });
 }
 
 void AddSeed(CLI::App& app, uint64_t& seed) {

@@ -27,7 +27,7 @@ void AddLevel(CLI::App& app, suite::Level& level, const std::string& help);
 void AddSeconds(CLI::App& app, const std::string& name, const std::string& help, double& seconds);
 void AddTimeout(CLI::App& app, runner::Settings& settings);
 
-void AddCompileOnly(CLI::App& app, runner::Settings& settings);
+void AddCompileOnly(CLI::App& app, std::optional<std::string>& topology);
 void AddSeed(CLI::App& app, uint64_t& seed);
 void AddOut(CLI::App& app, std::string& out);
 void AddShard(CLI::App& app, std::string& shard);

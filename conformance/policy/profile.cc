@@ -134,8 +134,15 @@ void Profile::Read(const std::string& path, int depth) {
       obligations_[id] =
           static_cast<Obligation>(Choose(level, "level", {"must", "should", "optional"}));
     }
-    // Profiles that were written before the key `part_windows` ask for clipping in this way.
-    if (const auto level = levels->Find("NUM-23")) may_drop_windows_ = level->String() == "should";
+    // A profile that was written before a requirement was split speaks for both parts.
+    for (const auto& [whole, part] : {std::pair("NUM-5", "NUM-32"), {"ASYNC-2", "ASYNC-21"}}) {
+      if (levels->Find(whole) && !levels->Find(part)) obligations_[part] = obligations_[whole];
+    }
+    // One that was written before the key `part_windows` says the same by this level.
+    if (const auto level = levels->Find("NUM-23"); level && !file.Find("part_windows")) {
+      may_drop_windows_ = level->String() == "should";
+      if (may_drop_windows_) obligations_.erase("NUM-23");
+    }
   }
   if (const auto way = file.Find("part_windows"))
     may_drop_windows_ = Choose(*way, "choice", {"clip", "clip_or_drop"}) == 1;
@@ -246,9 +253,9 @@ Obligation Profile::ObligationOf(const Requirement& requirement) const {
 double Profile::Ceiling(const Requirement& requirement) const {
   if (const auto found = ceilings_.find(requirement.id); found != ceilings_.end())
     return found->second;
-  const bool is_about_values = requirement.id.starts_with("NUM-");
-  return is_about_values && requirement.obligation == Obligation::kShould ? kUsualCeiling
-                                                                          : HUGE_VAL;
+  // Those about asynchrony have one so that an error in place of the work's result is above it.
+  const bool has_one = requirement.id.starts_with("NUM-") || requirement.id.starts_with("ASYNC-");
+  return has_one && requirement.obligation == Obligation::kShould ? kUsualCeiling : HUGE_VAL;
 }
 
 double Profile::UlpBound(ir::OpKind op, ElementType type) const {

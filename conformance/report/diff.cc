@@ -129,6 +129,9 @@ std::string FormatOf(const ConfigReport& config) {
 }  // namespace
 
 Difference Diff(const Report& before, const Report& after) {
+  if (before.compile_only != after.compile_only)
+    Invalid("the programs of the {} report were only compiled, and those of the other were run",
+            before.compile_only ? "first" : "second");
   Difference difference;
   std::string& text = difference.text;
   if (before.seed != after.seed) text += "The seeds differ, and so do the inputs.\n";

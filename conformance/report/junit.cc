@@ -64,8 +64,8 @@ std::string_view TagFor(const Report& report, Status status) {
 
 std::string ToJUnit(const Report& report) {
   std::string xml =
-      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay {}\">\n",
-                  report.command);
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay {}{}\">\n",
+                  report.command, report.compile_only ? " --compile-only" : "");
   for (const ConfigReport& config : report.configs) {
     SuiteWriter suite(config);
     for (const CaseResult& result : config.cases)

@@ -66,7 +66,7 @@ PJRT_Error* CallAndRecord(size_t place, void* args) {
   } catch (...) {
     entry.call.store(outer, kRelaxed);
     throw std::runtime_error(
-        fmt::format("an exception escaped from {}: {}", NameOfCall(place), CurrentError().what()));
+        fmt::format("{} {}: {}", kEscapedFrom, NameOfCall(place), CurrentError().what()));
   }
 }
 

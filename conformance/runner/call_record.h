@@ -6,10 +6,13 @@
 #include <atomic>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "assay/conformance/report/report.h"
 
 namespace assay::runner {
+
+inline constexpr std::string_view kEscapedFrom = "an exception escaped from";
 
 // It starts as zeros. The plugin can write to it too, so nothing in it is trusted.
 struct CallRecord {

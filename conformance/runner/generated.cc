@@ -21,6 +21,16 @@ constexpr size_t kProgramsInAModule = 16;
 // A backend with more than this has enough to go on with, and shrinking them all would take hours.
 constexpr size_t kMostCauses = 100;
 
+bool OnlyDropsWindows(const programs::Suspect& suspect) {
+  if (!suspect.candidate.expected.caveats.contains(reference::Caveat::kPartWindow)) return false;
+  try {
+    return !programs::Expected::Of(suspect.candidate.problem, report::PartWindows::kDropped)
+                .FindMiss(suspect.failure.results);
+  } catch (const Error&) {
+    return true;  // With them dropped, the program goes on to what cannot be judged.
+  }
+}
+
 CaseResult ResultOf(const programs::Suspect& suspect, const std::string& id,
                     const std::string& message, std::span<const policy::Profile> profiles) {
   suite::Case judged{.id = id, .requirement = suspect.candidate.expected.Requirement()};
@@ -41,8 +51,11 @@ CaseResult ResultOf(const programs::Suspect& suspect, const std::string& id,
     // That requirement is about whether such a program compiles at all.
     end.findings.met_error = judged.requirement != "NUM-24";
   } else {
-    for (size_t i = 0; i < profiles.size(); ++i)
-      end.findings.shortfalls.push_back({i, "", message, suspect.failure.miss.lost});
+    const bool only_drops = !profiles[0].may_drop_windows() && OnlyDropsWindows(suspect);
+    for (size_t i = 0; i < profiles.size(); ++i) {
+      if (!only_drops || !profiles[i].may_drop_windows())
+        end.findings.shortfalls.push_back({i, "", message, suspect.failure.miss.lost});
+    }
   }
   return JudgeCase(judged, {.message = end}, profiles);
 }

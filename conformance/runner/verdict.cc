@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "assay/conformance/report/log.h"
+#include "assay/conformance/runner/call_record.h"
 #include "assay/core/base/text.h"
 
 namespace assay::runner {
@@ -38,9 +39,13 @@ CaseResult JudgeUnder(const suite::Case& current, const CaseEnd& end,
       result.requirement = requirement;
     Append(is_advisory ? result.advisory : result.message, message);
   };
-  // An error in place of a value has lost all of it.
-  if (!end.failures.empty())
+  if (end.failures.find(kEscapedFrom) != std::string::npos &&
+      ObligationOf(current.requirement, profile) == Obligation::kShould) {
+    miss("ABI-1", end.failures);  // Any other host would have crashed.
+  } else if (!end.failures.empty()) {
+    // An error in place of a value has lost all of it.
     miss(current.requirement, end.failures, end.findings.met_error ? HUGE_VAL : 0);
+  }
   for (const suite::Shortfall& shortfall : end.findings.shortfalls) {
     if (shortfall.profile != position) continue;
     miss(shortfall.requirement.empty() ? current.requirement : shortfall.requirement,

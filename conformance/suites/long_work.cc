@@ -30,11 +30,11 @@ double SecondsUntilReady(const std::function<Buffer()>& call) {
 
 }  // namespace
 
-int32_t CalibratedCount(double seconds, const std::function<Buffer(int32_t)>& run) {
+int32_t CalibratedCount(double seconds, const std::function<Buffer(int32_t)>& run, int32_t most) {
   const auto time = [&](int32_t count) { return SecondsUntilReady([&] { return run(count); }); };
   const double enough = seconds + kOverheads * time(1);
   int32_t count = 4;
-  while (count < 1 << 26 && time(count) < enough) count *= 2;
+  while (count < most && time(count) < enough) count *= 2;
   return count;
 }
 

@@ -10,7 +10,8 @@
 namespace assay::suite {
 
 // The count that `run` needs to take at least this long, as far as that can be reached.
-int32_t CalibratedCount(double seconds, const std::function<Buffer(int32_t count)>& run);
+int32_t CalibratedCount(double seconds, const std::function<Buffer(int32_t count)>& run,
+                        int32_t most = 1 << 26);
 
 // A matrix product. Unlike a loop, it gives no backend a reason to ask the host anything.
 struct LongProduct {

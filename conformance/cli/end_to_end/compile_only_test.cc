@@ -30,6 +30,17 @@ TEST_F(CompileOnly, ReportsRefusalsCrashesAndWarningsAndJudgesNoValue) {
   EXPECT_TRUE(Says(Case(kFaultsConfig, "numerics/generated/sample/sort").advisory, {"no plan"}));
 }
 
+TEST_F(CompileOnly, IsNotTakenForARun) {
+  const std::string flags = " --plugin $FAULTS --env ASSAY_FAULT=only_compiles --compile-only ";
+  EXPECT_TRUE(Exits(Shell("assay certify --out a" + flags + "--filter " + kTanh), 0));
+  EXPECT_TRUE(Says(Shell("cat a/junit.xml").out, {"--compile-only"}));
+  const Outcome diff = Shell(std::string("assay certify --config cpu --out b --filter ") + kTanh +
+                             " && assay diff b a");
+  EXPECT_TRUE(Exits(diff, 2));
+  EXPECT_TRUE(Says(diff.err, {"second report were only compiled"}));
+  EXPECT_TRUE(Says(Shell("assay debug" + flags + kTanh).out, {"(compiled only): pass"}));
+}
+
 TEST_F(CompileOnly, FuzzesToo) {
   const Outcome outcome = Shell(
       "assay fuzz --compile-only --topology any --plugin $FAULTS --seconds 2 --out out "

@@ -64,10 +64,35 @@ TEST_F(Verdicts, APartWindowMayGoEitherWayUnderStandardOnly) {
   EXPECT_TRUE(Says(dropping.out, {"out of range is dropped", "cases meet: standard"}));
   EXPECT_EQ(Case(kFaultsConfig, id).fields.at("part_windows"), "dropped");
   EXPECT_EQ(Case(kFaultsConfig, id).advisory, "");
-  EXPECT_TRUE(Exits(Certify("part_windows_are_dropped", "--profile strict --filter " + id), 1));
+  const Outcome strict = Certify("part_windows_are_dropped", "--profile strict " + flags);
+  EXPECT_TRUE(Exits(strict, 1));
+  EXPECT_TRUE(Says(strict.out, {"cases meet: standard"}));
   // As a profile asked for that before it had a key of its own.
   Shell(R"(printf 'format = 1\nextends = "standard"\n[levels]\nNUM-23 = "must"\n' >old.toml)");
   EXPECT_TRUE(Exits(Certify("part_windows_are_dropped", "--profile old.toml --filter " + id), 1));
+}
+
+TEST_F(Verdicts, AProfileFromBeforeARequirementWasSplitMeansWhatItDid) {
+  Shell(
+      R"(printf 'extends = "standard"\n[levels]\nNUM-5 = "should"\nNUM-23 = "should"\n' >old.toml)");
+  EXPECT_TRUE(Exits(Certify("bitcast_converts",
+                            "--profile old.toml --level quick --filter numerics/bitcast_convert"),
+                    0));
+  const std::string report = Shell("cat out/report.json").out;
+  EXPECT_TRUE(Says(report, {"NUM-32 has the level should"}));
+  EXPECT_EQ(report.find("NUM-23 has the level"), std::string::npos);
+}
+
+TEST_F(Verdicts, AShouldAboutAsynchronyExcusesNoError) {
+  EXPECT_TRUE(Exits(Certify("nothing_compiles", "--filter async/dispatch/ready_inputs/loop"), 1));
+  EXPECT_TRUE(Exits(Certify("second_ready_event_throws", "--filter async/dispatch/held_input"), 1));
+  EXPECT_EQ(Case(kFaultsConfig, "async/dispatch/held_input").fields.at("requirement"), "ABI-1");
+}
+
+TEST_F(Verdicts, WhatIsAllowedHidesNoDefect) {
+  EXPECT_TRUE(Exits(Certify("download_waits_for_source,no_held_buffers,loops_sync_with_the_host",
+                            "--filter async/download/held_source"),
+                    1));
 }
 
 TEST_F(Verdicts, ACrashOrAHangNamesItsCallAndThePluginsFrames) {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr const char* kPrepared = "ASSAY_DEBUG_PREPARED";
 
-suite::Cases CasesFor(const std::string& what) {
+suite::Cases CasesFor(const std::string& what, bool compile_only) {
   suite::Cases cases;
   if (what.ends_with(".mlir")) {
     for (const check::FileTest& test : check::FindTests({what})) {
@@ -25,6 +25,7 @@ suite::Cases CasesFor(const std::string& what) {
     }
   } else {
     cases = suite::ListCases(suite::Level::kFull);
+    if (compile_only) std::erase_if(cases, [](const auto& each) { return !each.is_of_programs; });
     KeepMatching(cases, {what});
   }
   return cases;
@@ -45,17 +46,19 @@ void EnterEnvironment(Words words, Config& config) {
 }  // namespace
 
 report::Report RunHere(const DebugRequest& request, Listener& listener) {
-  const suite::Cases cases = CasesFor(request.what);
+  const suite::Cases cases = CasesFor(request.what, request.topology.has_value());
   const std::vector<Target> targets = SelectTargets(request.selection);
   if (targets.size() > 1)
     Invalid("debug takes one config, and {} are selected; give --config or --plugin",
             targets.size());
   runner::Job job{.config = targets[0].choice.config, .seed = request.seed};
+  job.topology = request.topology;
   EnterEnvironment(request.typed, job.config);
   for (const suite::Case& each : cases) job.cases.push_back({each.id, each.recipe});
 
   report::Report report =
       PlanReport({.planned_cases = std::ssize(cases), .unsupported_fails = true}, targets);
+  report.compile_only = request.topology.has_value();
   report::ConfigReport& config = report.configs[0];
   const std::vector<policy::Profile> profiles = targets[0].profile.WithShipped();
   bool wants_output = false;

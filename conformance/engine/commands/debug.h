@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "assay/conformance/engine/listener.h"
@@ -12,6 +13,7 @@ namespace assay::engine {
 struct DebugRequest {
   std::string what;  // A pattern of ids, or a self-checking .mlir file.
   uint64_t seed = 0;
+  std::optional<std::string> topology;  // If the programs are only to be compiled.
   SelectionFlags selection;
   Words typed;  // With which the process starts again, if the config has an `env`.
 };

@@ -42,14 +42,16 @@ double UlpError(ElementType type, Scalar actual, Scalar exact) {
                              reference::Ulp(type, std::abs(exact)));
 }
 
-Gravity Gravity::Of(ElementType type, Scalar actual, Scalar exact) {
+Gravity Gravity::Of(ElementType type, Scalar actual, Scalar exact, Wide floor) {
   if (!IsInexact(type)) return {MissKind::kWrongValue, HUGE_VAL};
   if (actual == exact) return {};
   const double ulp = UlpError(type, actual, exact);
   if (std::isnan(ulp)) return {MissKind::kNotFinite, HUGE_VAL, HUGE_VAL};
-  const bool is_small = HasFiniteParts(actual) && std::norm(exact) < 1;
+  // A flushed intermediate is then an error of one unit.
+  floor = std::max(floor, std::ldexp(reference::SmallestNormal(type), Info(type).fraction_bits));
+  const bool is_small = HasFiniteParts(actual) && std::abs(exact) < floor;
   const double units =
-      is_small ? static_cast<double>(std::abs(actual - exact) / reference::Ulp(type, 1)) : ulp;
+      is_small ? static_cast<double>(std::abs(actual - exact) / reference::Ulp(type, floor)) : ulp;
   const double lost = std::log2(std::max(units, 1.0)) / (Info(type).fraction_bits + 1);
   if (lost <= kMostLostByRounding) return {MissKind::kUlp, lost, ulp};
   if (HasFiniteParts(actual) && HasFiniteParts(reference::Round(type, exact)))

@@ -27,16 +27,18 @@ double UlpError(ElementType type, reference::Scalar actual, reference::Scalar ex
 
 // How wrong one element is.
 struct Gravity {
-  static Gravity Of(ElementType type, reference::Scalar actual, reference::Scalar exact);
+  // A smaller value than `floor` counts as that large, as one that terms of that size cancel to.
+  static Gravity Of(ElementType type, reference::Scalar actual, reference::Scalar exact,
+                    reference::Wide floor = 1);
 
   bool IsWorseThan(const Gravity& other) const;
   // Whether a shrunk program that has this miss still shows the original's.
   bool CanStandFor(const Gravity& original) const;
 
   MissKind kind = MissKind::kZeroSign;
-  // The share of its significant bits that are wrong, counted from the exact value's size or from
-  // 1, whichever is more. A profile's ceilings limit it. It is infinite for an integer or a NaN,
-  // and zero for a result that the "should" which it misses is known to lead to.
+  // The share of its significant bits that are wrong, which a profile's ceilings limit. It is
+  // infinite for an integer or a NaN, and zero for a result that the "should" which it misses is
+  // known to lead to.
   double lost = 0;
   double ulp = 0;
 };

@@ -50,6 +50,11 @@ TEST(Misses, LostBitsAreCountedFromTheValueOrFromOne) {
   EXPECT_EQ(Gravity::Of(ElementType::kI32, 2, 1).lost, HUGE_VAL);
 }
 
+TEST(Misses, OnlyAFunctionWhoseTermsCancelIsExcusedForBeingSmall) {
+  EXPECT_GT(MissOf(ir::OpKind::kCbrt, {1e-12F}, {0}).lost, 0.5);
+  EXPECT_LT(MissOf(ir::OpKind::kLgamma, {1.000001F}, {0}).lost, 0.5);
+}
+
 // log(1e-39) is -89.8, and that of the least normal number is -87.3.
 TEST(Misses, ASubnormalOperandMayStandForAnyThatSmall) {
   EXPECT_EQ(MissOf(ir::OpKind::kLog, {1e-39F}, {-88}).lost, 0);

@@ -21,6 +21,12 @@ bool IsSubnormal(ElementType type, Scalar value) {
          std::abs(value.real()) < reference::SmallestNormal(type);
 }
 
+// Near a root, the terms of these functions' formulas cancel and leave their rounding errors.
+bool HasTermsThatCancel(ir::OpKind op, ElementType type) {
+  using enum ir::OpKind;
+  return IsComplex(type) || op == kLgamma || op == kDigamma || op == kPolygamma;
+}
+
 std::string FormatScalar(ElementType type, Scalar value) {
   HostArray scalar({type, {}});
   reference::Write(scalar, 0, value);
@@ -117,7 +123,8 @@ void ElementFunction::AddResultsNearZero(std::vector<Scalar>& operands, size_t f
 
 Gravity ElementFunction::GravityOf(Scalars operands, Scalar actual, const ElementError& error,
                                    Tolerance tolerance) const {
-  Gravity gravity = Gravity::Of(result_, actual, error.exact);
+  const Wide floor = HasTermsThatCancel(op_.kind, operand_) ? 1 : 0;
+  Gravity gravity = Gravity::Of(result_, actual, error.exact, floor);
   const bool is_tie = IsComplex(operand_) &&
                       (op_.kind == ir::OpKind::kMaximum || op_.kind == ir::OpKind::kMinimum) &&
                       operands[0].real() == operands[1].real();
@@ -131,7 +138,7 @@ Gravity ElementFunction::GravityOf(Scalars operands, Scalar actual, const Elemen
   if (results.empty()) return gravity;
   const auto [least, most] = std::ranges::minmax(results);
   const Wide nearest = std::clamp(actual.real(), least, most);
-  gravity.lost = std::min(gravity.lost, Gravity::Of(result_, actual, nearest).lost);
+  gravity.lost = std::min(gravity.lost, Gravity::Of(result_, actual, nearest, floor).lost);
   return gravity;
 }
 

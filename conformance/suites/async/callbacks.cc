@@ -6,6 +6,7 @@
 
 #include "assay/conformance/suites/async/gate.h"
 #include "assay/conformance/suites/async/small_array.h"
+#include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/runtime/handles.h"
 
@@ -167,10 +168,15 @@ ASSAY_CASE("async/callback/calls_the_api", "ASYNC-17") {
 ASSAY_CASE("async/callback/waits_for_other_work", "ASYNC-18") {
   constexpr int64_t kLarge = 1 << 17;
   const Executable large = Compile(AddOne({ElementType::kF32, {kLarge}}));
-  InCallback(context(), Compile(AddOne(kType)), [&](const Buffer& /*output*/) {
+  const Executable add_one = Compile(AddOne(kType));
+  const auto wait = [&](const Buffer& /*output*/) {
     context().Require("ASYNC-17", test::IsEqualTo(large(Put(Ramp<float>(kLarge)))[0].ToHost(),
                                                   Ramp<float>(kLarge, 1)));
-  });
+  };
+  // A deadlock is the usual way to miss this, and no error of the plugin's.
+  const auto error = ErrorFrom([&] { InCallback(context(), add_one, wait); });
+  if (error && error->code() != ErrorCode::kDeadlineExceeded) throw Error(*error);
+  if (error) FAIL() << error->ToString();
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ ASSAY_CASE("async/donation/passed_twice_is_refused", "ASYNC-22") {
   const ScopedWarningFilters filters("ignore:unused_donation");
   const Buffer input = Put(Ramp<float>(kSize));
   if (ErrorOfRun(Compile(AddToDonated()), {input, input})) return;
-  EXPECT_FALSE(IsDeleted(input)) << "the run took the donation of a buffer that it also reads";
+  EXPECT_TRUE(!IsDeleted(input)) << "the run took the donation of a buffer that it also reads";
   findings().note = "it is not refused";
 }
 
