@@ -33,16 +33,12 @@ TEST_F(Selftest, CatchesADefectForEveryRequirement) {
     EXPECT_TRUE(caught.contains(std::string(requirement.id))) << requirement.id;
 }
 
-// ci/full plants each behaviour alone too. Those that a case can see must be seen, or they would
-// prove nothing.
-TEST_F(Selftest, FailsNoSoundBackend) {
-  EXPECT_TRUE(Exits(
-      Shell("assay selftest --filter '*/those_of_xla_gpu' --filter '*/all_together' --out out"),
-      0));
+// ci/full plants each behaviour alone, and all together. Those that a case can see must be seen, or
+// they would prove nothing.
+TEST_F(Selftest, FailsNoBackendLikeXlasForGpus) {
+  EXPECT_TRUE(Exits(Shell("assay selftest --filter '*/those_of_xla_gpu' --out out"), 0));
   EXPECT_TRUE(Says(Case("cpu", "selftest/allowed/those_of_xla_gpu").fields.at("note"),
                    {"ABI-27,", "ABI-32,", "ASYNC-1,", "ASYNC-12,", "WARN-11"}));
-  EXPECT_TRUE(Says(Case("cpu", "selftest/allowed/all_together").fields.at("note"),
-                   {"ABI-19,", "ABI-24,", "ASYNC-19,", "NUM-31,", "NUM-9,"}));
 }
 
 // This plugin has no such option, so the defect changes nothing that the suite could see.
