@@ -23,7 +23,7 @@ bool Is(const WorkerMessage& message) {
 std::string WithoutFrames(const std::string& output) {
   std::vector<std::string> lines = Split(output, '\n');
   std::erase_if(lines, [](const std::string& line) {
-    return line.starts_with("    @ ") || line.ends_with("stack trace: ***");
+    return line.starts_with("@ ") || line.ends_with("stack trace: ***");
   });
   return Join(lines, "\n");
 }

@@ -107,6 +107,27 @@ TEST_F(Verdicts, ACrashOrAHangNamesItsCallAndThePluginsFrames) {
   EXPECT_TRUE(Says(Case(kFaultsConfig, kTanh).message, {"status 0", ", in PJRT_Client_Compile"}));
 }
 
+TEST_F(Verdicts, AFatalLineIsNotPushedOutByThePluginsOwnBacktrace) {
+  const Outcome outcome = Shell(R"(cat >order.mlir <<'END'
+func.func @inputs() -> tensor<i1> {
+  %0 = stablehlo.constant dense<true> : tensor<i1>
+  return %0 : tensor<i1>
+}
+func.func @main() {
+  %true = call @inputs() : () -> tensor<i1>
+  %x = stablehlo.constant dense<(1.0, 2.0)> : tensor<complex<f32>>
+  %y = stablehlo.constant dense<(2.0, 1.0)> : tensor<complex<f32>>
+  %less = stablehlo.compare LT, %x, %y : (tensor<complex<f32>>, tensor<complex<f32>>) -> tensor<i1>
+  check.expect_eq %less, %true : tensor<i1>
+  return
+}
+END
+assay check order.mlir --config xla_cpu --out out)");
+  EXPECT_TRUE(Exits(outcome, 1));
+  EXPECT_TRUE(
+      Says(Case("xla_cpu", "order.mlir").message, {"unhandled direction", "xla_cpu_pjrt.so+0x"}));
+}
+
 TEST_F(Verdicts, AnEscapedExceptionNamesItsCallAndJaxDoesNotMeetIt) {
   EXPECT_TRUE(Exits(Certify("second_ready_event_throws", "--filter abi/jax"), 0));
   EXPECT_TRUE(
