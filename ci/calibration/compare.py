@@ -26,7 +26,8 @@ def main(known: Path, reports: list[Path]) -> int:
     complaints = [f"{entry['names']} has no evidence" for entry in entries if not entry["evidence"]]
     for report in reports:
         plugin = report.name
-        listed = {name for entry in entries if plugin in entry["plugins"] for name in entry["names"]}
+        own = [entry for entry in entries if plugin in entry["plugins"]]
+        listed = {name for entry in own for name in entry["names"]}
         found = failures_in(report)
         for name in sorted(found.keys() - listed):
             complaints.append(f"{plugin}: {name} is not listed; {found[name]}")
