@@ -25,7 +25,7 @@ class ByExecutable {
  public:
   void Set(PJRT_LoadedExecutable* executable, Fact fact) {
     const std::lock_guard lock(mutex_);
-    facts_[executable] = fact;
+    facts_.insert_or_assign(executable, fact);
   }
   Fact Get(PJRT_LoadedExecutable* executable) {
     const std::lock_guard lock(mutex_);

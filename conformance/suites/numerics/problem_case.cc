@@ -38,8 +38,8 @@ class ProblemTest final : public NumericsTest {
     for (const Problem& problem : problems) {
       if (!Try(problem)) break;
     }
-    if (culprit_)
-      AddRepro(*culprit_->problem, culprit_->run, misses_[0].value().gravity(), culprit_->error);
+    if (const std::optional<programs::Miss>& miss = misses_[0]; miss && culprit_)
+      AddRepro(*culprit_->problem, culprit_->run, miss->gravity(), culprit_->error);
   }
 
   // Returns false after an error.
