@@ -70,7 +70,7 @@ void Gate::Around(CaseContext& context, const Array<float>& contents, Calls call
     gate.delayed_ = {start(count * factor)};
     const bool never_closed = gate.buffer().Ready().IsReady();
     if (never_closed && !may_block && factor > 1)
-      GTEST_SKIP() << "no input can be kept pending: Execute returns only once its work has ended";
+      return context.Miss("ASYNC-11", "Execute returned only once its long work had ended");
     body(gate);
     test::Await(gate.buffer().Ready());
     too_soon = gate.too_soon_;
