@@ -119,7 +119,9 @@ ConfigReport DecodeConfig(const Json& json) {
       .finished = Named(json, "verdict", Verdict::kIncomplete) != Verdict::kIncomplete,
       .identity = DecodeFacts(json, "identity"),
       .loosened = TextsOf(json, "loosened"),
-      .libraries = DecodeFacts(json, "libraries")};
+      .libraries = DecodeFacts(json, "libraries"),
+      .compiler_only = json.value("compiler_only", false),
+      .left_out = json.value("left_out", int64_t{0})};
   if (config.name.empty() || config.name == ".." || config.name.find('/') != std::string::npos)
     Invalid("'{}' cannot name a config", config.name);
   if (config.finished || json.contains("state")) config.startup = DecodeStartup(json);
@@ -212,6 +214,8 @@ Json Encode(const Report& report) {
                   {"emulated", config.emulated}, {"required", config.required},
                   {"backend", config.backend},   {"backend_required", config.backend_required},
                   {"profile", config.profile}};
+    if (config.compiler_only)
+      entry.update({{"compiler_only", true}, {"left_out", config.left_out}});
     SetIfAny(entry, "strictest_profile", report.StrictestProfile(config));
     if (config.startup) entry.update(Encode(*config.startup));
     if (!config.identity.empty()) entry["identity"] = config.identity;

@@ -115,6 +115,10 @@ struct ConfigReport {
   std::map<std::string, Facts> setup;  // Its options, environment and so on, by their kind.
   std::vector<std::string> loosened;   // How its profile asks less than `standard` does.
   Facts libraries;                     // The SHA-256 of each that its workers had loaded, by path.
+  // It is a compiler behind Assay's bridge, so the run says nothing of a runtime. This many of the
+  // planned cases would have tested only the bridge, and are not among `cases`.
+  bool compiler_only = false;
+  int64_t left_out = 0;
 
   // By the config, or by what its device calls itself.
   bool IsEmulated() const;
