@@ -1,0 +1,39 @@
+"""Runs programs on jaxlib's CPU client: XLA as JAX's users have it.
+
+Install: pip install -r jaxlib.txt
+"""
+
+from collections.abc import Callable
+from importlib import metadata
+from typing import Any
+
+import jax
+import numpy as np
+from jax.extend import backend
+
+VERSION = f"jaxlib {metadata.version('jaxlib')}"
+
+jax.config.update("jax_platforms", "cpu")
+jax.config.update("jax_enable_x64", True)
+
+
+def compile(program: Any) -> Callable[..., list[Any]]:
+    device = jax.devices()[0]
+    options = backend.get_compile_options(num_replicas=1, num_partitions=1)
+    executable = call(device.client.compile_and_load, program.text, [device], options)
+
+    def run(*arrays: Any) -> list[Any]:
+        # Copies, since the client would go on pointing into arrays that are only lent.
+        inputs = [jax.device_put(array.copy(), device) for array in arrays]
+        return [np.asarray(output) for output in executable.execute(inputs)]
+
+    return lambda *arrays: call(run, *arrays)
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except jax.errors.JaxRuntimeError as error:
+        if str(error).startswith("UNIMPLEMENTED"):
+            raise NotImplementedError(str(error)) from None
+        raise
