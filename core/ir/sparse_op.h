@@ -1,9 +1,9 @@
 // Sparse matrix ops, which are composites named "assay.sparse.*". docs/tracing.md defines them.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 
-#include "assay/core/ir/module.h"
+#include "assay/core/base/array_type.h"
 
 namespace assay::ir {
 
@@ -15,15 +15,6 @@ struct SparseOp {
     kDenseProduct,    // The same, with the second and the result dense.
     kSampledProduct,  // rows x columns, and two dense ones: rows x depth and columns x depth.
   };
-
-  // Nothing unless the op is one of these composites, with just the types that it should have.
-  static std::optional<SparseOp> Of(const Op& op, const Function& function);
-
-  // All of a composite's but its decomposition.
-  Attributes ToAttributes() const;
-  // A sparse matrix is three of them: values, indices and offsets.
-  Types OperandTypes() const;
-  Types ResultTypes() const;
 
   Kind kind;
   ElementType type;

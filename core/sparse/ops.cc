@@ -3,6 +3,7 @@
 #include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/passes/linker.h"
+#include "assay/core/ir/sparse_composite.h"
 #include "assay/core/sparse/decompositions.h"
 #include "assay/core/trace/ops.h"
 #include "assay/core/trace/recording.h"
@@ -24,16 +25,16 @@ std::vector<Tensor> Emit(const SparseOp& op, const std::vector<Tensor>& operands
   {
     const internal::Scope scope(inner);
     std::vector<Tensor> parameters;
-    for (const ir::Type& type : op.OperandTypes())
+    for (const ir::Type& type : OperandTypesOf(op))
       parameters.push_back(internal::Wrap(inner.Parameter(type)));
     decomposition =
         ir::ForLinking(inner.Finish(internal::Unwrap(internal::Decompose(op, parameters))));
   }
   ir::Builder& builder = internal::CurrentBuilder();
-  ir::Attributes attributes = op.ToAttributes();
+  ir::Attributes attributes = AttributesOf(op);
   attributes.Set("decomposition", ir::Attribute::Symbol(builder.Link(decomposition).name));
   return internal::Wrap(builder.Emit(ir::OpKind::kComposite, internal::Unwrap(operands),
-                                     std::move(attributes), op.ResultTypes()));
+                                     std::move(attributes), ResultTypesOf(op)));
 }
 
 std::string Describe(const SparseTensor& x) {

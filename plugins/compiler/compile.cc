@@ -4,6 +4,7 @@
 #include "assay/core/ir/passes/inliner.h"
 #include "assay/core/ir/passes/trip_count.h"
 #include "assay/core/ir/rules/verifier.h"
+#include "assay/core/ir/sparse_composite.h"
 #include "assay/plugins/compiler/liveness.h"
 #include "assay/plugins/compiler/lower/kernels.h"
 #include "assay/plugins/compiler/passes/simplify.h"
@@ -105,7 +106,7 @@ void RefuseF64(const ir::Module& module, const ir::Function& function) {
 Plan Compile(const ir::Module& module, const Target& target) {
   ir::Function inlined =
       ir::Inline(module, module.Entry(), [&](const Op& call, const ir::Function& caller) {
-        const std::optional<ir::SparseOp> sparse = ir::SparseOp::Of(call, caller);
+        const std::optional<ir::SparseOp> sparse = ir::SparseOpOf(call, caller);
         return !sparse || !target.Offers(*sparse);
       });
   ir::RemoveDeadOps(inlined);

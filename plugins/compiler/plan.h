@@ -11,8 +11,8 @@
 
 #include "assay/core/base/array.h"
 #include "assay/core/ir/passes/cost.h"
-#include "assay/core/ir/sparse_op.h"
 #include "assay/plugins/compiler/kernel.h"
+#include "assay/plugins/compiler/library_call.h"
 #include "assay/plugins/compiler/target.h"
 
 namespace assay::compiler {
@@ -20,46 +20,9 @@ namespace assay::compiler {
 using Slot = int32_t;
 using Slots = std::vector<Slot>;
 
-// result[b] = lhs[b] x rhs[b], in row-major order. A transposed operand is stored with its two
-// dimensions swapped.
-struct MatrixProduct {
-  ElementType type;
-  int64_t batch;
-  int64_t rows;
-  int64_t depth;
-  int64_t columns;
-  bool lhs_transposed;
-  bool rhs_transposed;
-  bool may_be_coarse;  // The program asks for no more than the DEFAULT precision.
-};
-
-// The forward transform of each row of a complex matrix.
-struct RowTransform {
-  ElementType type;
-  int64_t rows;
-  int64_t length;
-
-  auto operator<=>(const RowTransform&) const = default;
-};
-
 inline RowTransform DescribeTransform(const ArrayType& matrix) {
   return {matrix.element, matrix.dims[0], matrix.dims[1]};
 }
-
-// The `count` largest of each row of a matrix, by totalOrder and with ties in order, and then their
-// i32 columns.
-struct RowSelection {
-  ElementType type;
-  int64_t rows;
-  int64_t length;
-  int64_t count;
-};
-
-// Work that a backend may do with a library instead of a kernel. Its buffers are the operands and
-// then the results.
-struct LibraryCall : std::variant<MatrixProduct, RowTransform, RowSelection, ir::SparseOp> {
-  using variant::variant;
-};
 
 struct Step;
 using Steps = std::vector<Step>;

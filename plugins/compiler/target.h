@@ -9,7 +9,7 @@
 
 namespace assay::compiler {
 
-// Work for a library instead of a kernel. Only Assay's own backends take it; see plan.h.
+// Work for a library instead of a kernel. See library_call.h.
 struct LibraryCall;
 
 // What the compiler needs to know about a device.

@@ -4,7 +4,8 @@
 
 #include <span>
 
-#include "assay/plugins/compiler/plan.h"
+#include "assay/plugins/compiler/library_call.h"
+#include "assay/plugins/compiler/target.h"
 #include "assay/plugins/cpu/thread_pool.h"
 
 namespace assay::cpu {

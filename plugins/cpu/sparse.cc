@@ -2,7 +2,9 @@
 // and to the length of a row and a column, never to the area.
 #include <array>
 #include <memory>
+#include <utility>
 
+#include "assay/core/base/array.h"
 #include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/sparse_rows.h"
 

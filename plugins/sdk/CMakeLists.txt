@@ -1,18 +1,22 @@
-add_library(assay_sdk STATIC
-  backend.cc warn.cc
+# PJRT and the ordering of work, over any compiler.
+add_library(assay_sdk_runtime STATIC
+  backend.cc program.cc warn.cc
   ordering/event.cc ordering/exit_guard.cc ordering/stream.cc ordering/work_queue.cc
   pjrt/api.cc pjrt/buffers.cc pjrt/client.cc pjrt/events.cc pjrt/executables.cc pjrt/execute.cc
-  pjrt/serialization.cc pjrt/transfer_manager.cc
-  programs/donation.cc programs/program.cc programs/spread_program.cc)
-target_link_libraries(assay_sdk PUBLIC assay_compiler)
+  pjrt/serialization.cc pjrt/transfer_manager.cc)
+target_link_libraries(assay_sdk_runtime PUBLIC assay_ir)
+
+add_library(assay_sdk STATIC
+  kernels/donation.cc kernels/kernel_compiler.cc kernels/plan_program.cc kernels/spread_plans.cc)
+target_link_libraries(assay_sdk PUBLIC assay_sdk_runtime assay_compiler)
 
 target_compile_features(assay_sdk PUBLIC cxx_std_20)
 add_library(assay::sdk ALIAS assay_sdk)
 include(AssayPlugin.cmake)
 
 # What is installed: the same code and all beneath it, in one archive.
-add_library(assay_sdk_archive STATIC $<TARGET_OBJECTS:assay_sdk> $<TARGET_OBJECTS:assay_compiler>
-  $<TARGET_OBJECTS:assay_ir> $<TARGET_OBJECTS:assay_base>)
+add_library(assay_sdk_archive STATIC $<TARGET_OBJECTS:assay_sdk> $<TARGET_OBJECTS:assay_sdk_runtime>
+  $<TARGET_OBJECTS:assay_compiler> $<TARGET_OBJECTS:assay_ir> $<TARGET_OBJECTS:assay_base>)
 target_compile_features(assay_sdk_archive PUBLIC cxx_std_20)
 target_link_libraries(assay_sdk_archive PUBLIC Threads::Threads PRIVATE fmt::fmt)
 set_target_properties(assay_sdk_archive PROPERTIES

@@ -49,6 +49,13 @@ std::string CreateOptions::Text(const std::string& name, const std::string& fall
   return *value;
 }
 
+Options CreateOptions::Rest() {
+  Options rest = options_;
+  for (const std::string& name : known_) rest.erase(name);
+  for (const auto& [name, value] : rest) known_.push_back(name);
+  return rest;
+}
+
 void CreateOptions::RejectUnknown() const {
   for (const auto& [name, value] : options_) {
     if (std::ranges::find(known_, name) == known_.end())

@@ -1,5 +1,6 @@
 // What a backend supplies. The SDK does the rest of PJRT: it compiles StableHLO to kernels, orders
 // work, carries errors and runs callbacks. Any method may throw assay::Error, or call WarnHost.
+// A backend that has its own StableHLO compiler needs program.h too.
 #pragma once
 
 #include <cstddef>
@@ -68,7 +69,7 @@ class Device {
   virtual void Launch(const Kernels& kernels, int index, std::span<Memory* const> buffers,
                       int64_t parameter) = 0;
   virtual void Copy(const Memory& from, Memory& to, size_t bytes) = 0;
-  // Called only for what target() offers.
+  // Called only for what target() offers. See compiler/library_call.h.
   virtual void Call(const compiler::LibraryCall& call, std::span<Memory* const> buffers);
   // Waits until the queue is empty, and throws the first error of its work.
   virtual void Finish() = 0;
@@ -84,6 +85,8 @@ class CreateOptions {
   int64_t Integer(const std::string& name, int64_t fallback, int64_t least, int64_t most);
   bool Bool(const std::string& name, bool fallback);
   std::string Text(const std::string& name, const std::string& fallback);
+  // Those that no getter has asked for so far, as they came.
+  Options Rest();
 
   void RejectUnknown() const;
 
@@ -91,6 +94,10 @@ class CreateOptions {
   Options options_;
   std::vector<std::string> known_;
 };
+
+class Compiler;
+// Assay's own, which makes kernels. A plugin that does not use it does not link it.
+std::shared_ptr<Compiler> KernelCompiler();
 
 struct Backend {
   std::string platform;  // "cpu"
@@ -100,6 +107,7 @@ struct Backend {
   // inputs are ready and its device is free. That suits only a device that is the host. Negative
   // for none.
   double most_inline_work = -1;
+  std::shared_ptr<Compiler> compiler = KernelCompiler();
 };
 
 // Each plugin defines this. It is called for each client. With no driver or device, it throws

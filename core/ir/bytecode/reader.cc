@@ -6,7 +6,6 @@
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/bytecode/vhlo_ops.h"
 #include "assay/core/ir/chlo/composites.h"
-#include "assay/core/ir/text/function_reader.h"
 #include "assay/core/ir/text/printer.h"
 
 namespace assay::ir {
@@ -26,7 +25,8 @@ void SkipUseOrders(Cursor& in, size_t values) {
 
 class OpReader {
  public:
-  OpReader(std::string_view code, Module& module) : tables_(code), module_(module) {}
+  OpReader(std::string_view code, Module& module, Bodies bodies)
+      : tables_(code), module_(module), bodies_(bodies) {}
 
   void Read() {
     Cursor in = tables_.ops();
@@ -108,6 +108,7 @@ class OpReader {
     };
     if (!is_isolated) return read(in);
     Cursor section = in.ExpectSection(bytecode::Section::kOps);
+    if (bodies_ == Bodies::kSkip && place == Place::kFunction) return {Region()};
     Scope outer = std::exchange(scope_, {});
     std::vector<Region> regions = read(section);
     section.ExpectEnd("an op");
@@ -207,12 +208,14 @@ class OpReader {
     function.body = std::move(op.regions[0]);
     function.location = op.location;
     function.attributes = std::move(op.attributes);
+    if (bodies_ == Bodies::kSkip && function.types.empty()) DeclareStatedValues(function);
     ApplyFunctionAttributes(function);
     module_.functions.push_back(std::move(function));
   }
 
   TableReader tables_;
   Module& module_;
+  Bodies bodies_;
   Function function_;
   Scope scope_;
   Location location_;
@@ -221,11 +224,11 @@ class OpReader {
 
 }  // namespace
 
-Module ReadBytecode(std::string_view code, const std::string& source) {
+Module ReadBytecode(std::string_view code, const std::string& source, Bodies bodies) {
   Module module{.source = source};
   std::optional<OpReader> reader;
   try {
-    reader.emplace(code, module).Read();
+    reader.emplace(code, module, bodies).Read();
     UnwrapChlo(module);
   } catch (const Error& error) {
     Fail(error.code(), "{}{}", module.Prefix(reader ? reader->location() : Location()),

@@ -6,7 +6,7 @@
 
 #include "assay/core/ir/op_attributes.h"
 #include "assay/core/ir/passes/trip_count.h"
-#include "assay/core/ir/sparse_op.h"
+#include "assay/core/ir/sparse_composite.h"
 
 namespace assay::ir {
 namespace {
@@ -182,7 +182,7 @@ class Estimator {
 
   // For a backend that runs it natively, and for entries that are spread evenly.
   Cost OfSparse(const Op& op) const {
-    const std::optional<SparseOp> sparse = SparseOp::Of(op, function_);
+    const std::optional<SparseOp> sparse = SparseOpOf(op, function_);
     if (!sparse) return {.unknowns = 1};
     const auto entries = static_cast<double>(sparse->capacities[0]);
     const auto depth = static_cast<double>(sparse->depth);

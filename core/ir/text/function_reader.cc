@@ -14,7 +14,21 @@ std::vector<Attributes> TakeDictionaries(Attributes& attributes, std::string_vie
   return dictionaries;
 }
 
+void DeclareValues(const Signature& signature, Function& function) {
+  for (const Type& type : signature.operands)
+    function.body.parameters.push_back(function.NewValue(type));
+  for (const Type& type : signature.results)
+    function.body.results.push_back(function.NewValue(type));
+}
+
 }  // namespace
+
+void DeclareStatedValues(Function& function) {
+  const Attribute* const stated = function.attributes.Find("function_type");
+  if (stated == nullptr) Invalid("this function has no function_type");
+  Scanner scanner(stated->text, "", 1);
+  DeclareValues(AttributeReader(scanner).ReadSignature(), function);
+}
 
 bool IsReturn(std::string_view op_name) {
   return op_name == "return" || op_name == "func.return" || op_name == "stablehlo.return" ||
@@ -63,6 +77,13 @@ Function FunctionReader::ReadPretty(Location where) {
     }
   }
   if (in_.AcceptWord("attributes")) attributes_.ReadOptionalDictionary(function_.attributes);
+  if (bodies_ == Bodies::kSkip) {
+    if (in_.Peek() == '{') in_.Bracketed();  // A declaration has none.
+    Signature signature{.results = std::move(results)};
+    for (const Parameter& parameter : parameters) signature.operands.push_back(parameter.type);
+    DeclareValues(signature, function_);
+    return std::move(function_);
+  }
   function_.body = ReadRegion(std::move(parameters));
   CheckResults(results);
   return std::move(function_);
@@ -75,13 +96,18 @@ Function FunctionReader::ReadGeneric(Location where) {
   in_.Expect(")");
   ReadProperties(attributes);
   in_.Expect("(");
-  function_.body = ReadRegion({});
+  if (bodies_ == Bodies::kSkip) {
+    in_.Bracketed();
+  } else {
+    function_.body = ReadRegion({});
+  }
   in_.Expect(")");
   attributes_.ReadOptionalDictionary(attributes);
   in_.Expect(":");
   attributes_.ReadSignature();
 
   try {
+    if (bodies_ == Bodies::kSkip) DeclareStatedValues(function_);
     ApplyFunctionAttributes(function_);
   } catch (const Error& error) {
     in_.Reject(where, error.what());

@@ -10,14 +10,20 @@
 
 namespace assay::ir {
 
+enum class Bodies : uint8_t { kRead, kSkip };
+
+// For a function that was read as a generic op, and whose body was skipped: gives it the parameters
+// and results that its attributes state.
+void DeclareStatedValues(Function& function);
+
 // For a function that was read as a generic op, and has its body: takes its name, its visibility
 // and the attributes of its values out of its own attributes, and checks its stated type.
 void ApplyFunctionAttributes(Function& function);
 
 class FunctionReader {
  public:
-  FunctionReader(Scanner& scanner, AttributeReader& attributes)
-      : in_(scanner), attributes_(attributes) {}
+  FunctionReader(Scanner& scanner, AttributeReader& attributes, Bodies bodies)
+      : in_(scanner), attributes_(attributes), bodies_(bodies) {}
 
   // Each starts just after the op's name, and may be called once.
   Function ReadPretty(Location where);
@@ -63,6 +69,7 @@ class FunctionReader {
 
   Scanner& in_;
   AttributeReader& attributes_;
+  Bodies bodies_;
   Function function_;
   std::unordered_map<std::string_view, Group> names_;
   std::vector<std::string_view> defined_;  // In order, so that a region can drop its own.

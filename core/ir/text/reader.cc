@@ -10,8 +10,8 @@ namespace {
 
 class ModuleReader {
  public:
-  ModuleReader(std::string_view text, const std::string& source, int first_line)
-      : in_(text, source, first_line), module_{.source = source} {}
+  ModuleReader(std::string_view text, const std::string& source, int first_line, Bodies bodies)
+      : in_(text, source, first_line), module_{.source = source}, bodies_(bodies) {}
 
   Module Read() && {
     while (!in_.AtEnd()) {
@@ -25,9 +25,9 @@ class ModuleReader {
     const Location where = in_.Here();
     const size_t start = in_.Offset();
     if (in_.AcceptWord("func.func")) {
-      module_.functions.push_back(FunctionReader(in_, attributes_).ReadPretty(where));
+      module_.functions.push_back(FunctionReader(in_, attributes_, bodies_).ReadPretty(where));
     } else if (in_.Accept("\"func.func\"")) {
-      module_.functions.push_back(FunctionReader(in_, attributes_).ReadGeneric(where));
+      module_.functions.push_back(FunctionReader(in_, attributes_, bodies_).ReadGeneric(where));
     } else if (in_.AcceptWord("module") || in_.AcceptWord("builtin.module")) {
       if (in_.Peek() == '@') module_.name = in_.Symbol();
       if (in_.AcceptWord("attributes")) attributes_.ReadOptionalDictionary(module_.attributes);
@@ -75,15 +75,22 @@ class ModuleReader {
   Scanner in_;
   AttributeReader attributes_{in_};
   Module module_;
+  Bodies bodies_;
 };
+
+Module ReadEither(std::string_view text, const std::string& source, int first_line, Bodies bodies) {
+  return IsBytecode(text) ? ReadBytecode(text, source, bodies)
+                          : ModuleReader(text, source, first_line, bodies).Read();
+}
 
 }  // namespace
 
 Module Read(std::string_view text, const std::string& source, int first_line) {
-  Module module =
-      IsBytecode(text) ? ReadBytecode(text, source) : ModuleReader(text, source, first_line).Read();
+  Module module = ReadEither(text, source, first_line, Bodies::kRead);
   Verify(module);
   return module;
 }
+
+Module ReadHeadings(std::string_view text) { return ReadEither(text, "", 1, Bodies::kSkip); }
 
 }  // namespace assay::ir

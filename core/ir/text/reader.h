@@ -13,4 +13,8 @@ namespace assay::ir {
 // unsupported.
 Module Read(std::string_view text, const std::string& source = "", int first_line = 1);
 
+// Passes over the functions' bodies, whatever is in them. Each function has its parameters and
+// results but no ops, so the module is not a valid one.
+Module ReadHeadings(std::string_view text);
+
 }  // namespace assay::ir

@@ -1,6 +1,7 @@
 #include "assay/plugins/compiler/lower/kernels.h"
 
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/sparse_composite.h"
 
 namespace assay::compiler {
 
@@ -111,7 +112,7 @@ void KernelWriter::WriteOp(const Op& op, Steps& steps, bool in_loop) {
     case OpKind::kWhile:
       return WriteSmallLoop(op);
     default:
-      if (const auto sparse = ir::SparseOp::Of(op, function_)) return WriteCall(op, *sparse);
+      if (const auto sparse = ir::SparseOpOf(op, function_)) return WriteCall(op, *sparse);
       Unimplemented("the op {} is not supported", op.name());
   }
 }

@@ -1,7 +1,11 @@
 #include "assay/plugins/sdk/ordering/stream.h"
 
+#include <algorithm>
+
 #include "assay/core/base/elements.h"
+#include "assay/core/base/fail.h"
 #include "assay/core/ir/op_attributes.h"
+#include "assay/core/ir/passes/cost.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
 #include "assay/plugins/sdk/ordering/wait.h"
 
@@ -16,6 +20,10 @@ Outcome AttemptGuarded(const std::function<void()>& work) {
     const ExitGuard guard;
     work();
   });
+}
+
+double WorkOf(const Cost& cost) {
+  return ir::Cost{cost.flops, cost.transcendentals, cost.bytes, cost.unknowns}.Work();
 }
 
 HostArray ReadAll(const Contents& source) {
@@ -118,6 +126,11 @@ struct Stream::Job {
       for (const ContentsPtr& argument : std::exchange(arguments, {}))
         memories.push_back(argument->memory);
       memories = program->Run(std::move(memories));
+      if (memories.size() != execution.outputs.size() ||
+          std::ranges::count(memories, nullptr) > 0) {
+        Fail(ErrorCode::kInternal, "Program::Run must give memory for each of the {} results",
+             execution.outputs.size());
+      }
       for (size_t i = 0; i < memories.size(); ++i)
         execution.outputs[i]->memory = std::move(memories[i]);
     });
@@ -147,7 +160,7 @@ Stream::Execution Stream::Execute(std::shared_ptr<const Program> program,
                                   std::vector<ContentsPtr> arguments) {
   ExitGuard::WatchThisThread();
   Execution execution{.done = std::make_shared<Event>()};
-  for (const ArrayType& type : program->plan().result_types) {
+  for (const ArrayType& type : program->signature().results) {
     execution.outputs.push_back(
         std::make_shared<Contents>(Contents{type, execution.done, device_}));
   }
@@ -155,7 +168,7 @@ Stream::Execution Stream::Execute(std::shared_ptr<const Program> program,
   for (const ContentsPtr& argument : arguments) {
     if (!argument->ready->Succeeded()) inputs.push_back(argument->ready);
   }
-  const bool may_run_here = inputs.empty() && program->plan().cost.Work() <= most_inline_work_;
+  const bool may_run_here = inputs.empty() && WorkOf(program->cost()) <= most_inline_work_;
   const auto job = std::make_shared<Job>(
       Job{shared_from_this(), std::move(program), std::move(arguments), execution});
 

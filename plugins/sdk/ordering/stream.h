@@ -8,7 +8,7 @@
 
 #include "assay/plugins/sdk/ordering/event.h"
 #include "assay/plugins/sdk/ordering/work_queue.h"
-#include "assay/plugins/sdk/programs/program.h"
+#include "assay/plugins/sdk/program.h"
 
 namespace assay::sdk {
 

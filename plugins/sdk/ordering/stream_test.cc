@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "assay/core/ir/text/reader.h"
+#include "assay/core/base/array.h"
 
 namespace assay::sdk {
 namespace {
@@ -56,7 +56,7 @@ class Ordering : public testing::Test {
     auto device = std::make_unique<HollowDevice>();
     device_ = device.get();
     stream_ = std::make_shared<Stream>(std::move(device), kMostInFlight, most_inline_work);
-    program_ = std::make_shared<Program>(stream_->device(), ir::Read(R"(
+    program_ = KernelCompiler()->Compile(stream_->device(), Source(R"(
       func.func @main(%x: tensor<100000xi32>) -> tensor<100000xi32> {
         %0 = stablehlo.negate %x : tensor<100000xi32>
         return %0 : tensor<100000xi32>

@@ -7,25 +7,19 @@
 namespace assay::sdk {
 namespace {
 
-ScatterOutOfRange ScatterOption(CreateOptions& options) {
-  const std::string value = options.Text("scatter_out_of_range", "element");
-  if (value == "element") return ScatterOutOfRange::kElement;
-  if (value == "window") return ScatterOutOfRange::kWindow;
-  Invalid(R"(the option scatter_out_of_range must be "element" or "window", not "{}")",
-          Printable(value));
-}
-
 PJRT_Client* CreateClient(const PJRT_Client_Create_Args& args) {
   ExitGuard::WatchThisThread();
   CreateOptions options(FromPjrt({args.create_options, args.num_options}));
   const int64_t most_in_flight = options.Integer("max_inflight_computations", 32, 1, INT32_MAX);
-  const ScatterOutOfRange scatter = ScatterOption(options);
   Backend backend = CreateBackend(options);
   // JAX chooses its lowering rules by this name, and whether to donate.
   backend.platform = options.Text("platform_name", backend.platform);
+  auto* const own = dynamic_cast<SpreadingCompiler*>(&Need(backend.compiler.get()));
+  const std::string suffix = own == nullptr ? "" : own->Configure(options);
   options.RejectUnknown();
 
-  auto client = std::make_unique<PJRT_Client>(backend.platform, backend.version, scatter);
+  auto client =
+      std::make_unique<PJRT_Client>(backend.platform, backend.version, backend.compiler, suffix);
   for (std::unique_ptr<Device>& backend_device : backend.devices) {
     const int id = static_cast<int>(client->devices.size());
     PJRT_Device& device = *client->owned_devices.emplace_back(std::make_unique<PJRT_Device>());

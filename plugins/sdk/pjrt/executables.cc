@@ -5,8 +5,6 @@
 #include "assay/core/base/compile_options.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/base/text.h"
-#include "assay/core/ir/text/printer.h"
-#include "assay/core/ir/text/reader.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
 #include "assay/plugins/sdk/pjrt/slots.h"
 #include "assay/plugins/sdk/warn.h"
@@ -19,7 +17,7 @@ namespace assay::sdk {
 namespace {
 
 // The first three names are XLA's. Its values are f32, which would round a count.
-Options CostProperties(const ir::Cost& cost) {
+Options CostProperties(const Cost& cost) {
   const auto count = [](double figure) {
     return figure < 0x1p63 ? std::llround(figure) : INT64_MAX;
   };
@@ -29,16 +27,13 @@ Options CostProperties(const ir::Cost& cost) {
           {"unknown loops", cost.unknowns}};
 }
 
-std::shared_ptr<ExecutableInfo> Describe(const Program& program,
-                                         const std::vector<ArrayType>& parameters,
-                                         const std::vector<ArrayType>& results,
-                                         const std::vector<bool>& donated) {
-  const compiler::Plan& plan = program.plan();
+std::shared_ptr<ExecutableInfo> Describe(const Program& program, const Signature& signature) {
+  const auto& [name, parameters, results, donated] = signature;
   auto info = std::make_shared<ExecutableInfo>(
-      ExecutableInfo{.name = plan.name,
-                     .saved_kernels = program.SaveKernels(),
+      ExecutableInfo{.name = name,
+                     .saved = program.Save(),
                      .peak_allocation = static_cast<int64_t>(program.PeakAllocation()),
-                     .cost = CostProperties(plan.cost)});
+                     .cost = CostProperties(program.cost())});
   info->cost_values = ToPjrt(info->cost);
   for (size_t i = 0; i < parameters.size(); ++i) {
     const auto size = static_cast<int64_t>(parameters[i].bytes());
@@ -83,27 +78,15 @@ std::vector<PJRT_Device*> ChooseDevices(const PJRT_Client& client, CompileTarget
   return devices;
 }
 
-// JAX passes on the layouts that its user asks for, as XLA writes them: "{1,0}".
-void RequireRowMajor(const std::vector<ir::Attributes>& marks) {
-  for (const ir::Attributes& mark : marks) {
-    const std::string_view layout = mark.Text("mhlo.layout_mode", "default");
-    if (!layout.starts_with('{')) continue;
-    const std::vector<std::string> axes = SplitList(layout.substr(1, layout.size() - 2));
-    for (size_t i = 0; i < axes.size(); ++i) {
-      if (axes[i] != std::to_string(axes.size() - 1 - i))
-        Unimplemented("device buffers are always row-major, and never {}", Printable(layout));
-    }
-  }
-}
-
 PJRT_LoadedExecutable* Compile(const PJRT_Client_Compile_Args& args) {
   const PJRT_Program& source = Need(args.program);
   if (const std::string_view format(source.format, source.format_size); format != "mlir") {
     Fail(format.starts_with("hlo") ? ErrorCode::kUnimplemented : ErrorCode::kInvalidArgument,
          "the program's format is \"{}\", and only \"mlir\" is supported", Printable(format));
   }
-  return CompileExecutable(Need(args.client), {source.code, source.code_size},
-                           {args.compile_options, args.compile_options_size});
+  return CompileExecutable(
+      Need(args.client),
+      Source({source.code, source.code_size}, {args.compile_options, args.compile_options_size}));
 }
 
 void GetDeviceAssignment(PJRT_LoadedExecutable_GetDeviceAssignment_Args& args) {
@@ -118,7 +101,7 @@ void GetDeviceAssignment(PJRT_LoadedExecutable_GetDeviceAssignment_Args& args) {
 // JAX learns from this how the arguments and results are sharded. It asks several times at every
 // compile, and converts each answer to HLO, so a program with nothing to tell gives none.
 void GiveOutline(const ExecutableInfo& info, PJRT_Program& program) {
-  if (info.outline.empty()) Unimplemented("the optimized program is kernels, and not HLO or MLIR");
+  if (info.outline.empty()) Unimplemented("the optimized program is not HLO or MLIR");
   Give("mlir", program.format, program.format_size);
   if (program.code != nullptr) {
     if (program.code_size < info.outline.size())
@@ -133,7 +116,7 @@ void GiveMemoryStats(PJRT_Executable_GetCompiledMemoryStats_Args& args) {
   args = {.struct_size = args.struct_size,
           .extension_start = args.extension_start,
           .executable = args.executable,
-          .generated_code_size_in_bytes = std::ssize(info.saved_kernels),
+          .generated_code_size_in_bytes = std::ssize(info.saved),
           .argument_size_in_bytes = info.argument_size,
           .output_size_in_bytes = info.output_size,
           .alias_size_in_bytes = info.donated_size,
@@ -149,41 +132,31 @@ const ExecutableInfo& InfoOf(const PJRT_Executable* executable) { return *Need(e
 
 }  // namespace
 
-PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_view code,
-                                         std::string_view options, std::string_view saved_kernels) {
-  CompileTarget target = DecodeCompileOptions(options);
+PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, const Source& source) {
+  CompileTarget target = DecodeCompileOptions(source.compile_options());
   std::vector<PJRT_Device*> devices = ChooseDevices(client, target);
   const ExitGuard guard;
-  ir::Module module = ir::Read(code);
-  RequireRowMajor(module.Entry().parameter_attributes);
-  RequireRowMajor(module.Entry().result_attributes);
 
   std::shared_ptr<const Program> program;
   std::shared_ptr<const SpreadProgram> spread;
   std::shared_ptr<ExecutableInfo> info;
   if (devices.size() == 1) {
-    if (compiler::HasShardyOps(module))
-      module = std::move(compiler::Partition(module, target).pieces[0].module);
-    program = std::make_shared<const Program>(devices[0]->stream->device(), module, client.scatter,
-                                              saved_kernels);
-    info = Describe(*program, program->plan().parameter_types, program->plan().result_types,
-                    program->donated());
+    program = client.compiler->Compile(devices[0]->stream->device(), source);
+    info = Describe(Need(program.get()), program->signature());
   } else {
+    auto* const spreading = dynamic_cast<SpreadingCompiler*>(client.compiler.get());
+    if (spreading == nullptr)
+      Unimplemented("this backend compiles for one device, and not for {}", devices.size());
     std::vector<std::shared_ptr<Stream>> streams;
     streams.reserve(devices.size());
     for (const PJRT_Device* device : devices) streams.push_back(device->stream);
-    const compiler::Partitioned partitioned = compiler::Partition(module, target);
-    spread = std::make_shared<const SpreadProgram>(std::move(streams), partitioned, client.scatter,
-                                                   saved_kernels);
-    info = Describe(spread->first(), spread->parameter_types(), spread->result_types(),
-                    spread->donated());
-    if (target.partitions > 1)
-      info->outline = ir::Print(compiler::Outline(partitioned, info->name));
+    spread = spreading->Spread(std::move(streams), target, source);
+    info = Describe(spread->first(), spread->signature());
+    info->outline = spread->outline();
   }
-  info->fingerprint = fmt::format("{:016x}", StableHash(code));
-  if (client.scatter == ScatterOutOfRange::kWindow) info->fingerprint += "-window";
-  info->code = code;
-  info->compile_options = options;
+  info->fingerprint = ShortDigest(source.code()) + client.fingerprint_suffix;
+  info->code = source.code();
+  info->compile_options = source.compile_options();
   info->target = std::move(target);
   return new PJRT_LoadedExecutable{std::move(devices), info, program, spread};
 }
@@ -226,7 +199,7 @@ void BindExecutables(PJRT_Api& api) {
   ASSAY_BIND(PJRT_Executable_OptimizedProgram, program,
              GiveOutline(InfoOf(args.executable), Need(args.program)));
   ASSAY_BIND(PJRT_Executable_SizeOfGeneratedCodeInBytes, size_in_bytes,
-             args.size_in_bytes = std::ssize(InfoOf(args.executable).saved_kernels));
+             args.size_in_bytes = std::ssize(InfoOf(args.executable).saved));
   ASSAY_BIND(PJRT_Executable_GetCompiledMemoryStats, temp_size_in_bytes, GiveMemoryStats(args));
   ASSAY_BIND(PJRT_Executable_NumOutputs, num_outputs,
              args.num_outputs = InfoOf(args.executable).output_types.size());

@@ -92,9 +92,9 @@ void ExecuteOnOne(const Args& args) {
   if (args.num_devices != 1 || (args.execute_device != nullptr && args.execute_device != device)) {
     Invalid("the executable runs on {} alone", device->description.text);
   }
-  if (!program->plan().results.empty()) Need(Need(args.output_lists));
-  std::vector<ContentsPtr> arguments = CheckedArguments(args, 0, program->plan().parameter_types);
-  const std::vector<size_t> donations = Donations(args, program->donated());
+  if (!program->signature().results.empty()) Need(Need(args.output_lists));
+  std::vector<ContentsPtr> arguments = CheckedArguments(args, 0, program->signature().parameters);
+  const std::vector<size_t> donations = Donations(args, program->signature().donated);
   RequireDonatedOnce(args, 0, donations);
   TakeDonations(args, 0, donations);
   GiveResults(args, 0, device->stream->Execute(program, std::move(arguments)));
@@ -108,11 +108,11 @@ void ExecuteOnSeveral(const Args& args) {
     Unimplemented("an executable for {} devices cannot be launched on one of them alone", count);
   if (args.num_devices != count)
     Invalid("the executable runs on {} devices, not {}", count, args.num_devices);
-  const std::vector<size_t> donations = Donations(args, program->donated());
+  const std::vector<size_t> donations = Donations(args, program->signature().donated);
   std::vector<std::vector<ContentsPtr>> arguments;
   for (size_t list = 0; list < count; ++list) {
-    if (!program->result_types().empty()) Need((&Need(args.output_lists))[list]);
-    arguments.push_back(CheckedArguments(args, list, program->parameter_types()));
+    if (!program->signature().results.empty()) Need((&Need(args.output_lists))[list]);
+    arguments.push_back(CheckedArguments(args, list, program->signature().parameters));
     RequireDonatedOnce(args, list, donations);
   }
   for (size_t list = 0; list < count; ++list) TakeDonations(args, list, donations);

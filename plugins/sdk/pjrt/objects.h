@@ -10,8 +10,7 @@
 
 #include "assay/core/base/compile_options.h"
 #include "assay/core/base/fail.h"
-#include "assay/plugins/sdk/ordering/stream.h"
-#include "assay/plugins/sdk/programs/spread_program.h"
+#include "assay/plugins/sdk/ordering/spread_program.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the header chose these names.
 
@@ -47,7 +46,8 @@ struct PJRT_Device {
 struct PJRT_Client {
   std::string platform;
   std::string version;
-  assay::sdk::ScatterOutOfRange scatter;
+  std::shared_ptr<assay::sdk::Compiler> compiler;
+  std::string fingerprint_suffix;
   std::vector<std::unique_ptr<PJRT_Device>> owned_devices;
   std::vector<PJRT_Device*> devices;
   std::vector<PJRT_Memory*> memories;
@@ -89,9 +89,9 @@ struct ExecutableInfo {
   std::string fingerprint;
   std::string code;
   std::string compile_options;
-  std::string saved_kernels;
+  std::string saved;
   CompileTarget target;  // It names its devices.
-  std::string outline;   // For several partitions: see Outline.
+  std::string outline;   // See SpreadProgram.
   // On one device, in bytes.
   int64_t argument_size = 0;
   int64_t output_size = 0;

@@ -1,5 +1,5 @@
 // A serialized executable is its compile options, its program, and whatever the backend saves of
-// its kernels. Loading one lowers the program again, and compiles only what was not saved. The
+// it. Loading one gives all three to the compiler, which need do only what was not saved. The
 // first line is the format, a checksum, and the sizes of the first two parts.
 #include "assay/core/base/text.h"
 #include "assay/plugins/sdk/pjrt/slots.h"
@@ -20,7 +20,7 @@ std::string Heading(std::string_view body, size_t options_size, size_t code_size
 
 void Serialize(PJRT_Executable_Serialize_Args& args) {
   const ExecutableInfo& info = *Need(args.executable).info;
-  const std::string body = info.compile_options + info.code + info.saved_kernels;
+  const std::string body = info.compile_options + info.code + info.saved;
   args.serialized_executable = new PJRT_SerializedExecutable{
       Heading(body, info.compile_options.size(), info.code.size()) + body};
   args.serialized_executable_deleter = [](PJRT_SerializedExecutable* serialized) {
@@ -44,9 +44,10 @@ PJRT_LoadedExecutable* Load(const PJRT_Executable_DeserializeAndLoad_Args& args)
     Fail(ErrorCode::kDataLoss, "the serialized executable is damaged, or cut short");
   const std::string_view overridden(args.overridden_serialized_compile_options,
                                     args.overridden_serialized_compile_options_size);
-  return CompileExecutable(Need(args.client), body.substr(options_size, code_size),
-                           overridden.empty() ? body.substr(0, options_size) : overridden,
-                           body.substr(options_size + code_size));
+  return CompileExecutable(Need(args.client),
+                           Source(body.substr(options_size, code_size),
+                                  overridden.empty() ? body.substr(0, options_size) : overridden,
+                                  body.substr(options_size + code_size)));
 }
 
 }  // namespace

@@ -70,10 +70,7 @@ ArrayType ArrayTypeOf(PJRT_Buffer_Type element, const int64_t* dims, size_t rank
 // The axes of a layout from major to minor. Null means row-major.
 Dims MajorToMinor(const PJRT_Buffer_MemoryLayout* layout, const ArrayType& type);
 
-// `options` is a serialized CompileOptionsProto.
-PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, std::string_view code,
-                                         std::string_view options,
-                                         std::string_view saved_kernels = {});
+PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, const Source& source);
 
 void BindEvents(PJRT_Api& api);
 void BindClient(PJRT_Api& api);

@@ -1,31 +1,37 @@
-#include "assay/plugins/sdk/programs/spread_program.h"
+#include "assay/plugins/sdk/kernels/spread_plans.h"
+
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::sdk {
 
-SpreadProgram::SpreadProgram(std::vector<std::shared_ptr<Stream>> streams,
-                             const compiler::Partitioned& partitioned, ScatterOutOfRange scatter,
-                             std::string_view saved)
-    : streams_(std::move(streams)), donated_(partitioned.parameters.size()) {
+SpreadPlans::SpreadPlans(std::vector<std::shared_ptr<Stream>> streams, const ir::Module& module,
+                         const CompileTarget& target, ScatterOutOfRange scatter,
+                         std::string_view saved)
+    : streams_(std::move(streams)) {
+  const compiler::Partitioned partitioned = compiler::Partition(module, target);
   std::string kernels(saved);
   for (const compiler::Piece& piece : partitioned.pieces) {
-    programs_.push_back(std::make_shared<const Program>(
-        streams_[piece.routes.device]->device(), piece.module, scatter,
-        piece.is_like_first ? kernels : std::string_view()));
+    programs_.push_back(CompilePlan(streams_[piece.routes.device]->device(), piece.module, scatter,
+                                    piece.is_like_first ? kernels : std::string_view()));
     routes_.push_back(piece.routes);
-    if (kernels.empty()) kernels = first().SaveKernels();
+    if (kernels.empty()) kernels = first().Save();
   }
+  signature_.name = first().signature().name;
   for (const compiler::ShardedType& type : partitioned.parameters)
-    parameter_types_.push_back(type.tile);
-  for (const compiler::ShardedType& type : partitioned.results) result_types_.push_back(type.tile);
+    signature_.parameters.push_back(type.tile);
+  for (const compiler::ShardedType& type : partitioned.results)
+    signature_.results.push_back(type.tile);
+  signature_.donated.resize(signature_.parameters.size());
   for (size_t i = 0; i < routes_[0].parameters.size(); ++i) {
-    if (first().donated()[i]) donated_[routes_[0].parameters[i].index] = true;
+    if (first().signature().donated[i]) signature_.donated[routes_[0].parameters[i].index] = true;
   }
+  if (target.partitions > 1) outline_ = ir::Print(compiler::Outline(partitioned, signature_.name));
 }
 
-std::vector<Stream::Execution> SpreadProgram::Execute(
+std::vector<Stream::Execution> SpreadPlans::Execute(
     std::vector<std::vector<ContentsPtr>> arguments) const {
   std::vector<Stream::Execution> executions(
-      streams_.size(), {std::vector<ContentsPtr>(result_types_.size()), Event::Finished()});
+      streams_.size(), {std::vector<ContentsPtr>(signature_.results.size()), Event::Finished()});
   for (size_t piece = 0; piece < programs_.size(); ++piece) {
     const compiler::Routes& routes = routes_[piece];
     Stream& stream = *streams_[routes.device];

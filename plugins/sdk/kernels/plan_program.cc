@@ -1,12 +1,12 @@
-#include "assay/plugins/sdk/programs/program.h"
+#include "assay/plugins/sdk/kernels/plan_program.h"
 
 #include <algorithm>
 
 #include "assay/plugins/compiler/compile.h"
 #include "assay/plugins/compiler/footprint.h"
+#include "assay/plugins/sdk/kernels/donation.h"
 #include "assay/plugins/sdk/ordering/event.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
-#include "assay/plugins/sdk/programs/donation.h"
 
 namespace assay::sdk {
 namespace {
@@ -30,12 +30,54 @@ std::unique_ptr<Kernels> CompileOrRestore(Device& device, const compiler::Plan& 
   return device.Restore(plan.kernels, saved);
 }
 
-}  // namespace
+class PlanProgram final : public Program {
+ public:
+  PlanProgram(std::shared_ptr<Device> device, compiler::Plan plan, std::vector<bool> donated,
+              ScatterOutOfRange scatter, std::string_view saved)
+      : Program({plan.name, plan.parameter_types, plan.result_types, std::move(donated)},
+                {plan.cost.flops, plan.cost.transcendentals, plan.cost.bytes, plan.cost.unknowns}),
+        device_(std::move(device)),
+        scatter_(scatter),
+        plan_(std::move(plan)),
+        kernels_(CompileOrRestore(*device_, plan_, scatter, saved)) {
+    for (const HostArray& constant : std::exchange(plan_.constants, {})) {
+      constants_.push_back(device_->Allocate(constant.bytes().size()));
+      device_->Write(*constants_.back(), 0, constant.bytes());
+    }
+  }
+
+  // Feeds the plan to the device's queue and waits for it.
+  Memories Run(Memories arguments) const override;
+
+  std::string Save() const override {
+    std::string saved = kernels_->Save();
+    if (scatter_ == ScatterOutOfRange::kWindow && !saved.empty()) saved.insert(0, kWindowMark);
+    return saved;
+  }
+
+  size_t PeakAllocation() const override {
+    return compiler::PeakAllocation(plan_, UnsharesResults());
+  }
+
+ private:
+  class Runner;
+
+  // Whether each result gets memory that no argument, constant or other result has. An application
+  // can write to the host's memory, through an address or an array that it lent. Only a run writes
+  // to any other, and it first copies what is shared.
+  bool UnsharesResults() const { return device_->is_host(); }
+
+  std::shared_ptr<Device> device_;
+  ScatterOutOfRange scatter_;
+  compiler::Plan plan_;
+  std::unique_ptr<Kernels> kernels_;
+  Memories constants_;
+};
 
 // The slots of one run, and what each kind of step does to them.
-class Program::Runner {
+class PlanProgram::Runner {
  public:
-  explicit Runner(const Program& program)
+  explicit Runner(const PlanProgram& program)
       : program_(program), device_(*program.device_), slots_(program.plan_.slot_count) {}
 
   Memories Run(Memories arguments) {
@@ -146,7 +188,7 @@ class Program::Runner {
     return value;
   }
 
-  const Program& program_;
+  const PlanProgram& program_;
   Device& device_;
   Memories slots_;
   Memories borrowed_;  // Dropping one gives its array back, so they outlast the queued work.
@@ -156,29 +198,18 @@ class Program::Runner {
   std::vector<Memory*> buffers_;
 };
 
-Program::Program(std::shared_ptr<Device> device, const ir::Module& module,
-                 ScatterOutOfRange scatter, std::string_view saved)
-    : device_(std::move(device)),
-      scatter_(scatter),
-      plan_(compiler::Compile(module, TargetOf(*device_, scatter))),
-      donated_(DonatedParameters(module.Entry(), plan_)),
-      kernels_(CompileOrRestore(*device_, plan_, scatter, saved)) {
-  for (const HostArray& constant : std::exchange(plan_.constants, {})) {
-    constants_.push_back(device_->Allocate(constant.bytes().size()));
-    device_->Write(*constants_.back(), 0, constant.bytes());
-  }
+Memories PlanProgram::Run(Memories arguments) const {
+  return Runner(*this).Run(std::move(arguments));
 }
 
-std::string Program::SaveKernels() const {
-  std::string saved = kernels_->Save();
-  if (scatter_ == ScatterOutOfRange::kWindow && !saved.empty()) saved.insert(0, kWindowMark);
-  return saved;
-}
+}  // namespace
 
-size_t Program::PeakAllocation() const {
-  return compiler::PeakAllocation(plan_, UnsharesResults());
+std::unique_ptr<Program> CompilePlan(std::shared_ptr<Device> device, const ir::Module& module,
+                                     ScatterOutOfRange scatter, std::string_view saved) {
+  compiler::Plan plan = compiler::Compile(module, TargetOf(*device, scatter));
+  std::vector<bool> donated = DonatedParameters(module.Entry(), plan);
+  return std::make_unique<PlanProgram>(std::move(device), std::move(plan), std::move(donated),
+                                       scatter, saved);
 }
-
-Memories Program::Run(Memories arguments) const { return Runner(*this).Run(std::move(arguments)); }
 
 }  // namespace assay::sdk

@@ -1,4 +1,4 @@
-#include "assay/plugins/sdk/programs/donation.h"
+#include "assay/plugins/sdk/kernels/donation.h"
 
 #include <set>
 
