@@ -12,7 +12,7 @@ target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
-  ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/sparse_op.cc
+  ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/sparse_composite.cc
   ir/bytecode/reader.cc ir/bytecode/shardy_reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc
   ir/bytecode/version.cc ir/bytecode/vhlo_ops.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
   ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
@@ -28,7 +28,7 @@ find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
 
 # Compiled once, for the shared and the static library.
 add_library(assay_core_objects OBJECT
-  config/catalogue.cc config/config.cc config/describe.cc config/device_filter.cc
+  config/adapter.cc config/catalogue.cc config/config.cc config/describe.cc config/device_filter.cc
   config/install_paths.cc config/selection.cc config/toml_file.cc config/variables.cc
   loader/api.cc loader/extensions.cc loader/library.cc loader/plugin.cc loader/process.cc
   runtime/buffer.cc runtime/custom_calls.cc runtime/device.cc runtime/executable.cc

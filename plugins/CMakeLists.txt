@@ -1,6 +1,7 @@
 add_subdirectory(compiler)
 add_subdirectory(sdk)
 add_subdirectory(accelerator)
+add_subdirectory(bridge)
 foreach(backend cpu opencl cuda level_zero)
   string(TOUPPER "ASSAY_BUILD_${backend}" switch)
   option(${switch} "Build the ${backend} backend, if its toolkit is found" ON)

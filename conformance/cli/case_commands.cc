@@ -30,11 +30,8 @@ Exit RunAndShow(const engine::Batch& batch, engine::RunOptions options, const Wo
   return Show(engine::Conclude(report));
 }
 
-// In the order of the whole run, the settled ones among them.
-Exit ListIds(const engine::Batch& batch) {
-  for (const std::string& id : batch.share.all_ids) {
-    if (batch.share.positions.contains(id)) fmt::print("{}\n", id);
-  }
+Exit ListIds(const engine::Batch& batch, const engine::RunOptions& options) {
+  for (const std::string& id : IdsToRun(batch, options.selection)) fmt::print("{}\n", id);
   return Exit::kPassed;
 }
 
@@ -60,7 +57,7 @@ class Certify final : public Command {
     request_.seed = options_.settings.seed;
     request_.compile_only = options_.settings.topology.has_value();
     const engine::Batch batch = engine::PlanCertify(request_);
-    return list_ ? ListIds(batch) : RunAndShow(batch, options_, typed);
+    return list_ ? ListIds(batch, options_) : RunAndShow(batch, options_, typed);
   }
 
  private:
@@ -88,7 +85,7 @@ class Check final : public Command {
 
   Exit Run(const Words& typed) override {
     const engine::Batch batch = engine::PlanCheck(request_);
-    if (list_) return ListIds(batch);
+    if (list_) return ListIds(batch, options_);
     // A bad file is the user's to mend, whatever the backends made of the others.
     const std::vector<std::string> errors = engine::ErrorsOfBadFiles(batch);
     const bool all_bad = errors.size() == batch.cases.size() + batch.settled.size();
@@ -143,7 +140,7 @@ class Selftest final : public Command {
     options_.selection = engine::SelectionForSelftest(options_.selection);
     request_.seed = options_.settings.seed;
     const engine::Batch batch = engine::PlanSelftest(request_);
-    return list_ ? ListIds(batch) : RunAndShow(batch, options_, typed);
+    return list_ ? ListIds(batch, options_) : RunAndShow(batch, options_, typed);
   }
 
  private:

@@ -110,12 +110,15 @@ void Console::Say(const std::string& line) { Print(Printable(line) + "\n"); }
 void Console::Started(const Report& report, const ConfigReport& config) {
   if (!config.startup || config.startup->state != Startup::State::kReady) return;
   const Startup& startup = *config.startup;
-  Print(fmt::format("{}: {} {} on {}{}{}\n", Printable(config.name),
-                    report.compile_only ? "compiling" : "running",
-                    IsSearch(report) ? "generated programs" : Count(report.planned_cases, "case"),
-                    startup.plugin,
-                    startup.program_format.empty() ? "" : ", sending " + startup.program_format,
-                    config.emulated ? ", with an emulated driver" : ""));
+  Print(fmt::format(
+      "{}: {} {} on {}{}{}\n", Printable(config.name),
+      report.compile_only ? "compiling" : "running",
+      IsSearch(report) ? "generated programs" : Count(report.PlannedFor(config), "case"),
+      config.compiler_only ? startup.platform_version : startup.plugin,
+      startup.program_format.empty() || config.compiler_only
+          ? ""
+          : ", sending " + startup.program_format,
+      config.emulated ? ", with an emulated driver" : ""));
   for (const std::string& warning : startup.warnings)
     Print(fmt::format("{}: warning: {}\n", Printable(config.name), warning));
 }
@@ -137,11 +140,11 @@ void Console::Added(const Report& report, const ConfigReport& config) {
 
 void Console::Running(const Report& report, const ConfigReport& config, const std::string& what) {
   const auto now = std::chrono::steady_clock::now();
-  const auto done = std::min(std::ssize(config.cases), report.planned_cases);
+  const auto done = std::min(std::ssize(config.cases), report.PlannedFor(config));
   if (!terminal_) {
     if (now - last_progress_ < std::chrono::seconds(15)) return;
     const std::string count =
-        IsSearch(report) ? "" : fmt::format("{} of {} done; at ", done, report.planned_cases);
+        IsSearch(report) ? "" : fmt::format("{} of {} done; at ", done, report.PlannedFor(config));
     Print(fmt::format("{}: {}{}\n", Printable(config.name), count, Printable(what)));
     last_progress_ = now;
     return;
@@ -149,9 +152,9 @@ void Console::Running(const Report& report, const ConfigReport& config, const st
   constexpr int64_t kBarWidth = 24;
   const int64_t filled = IsSearch(report)
                              ? static_cast<int64_t>(kBarWidth * std::min(share_of_time_, 1.0))
-                             : kBarWidth * done / std::max<int64_t>(report.planned_cases, 1);
+                             : kBarWidth * done / std::max<int64_t>(report.PlannedFor(config), 1);
   const std::string count =
-      IsSearch(report) ? "" : fmt::format("{}/{} ", done, report.planned_cases);
+      IsSearch(report) ? "" : fmt::format("{}/{} ", done, report.PlannedFor(config));
   std::string line = Printable(fmt::format("[{}{}] {}{}", std::string(filled, '#'),
                                            std::string(kBarWidth - filled, '-'), count, what));
   std::ranges::replace_if(
@@ -167,8 +170,7 @@ void Console::Summarise(const Report& report) {
   std::string text = "\n";
   for (const ConfigReport& config : report.configs) {
     const Verdict verdict = report.VerdictOf(config);
-    const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "") +
-                             (report.compile_only ? " (compiled only)" : "");
+    const std::string name = Printable(config.name) + report.MarksOf(config);
     if (verdict == Verdict::kUnavailable && config.startup) {
       text += fmt::format("{}: unavailable ({}): {}\n", name, Name(config.startup->state),
                           config.startup->cause);
@@ -180,6 +182,9 @@ void Console::Summarise(const Report& report) {
     text +=
         config.cases.empty() ? "\n" : fmt::format(" ({}) in {:.1f} s\n", Tally(config), seconds);
     if (report.IsOfTheSuite()) text += Breakdown(config);
+    if (config.left_out > 0)
+      text += fmt::format("  left out: {} that would test only Assay's bridge\n",
+                          Count(config.left_out, "case"));
     for (const CaseResult& result : config.cases) {
       if (result.id == report::kSearchCase) text += Indent(result.note, "  ");
     }

@@ -27,6 +27,9 @@ void AddSelection(CLI::App& app, engine::SelectionFlags& flags) {
   AddRepeated(app, "--enable-configs", "A,B", flags.enable_configs, "Then add these configs");
   AddRepeated(app, "--config", "NAME", flags.configs, "Exactly this config; repeatable");
   AddRepeated(app, "--plugin", "PATH", flags.plugins, "Exactly this PJRT plugin; repeatable");
+  AddRepeated(app, "--adapter", "FILE.py", flags.adapters,
+              "Exactly the compiler that this Python file drives; repeatable");
+  app.add_option("--python", flags.python, "The interpreter for adapters")->type_name("PATH");
   AddRepeated(app, "--option", "K=V", flags.options, "A create option; repeatable");
   AddRepeated(app, "--option-file", "K=FILE", flags.option_files,
               "A create option whose value is the text of a file; repeatable");

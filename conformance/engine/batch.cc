@@ -13,6 +13,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 
 namespace assay::engine {
 namespace {
@@ -27,6 +28,17 @@ void CheckOptions(const RunOptions& options) {
   if (path.has_parent_path()) MakeFolder(path.parent_path());
 }
 
+int64_t CountLeftOut(const Batch& batch, const report::ConfigReport& config) {
+  const auto is_left_out = [&](const std::string& id) {
+    return !batch.IsFor(config.compiler_only, id);
+  };
+  if (std::ranges::all_of(batch.share.all_ids, is_left_out) && config.compiler_only) {
+    Invalid("config {} is a compiler, and each of these cases would test only Assay's bridge to it",
+            config.name);
+  }
+  return std::ranges::count_if(batch.cases, is_left_out, &suite::Case::id);
+}
+
 report::Report PlanRun(const Batch& batch, const RunOptions& options,
                        const std::vector<Target>& targets) {
   report::Report plan = PlanReport(batch.plan, targets);
@@ -37,6 +49,7 @@ report::Report PlanRun(const Batch& batch, const RunOptions& options,
   plan.has_bad_files =
       std::ranges::count(batch.settled, report::Status::kFail, &report::CaseResult::status) > 0;
   plan.shard = batch.share.shard;
+  for (report::ConfigReport& config : plan.configs) config.left_out = CountLeftOut(batch, config);
   if (const std::string name = options.settings.topology.value_or(""); !name.empty()) {
     for (report::ConfigReport& config : plan.configs)
       config.setup["topology"]["name"] = Printable(name);
@@ -54,6 +67,18 @@ void AddToSetups(const Batch& batch, const policy::Waivers& waivers, FileWatch& 
 }
 
 }  // namespace
+
+std::vector<std::string> IdsToRun(const Batch& batch, const SelectionFlags& selection) {
+  std::vector<Choice> choices = Choose(selection).configs;
+  std::erase_if(choices, [](const Choice& choice) { return !choice.selected; });
+  const bool compilers_only =
+      !choices.empty() && std::ranges::all_of(choices, UsesBridge, &Choice::config);
+  std::vector<std::string> ids = batch.share.all_ids;
+  std::erase_if(ids, [&](const std::string& id) {
+    return !batch.share.positions.contains(id) || !batch.IsFor(compilers_only, id);
+  });
+  return ids;
+}
 
 report::Report RunBatch(const Batch& batch, const RunOptions& options, Listener& listener) {
   CheckOptions(options);

@@ -39,6 +39,11 @@ struct Batch {
 
   bool reruns = false;  // Whether a failure is run again, alone.
   runner::Supervision supervise = runner::SuperviseInParallel;
+
+  // Whether a config runs this one of the cases.
+  bool IsFor(bool compiler_only, std::string_view id) const {
+    return !compiler_only || !plan.IsOfTheSuite() || report::TestsACompiler(id);
+  }
 };
 
 // How to run it.
@@ -51,6 +56,9 @@ struct RunOptions {
   std::string write_waivers;
   Words whole_run;  // The words that repeat it, without writing over what it has written.
 };
+
+// The ids that RunBatch would run on any of the configs, in the order of the whole run.
+std::vector<std::string> IdsToRun(const Batch& batch, const SelectionFlags& selection);
 
 // Gives the report, which is incomplete if the run was interrupted, and is otherwise sealed. Throws
 // for what keeps it from running as asked.

@@ -32,21 +32,25 @@ std::string ArrayLines(std::string_view name, const std::vector<HostArray>& arra
 }
 
 // Indented, so that nothing that a plugin has written is taken for markup.
-std::string IssueText(const runner::Cause& cause, const report::Startup& startup) {
+std::string IssueText(const runner::Cause& cause, const report::ConfigReport& config) {
+  const report::Startup startup = config.startup.value_or(report::Startup());
   const report::CaseResult& result = cause.result;
   std::string what = cause.actual.empty() ? "is refused" : "gives a wrong result";
   if (result.status == report::Status::kCrash) what = "crashes the process";
   if (result.status == report::Status::kTimeout) what = "does not end";
   const auto block = [](const std::string& text) { return Indent(text, "    "); };
+  const std::string subject =
+      config.compiler_only
+          ? "The compiler:\n\n" + block(startup.platform_version)
+          : "The PJRT plugin:\n\n" +
+                block(fmt::format(
+                    "{}: {} {}, PJRT {}", std::filesystem::path(startup.plugin).filename().string(),
+                    startup.platform, startup.platform_version, startup.pjrt_version));
   return fmt::format(
-      "{}{}\n\nThe PJRT plugin:\n\n{}\nWhat happens:\n\n{}\nThe program, which is also in "
-      "program.mlir:\n\n{}\n"
-      "Its inputs, the results by the StableHLO specification, and any that the plugin gave, in "
+      "{}{}\n\n{}\nWhat happens:\n\n{}\nThe program, which is also in program.mlir:\n\n{}\n"
+      "Its inputs, the results by the StableHLO specification, and any that it gave, in "
       "row-major order:\n\n{}",
-      kIssueHeading, what,
-      block(fmt::format("{}: {} {}, PJRT {}",
-                        std::filesystem::path(startup.plugin).filename().string(), startup.platform,
-                        startup.platform_version, startup.pjrt_version)),
+      kIssueHeading, what, subject,
       block(result.message.empty() ? result.advisory : result.message), block(cause.program),
       block(ArrayLines("input", cause.inputs) + ArrayLines("expected", cause.expected) +
             ArrayLines("actual", cause.actual)));
@@ -68,7 +72,7 @@ void WriteCauseFiles(const std::string& out, const report::Report& report,
     WriteFile(out / folder / name, contents);
     result.files.push_back(folder / name);
   };
-  write(kIssueFile, IssueText(cause, config.startup.value_or(report::Startup())));
+  write(kIssueFile, IssueText(cause, config));
   write("program.mlir", cause.program);
   for (const auto& [name, arrays] : {std::pair("input", &cause.inputs),
                                      {"expected", &cause.expected},

@@ -10,6 +10,7 @@
 #include "assay/conformance/engine/setup.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/loader/plugin.h"
 
 namespace assay::engine {
@@ -66,7 +67,8 @@ class ConfigRun {
     suite::Cases left = run_.batch.cases;
     std::erase_if(left, [&](const suite::Case& each) {
       const std::string id = Printable(each.id);
-      return ended_.contains(id) && !loose_ends_.before_exit.contains(id);
+      return !run_.batch.IsFor(config_.compiler_only, id) ||
+             (ended_.contains(id) && !loose_ends_.before_exit.contains(id));
     });
     if (!ended_.empty()) Say("resuming, with " + Count(std::ssize(left), "case") + " left");
     return left;
@@ -89,7 +91,10 @@ class ConfigRun {
   // Before any worker has loaded it, as starting can take long.
   void WatchPlugin() {
     try {
-      if (IsRecorded()) files_.HashOf(FindPlugin(target_.choice.config));
+      if (!IsRecorded()) return;
+      const Config& config = target_.choice.config;
+      files_.HashOf(FindPlugin(config));
+      if (!config.adapter.empty()) files_.HashOf(AdapterPath(config));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the worker finds it, or says why not.
     }
   }
@@ -119,6 +124,8 @@ class ConfigRun {
     run_.listener.Started(report_, config_);
     if (startup.state != Startup::State::kReady) return;
     NoteLibraries({{startup.plugin}});
+    if (const Config& config = target_.choice.config; !config.adapter.empty())
+      NoteLibraries({{AdapterPath(config)}});
     for (const CaseResult& result : run_.batch.settled) Ended({result});
   }
 

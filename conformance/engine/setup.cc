@@ -8,6 +8,7 @@
 #include "assay/conformance/runner/process.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/variables.h"
 
 namespace assay::engine {
@@ -85,7 +86,8 @@ report::Report PlanReport(report::Report plan, const std::vector<Target>& target
                             .required = target.choice.named || target.required,
                             .backend_required = target.choice.backend_named,
                             .setup = SetupOf(config),
-                            .loosened = target.profile.LooserThan(standard)});
+                            .loosened = target.profile.LooserThan(standard),
+                            .compiler_only = UsesBridge(config)});
   }
   return plan;
 }

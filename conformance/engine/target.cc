@@ -1,6 +1,7 @@
 #include "assay/conformance/engine/target.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "assay/conformance/engine/jax_settings.h"
@@ -9,6 +10,7 @@
 #include "assay/core/base/file.h"
 #include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/variables.h"
 
 namespace assay::engine {
@@ -50,22 +52,36 @@ void Override(Config& config, const SelectionFlags& flags) {
 }
 
 constexpr std::string_view kPluginReason = "named by --plugin";
+constexpr std::string_view kAdapterReason = "named by --adapter";
 
-void AddPlugins(const SelectionFlags& flags, std::vector<Choice>& choices) {
-  for (const std::string& path : flags.plugins) {
-    Config config = Config::ForPlugin(path);
-    std::erase_if(choices, [&](const Choice& other) {
-      return !other.selected && other.config.name == config.name;
-    });
-    const std::string stem = config.name;
-    const auto taken = [&](const Choice& other) { return other.config.name == config.name; };
-    for (int number = 2; std::ranges::any_of(choices, taken); ++number)
-      config.name = fmt::format("{}_{}", stem, number);
-    choices.push_back({.config = std::move(config),
-                       .selected = true,
-                       .named = true,
-                       .reason = std::string(kPluginReason)});
-  }
+bool IsFromFile(const Choice& choice) {
+  return choice.reason == kPluginReason || choice.reason == kAdapterReason;
+}
+
+void AddFile(Config config, std::string_view reason, std::vector<Choice>& choices) {
+  std::erase_if(choices, [&](const Choice& other) {
+    return !other.selected && other.config.name == config.name;
+  });
+  const std::string stem = config.name;
+  const auto taken = [&](const Choice& other) { return other.config.name == config.name; };
+  for (int number = 2; std::ranges::any_of(choices, taken); ++number)
+    config.name = fmt::format("{}_{}", stem, number);
+  choices.push_back({.config = std::move(config),
+                     .selected = true,
+                     .named = true,
+                     .reason = std::string(reason)});
+}
+
+void SetInterpreter(const std::string& python, std::vector<Choice>& choices) {
+  const auto needs_one = [](const Choice& each) {
+    return each.selected && !each.config.adapter.empty();
+  };
+  if (std::ranges::none_of(choices, needs_one))
+    Invalid("--python is for adapters, and no selected config has one");
+  const bool is_path = python.find('/') != std::string::npos;
+  for (Choice& choice : choices)
+    choice.config.python =
+        EscapeVariables(is_path ? std::filesystem::absolute(python).string() : python);
 }
 
 Words FlagsFor(const Choice& choice, const SelectionFlags& flags) {
@@ -75,12 +91,15 @@ Words FlagsFor(const Choice& choice, const SelectionFlags& flags) {
   };
   if (choice.reason == kPluginReason) {
     add("--plugin", ExpandVariables(choice.config.plugin));
+  } else if (choice.reason == kAdapterReason) {
+    add("--adapter", ExpandVariables(choice.config.adapter));
   } else {
     add("--config-file", flags.config_file.empty()
                              ? std::get<std::string>(GetFlag("config_file").value)
                              : flags.config_file);
     add("--config", choice.config.name);
   }
+  if (!choice.config.adapter.empty()) add("--python", flags.python);
   for (const std::string& option : flags.options) add("--option", option);
   for (const std::string& option : flags.option_files) add("--option-file", option);
   for (const std::string& option : flags.compile_options) add("--compile-option", option);
@@ -97,16 +116,15 @@ Words FlagsFor(const Choice& choice, const SelectionFlags& flags) {
 Choices Choose(const SelectionFlags& flags) {
   const Selection selection{ListOf(flags.enable_backends), ListOf(flags.disable_configs),
                             ListOf(flags.enable_configs)};
-  const bool exact = !flags.configs.empty() || !flags.plugins.empty();
+  const bool exact = !flags.configs.empty() || flags.NamesFiles();
   if (exact &&
       (selection.enable_backends || selection.disable_configs || selection.enable_configs)) {
     Invalid(
-        "--config and --plugin name exactly what runs, so they cannot go with --enable-backends, "
-        "--disable-configs or --enable-configs");
+        "--config, --plugin and --adapter name exactly what runs, so they cannot go with "
+        "--enable-backends, --disable-configs or --enable-configs");
   }
   Catalogue catalogue;
-  if (!flags.configs.empty() || flags.plugins.empty())
-    catalogue = Catalogue::Load(flags.config_file);
+  if (!flags.configs.empty() || !flags.NamesFiles()) catalogue = Catalogue::Load(flags.config_file);
   std::vector<Choice> choices;
   if (!exact) {
     choices = Select(catalogue, selection);
@@ -114,10 +132,14 @@ Choices Choose(const SelectionFlags& flags) {
     if (names->empty()) Invalid("--config needs a name");
     choices = SelectExactly(catalogue, *names);
   }
-  AddPlugins(flags, choices);
-  // With a --plugin, its flags are its own, and a config beside it stays as the catalogue has it.
+  for (const std::string& path : flags.plugins)
+    AddFile(Config::ForPlugin(path), kPluginReason, choices);
+  for (const std::string& path : flags.adapters)
+    AddFile(Config::ForAdapter(path), kAdapterReason, choices);
+  if (!flags.python.empty()) SetInterpreter(flags.python, choices);
+  // With a file, its flags are its own, and a config beside it stays as the catalogue has it.
   for (Choice& choice : choices) {
-    if (flags.plugins.empty() || choice.reason == kPluginReason) Override(choice.config, flags);
+    if (!flags.NamesFiles() || IsFromFile(choice)) Override(choice.config, flags);
     if (!flags.program_format.empty()) choice.config.program_format = flags.program_format;
   }
   std::ranges::sort(choices, {}, [](const Choice& choice) { return choice.config.name; });
@@ -127,20 +149,22 @@ Choices Choose(const SelectionFlags& flags) {
 std::vector<Target> SelectTargets(const SelectionFlags& flags) {
   const Choices choices = Choose(flags);
   std::set<std::string> required;  // A config that is named exactly is required anyway.
-  if (flags.configs.empty() && flags.plugins.empty()) required = RequiredConfigs(choices.catalogue);
+  if (flags.configs.empty() && !flags.NamesFiles()) required = RequiredConfigs(choices.catalogue);
   std::vector<Target> targets;
   const SelectionFlags for_all{.config_file = flags.config_file,
-                               .program_format = flags.program_format};
+                               .program_format = flags.program_format,
+                               .python = flags.python};
   for (Choice choice : choices.configs) {
     if (!choice.selected) continue;
-    // A plugin is judged on what JAX would send it.
-    if (choice.config.program_format.empty()) choice.config.program_format = "announced";
-    const bool overridden = flags.plugins.empty() || choice.reason == kPluginReason;
+    // A plugin is judged on what JAX would send it. An adapter gets both forms either way.
+    if (choice.config.program_format.empty())
+      choice.config.program_format = UsesBridge(choice.config) ? "text" : "announced";
+    const bool overridden = !flags.NamesFiles() || IsFromFile(choice);
     targets.push_back({choice, policy::Profile::Load(choice.config.profile),
                        FlagsFor(choice, overridden ? flags : for_all),
-                       required.contains(choice.config.name), choice.reason == kPluginReason});
+                       required.contains(choice.config.name), IsFromFile(choice)});
     Target& added = targets.back();
-    if (added.is_plugin) added.jax_settings = AddJaxSettings(added.choice.config);
+    if (choice.reason == kPluginReason) added.jax_settings = AddJaxSettings(added.choice.config);
   }
   if (targets.empty())
     Invalid(

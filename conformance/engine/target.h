@@ -24,11 +24,15 @@ struct SelectionFlags {
   std::vector<std::string> env;
   std::string profile;
   std::string program_format;
+  std::vector<std::string> adapters;
+  std::string python;
+
+  bool NamesFiles() const { return !plugins.empty() || !adapters.empty(); }
 };
 
 // Every config that the flags could have meant, selected or not, sorted by name.
 struct Choices {
-  Catalogue catalogue;  // Empty if the flags name only plugins.
+  Catalogue catalogue;  // Empty if the flags name only files.
   std::vector<Choice> configs;
 };
 Choices Choose(const SelectionFlags& flags);
@@ -38,7 +42,7 @@ struct Target {
   policy::Profile profile;
   Words flags;             // The words that select just this config again.
   bool required = false;   // By ASSAY_REQUIRE_CONFIGS.
-  bool is_plugin = false;  // It is from --plugin, and not from a catalogue.
+  bool is_plugin = false;  // It is from --plugin or --adapter, and not from a catalogue.
   Words jax_settings;      // The flags that it was given unasked, for being built on XLA.
 };
 

@@ -26,6 +26,10 @@ inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke
 inline constexpr std::string_view kTypeSmoke = "numerics/round_trip/";
 inline bool IsSmoke(std::string_view id) { return IsBasicSmoke(id) || id.starts_with(kTypeSmoke); }
 
+// Whether a case of the suite says anything of a compiler behind the bridge. The others would test
+// only the bridge, and are left out.
+bool TestsACompiler(std::string_view id);
+
 // How filters, waivers and budgets name cases. A pattern must match the id, something that the id
 // lies under, or the file of which the case is one test.
 bool Matches(const std::string& pattern, std::string_view id);

@@ -23,13 +23,15 @@ constexpr const char* kSums = "SHA256SUMS";
 constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "report.json",
                                  "summary.md"};
 
-// For each version of the suite, the digests of `standard` and `full`. A released row never
-// changes.
-constexpr std::array<std::array<std::string_view, 2>, kSuiteVersion> kDigests = {{
+// For each version of the suite, the digests of `standard` and `full`, and then of the part of each
+// that tests a compiler. A released row never changes.
+constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
     {"795e9f274ceb3dd92efc3e987d85a61d14277cb327ceb19a0eeece9124edfc7b",
-     "f373a38e69e186cb57c7e84ed5d4d12d91527d6ded9447ef5c49cdfa5798a0e8"},
+     "f373a38e69e186cb57c7e84ed5d4d12d91527d6ded9447ef5c49cdfa5798a0e8",
+     "9d26aa0ecc16d4b188e1099d999eedfb82406a1ad2b94390ae9682b8f656d13d",
+     "8c3983cfbb42ed27ff40f477abd6e936f18c997fec8cb614fb3d9f9938b38002"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {
@@ -53,6 +55,7 @@ std::string Headline(const Report& report, const ConfigReport& config) {
     text += ", with " + Count(waived, "WAIVED case");
   if (const int64_t skipped = CountOf(config, Status::kSkipped); skipped > 0)
     text += ", with " + Count(skipped, "skipped case");
+  if (config.compiler_only) text += ". This covers a COMPILER, not a runtime";
   return text;
 }
 
@@ -69,6 +72,7 @@ Json CertificateOf(const Report& report, const ConfigReport& config) {
                {"loosened", config.loosened},
                {"waived", Json::object()},
                {"cases", Json::object()}};
+  if (config.compiler_only) json["compiler_only"] = true;
   // Sorted, as the same bundle must always give the same text.
   std::map<std::string, std::string_view> statuses;
   for (const CaseResult& result : config.cases) {
@@ -207,11 +211,11 @@ std::string DigestOfSuite(std::vector<std::string> ids) {
   return Sha256(Join(ids, "\n"));
 }
 
-std::string_view KnownDigest(int suite_version, std::string_view level) {
+std::string_view KnownDigest(int suite_version, std::string_view level, bool compiler_only) {
   if (suite_version < 1 || suite_version > kSuiteVersion ||
       (level != "standard" && level != "full"))
     return "";
-  return kDigests[suite_version - 1][level == "full" ? 1 : 0];
+  return kDigests[suite_version - 1][(level == "full" ? 1 : 0) + (compiler_only ? 2 : 0)];
 }
 
 std::string WhyNoCertificate(const Report& report, const ConfigReport& config) {
@@ -225,8 +229,8 @@ std::string WhyNoCertificate(const Report& report, const ConfigReport& config) {
   if (const Verdict verdict = report.VerdictOf(config); verdict != Verdict::kPass)
     return fmt::format("its verdict is {}", Name(verdict));
   const std::vector<std::string> ids = IdsOf(config);
-  if (DigestOfSuite(ids) != KnownDigest(report.suite_version, report.level) ||
-      std::ssize(ids) - std::ranges::count_if(ids, IsOutsideAnyCase) != report.planned_cases)
+  if (DigestOfSuite(ids) != KnownDigest(report.suite_version, report.level, config.compiler_only) ||
+      std::ssize(ids) - std::ranges::count_if(ids, IsOutsideAnyCase) != report.PlannedFor(config))
     return "its cases are not those of the whole level";
   return "";
 }

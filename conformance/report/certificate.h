@@ -14,7 +14,7 @@ inline constexpr int kSuiteVersion = 2;
 // Of the suite's own cases among these, in any order.
 std::string DigestOfSuite(std::vector<std::string> ids);
 // What that is for the whole of a level, at this or an earlier version. Empty if it is not known.
-std::string_view KnownDigest(int suite_version, std::string_view level);
+std::string_view KnownDigest(int suite_version, std::string_view level, bool compiler_only = false);
 
 // Empty if the config has earned one.
 std::string WhyNoCertificate(const Report& report, const ConfigReport& config);

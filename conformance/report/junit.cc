@@ -37,11 +37,12 @@ class SuiteWriter {
   std::string Finish(Verdict verdict) const {
     return fmt::format(
         R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
-    <properties><property name="verdict" value="{}"/><property name="emulated" value="{}"/></properties>
+    <properties><property name="verdict" value="{}"/><property name="emulated" value="{}"/>{}</properties>
 {}  </testsuite>
 )",
         Escape(config_.name), tests_, failures_, errors_, skipped_, seconds_, Name(verdict),
-        config_.emulated, body_);
+        config_.emulated,
+        config_.compiler_only ? R"(<property name="compiler_only" value="true"/>)" : "", body_);
   }
 
  private:

@@ -60,7 +60,7 @@ std::string ToMarkdown(const Report& report) {
   for (const ConfigReport& config : report.configs) {
     const bool started = config.startup && config.startup->state == Startup::State::kReady;
     text += fmt::format(
-        "| {}{} | **{}** | {} | {} |\n", Cell(config.name), config.emulated ? " (emulated)" : "",
+        "| {}{} | **{}** | {} | {} |\n", Cell(config.name), report.MarksOf(config),
         Name(report.VerdictOf(config)), Tally(config),
         Cell(started || !config.startup ? CertificateLine(report, config) : config.startup->cause));
   }

@@ -130,9 +130,10 @@ void RequireItsCases(const Piece& piece) {
   for (const CaseResult& result : piece.config->cases) {
     if (result.position) positions.insert(*result.position);
   }
-  if (std::ssize(positions) == piece.source->report.planned_cases) return;
+  const int64_t planned = piece.source->report.PlannedFor(*piece.config);
+  if (std::ssize(positions) == planned) return;
   Invalid("{} is incomplete: config {} has results for {} of its {}", piece.source->folder,
-          piece.config->name, positions.size(), Count(piece.source->report.planned_cases, "case"));
+          piece.config->name, positions.size(), Count(planned, "case"));
 }
 
 ConfigReport MergeConfig(const Report& report, std::vector<Piece> pieces) {
@@ -147,7 +148,9 @@ ConfigReport MergeConfig(const Report& report, std::vector<Piece> pieces) {
   ConfigReport whole = *pieces[0].config;
   if (pieces[0].shard().count == 1) return whole;
   whole.cases.clear();
+  whole.left_out = 0;
   for (const Piece& piece : pieces) {
+    whole.left_out += piece.config->left_out;
     // Machines may have different builds of one library.
     for (const auto& [path, hash] : piece.config->libraries) {
       std::string& hashes = whole.libraries[path];

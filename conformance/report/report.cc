@@ -34,6 +34,12 @@ bool ConfigReport::IsEmulated() const {
           }));
 }
 
+std::string Report::MarksOf(const ConfigReport& config) const {
+  return std::string(config.emulated ? " (emulated)" : "") +
+         (compile_only ? " (compiled only)" : "") +
+         (config.compiler_only ? " (a compiler, not a runtime)" : "");
+}
+
 bool Report::IsFinished() const { return std::ranges::all_of(configs, &ConfigReport::finished); }
 
 bool Report::Fails(Status status) const {

@@ -152,6 +152,9 @@ struct Report {
 
   // Only such a run can earn a certificate.
   bool IsOfTheSuite() const { return suite_version > 0; }
+  int64_t PlannedFor(const ConfigReport& config) const { return planned_cases - config.left_out; }
+  // To follow the config's name: " (emulated)", " (compiled only)" and the like.
+  std::string MarksOf(const ConfigReport& config) const;
   bool IsFinished() const;
   bool Fails(Status status) const;
   Verdict VerdictOf(const ConfigReport& config) const;

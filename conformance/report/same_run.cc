@@ -109,7 +109,9 @@ std::optional<Change> FindChange(const Report& first, const Report& second, Join
 
 std::optional<Change> FindChange(const ConfigReport& first, const ConfigReport& second,
                                  Joining joining) {
-  Pairs pairs = {{"backend", Printable(first.backend), Printable(second.backend)}};
+  Pairs pairs = {
+      {"backend", Printable(first.backend), Printable(second.backend)},
+      {"use of the bridge", YesOrNo(first.compiler_only), YesOrNo(second.compiler_only)}};
   // Each machine may have a profile's file in a place of its own.
   if (joining == Joining::kResume)
     pairs.push_back({"profile", Printable(first.profile), Printable(second.profile)});

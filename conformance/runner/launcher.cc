@@ -1,6 +1,7 @@
 #include "assay/conformance/runner/launcher.h"
 
 #include "assay/conformance/suites/host.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/variables.h"
 
 namespace assay::runner {
@@ -28,6 +29,8 @@ Launcher::Launcher(Config config, const Settings& settings)
     : config_(std::move(config)),
       settings_(settings),
       environment_(PrepareEnvironment(config_, settings.worker)) {
+  // An adapter's crash is then a worker's, and is reported and shrunk as any other is.
+  if (UsesBridge(config_)) config_.options.try_emplace("share_fate", true);
   if (settings_.memory_bytes == 0) {
     settings_.memory_bytes = suite::AvailableMemory() / settings.jobs;
   } else {

@@ -111,13 +111,28 @@ std::vector<std::string> Assignments(const std::map<std::string, std::string>& e
   return assignments;
 }
 
-// Without the pages of files, which the system can take back.
+// Each thread lists those that it started.
+std::vector<pid_t> ChildrenOf(pid_t pid) {
+  std::vector<pid_t> children;
+  std::error_code error;
+  for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", pid), error), end;
+       !error && thread != end; thread.increment(error)) {
+    std::ifstream list(thread->path() / "children");
+    for (pid_t child = 0; list >> child;) children.push_back(child);
+  }
+  return children;
+}
+
+// The most that it or any descendant has: a sum would count twice what a fork shares. It leaves out
+// the pages of files, which the system can take back.
 int64_t ResidentBytes(pid_t pid) {
   int64_t size = 0;
   int64_t resident = 0;
   int64_t of_files = 0;
   std::ifstream(fmt::format("/proc/{}/statm", pid)) >> size >> resident >> of_files;
-  return (resident - of_files) * sysconf(_SC_PAGESIZE);
+  int64_t bytes = (resident - of_files) * sysconf(_SC_PAGESIZE);
+  for (const pid_t child : ChildrenOf(pid)) bytes = std::max(bytes, ResidentBytes(child));
+  return bytes;
 }
 
 [[noreturn]] void BecomeChild(pid_t parent, int channel, int output, int shared, char** arguments,
@@ -329,6 +344,10 @@ void ChildProcess::Send(std::string_view message) { to_send_ += Frame(message); 
 
 bool ChildProcess::Signal(int32_t thread, int signal) const {
   return tgkill(pid_, thread != 0 ? thread : pid_, signal) == 0;
+}
+
+void ChildProcess::SignalItsChildren(int signal) const {
+  for (const pid_t child : ChildrenOf(pid_)) kill(child, signal);
 }
 
 void ChildProcess::ReadOutput() {

@@ -75,7 +75,8 @@ class ChildProcess {
     bool clean = false;  // It exited with status 0.
   };
 
-  // If it has more than `memory_bytes` resident, and that is not zero, it counts as having exited.
+  // If it or anything that it has started has more than `memory_bytes` resident, and that is not
+  // zero, it counts as having exited.
   ChildProcess(const std::vector<std::string>& arguments,
                const std::map<std::string, std::string>& environment, int64_t memory_bytes,
                const SharedMemory& shared);
@@ -90,6 +91,7 @@ class ChildProcess {
 
   // Zero stands for its main thread. Returns false if it has no such thread.
   bool Signal(int32_t thread, int signal) const;
+  void SignalItsChildren(int signal) const;
 
   // What the child has written since the last call. Of a flood, only the end is kept.
   std::string TakeOutput();

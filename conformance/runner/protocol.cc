@@ -18,7 +18,7 @@ namespace {
     auto& [__VA_ARGS__] = value;                               \
     io(__VA_ARGS__);                                           \
   }
-ASSAY_FIELDS(Config, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v)
+ASSAY_FIELDS(Config, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x)
 ASSAY_FIELDS(suite::Part, a, b)
 ASSAY_FIELDS(Job::Entry, a, b, c, d)
 ASSAY_FIELDS(Job, a, b, c, d, e, f, g, h)

@@ -1,11 +1,13 @@
 #include "assay/conformance/runner/step.h"
 
+#include <csignal>
 #include <thread>
 
 #include "assay/conformance/runner/backtrace.h"
 #include "assay/conformance/runner/supervisor.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 
 namespace assay::runner {
 namespace {
@@ -45,6 +47,7 @@ Worker::Worker(const Job& job, const std::map<std::string, std::string>& environ
     : shared_(sizeof(CallRecord)),
       record_(*static_cast<CallRecord*>(shared_.data())),
       process_({"assay", kWorkerCommand}, environment, memory_bytes, shared_),
+      has_adapter_(UsesBridge(job.config)),
       timeout_(job.timeout_seconds) {
   WantBacktraces(true);
   process_.Send(Encode(job));
@@ -83,6 +86,13 @@ void Worker::AskForBacktrace() {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
+std::string Worker::AskForTraceback() {
+  if (!record_.wants_backtrace) return "";
+  process_.SignalItsChildren(SIGUSR1);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  return Printable(process_.TakeOutput());
+}
+
 Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
                    const std::function<void(const Progress&)>& progress) {
   const Clock::time_point start = Clock::now();
@@ -117,7 +127,11 @@ Step Worker::Await(std::string_view doing, bool (*ends)(const WorkerMessage&),
 
   const bool abandoned = step.message && Is<Checkpoint>(*step.message);
   step.message.reset();
-  if (abandoned || event.kind == Kind::kTimeout) AskForBacktrace();
+  if (const bool is_stuck = abandoned || event.kind == Kind::kTimeout; is_stuck && has_adapter_) {
+    step.output += AskForTraceback();
+  } else if (is_stuck) {
+    AskForBacktrace();
+  }
   if (abandoned && step.checkpoint) {
     step.status = Status::kFail;
     step.checkpoint->failures += record_.Where() + record_.Backtrace();

@@ -50,10 +50,13 @@ class Worker {
   void AnswerCaseEnd(std::string_view answer);
   // Has the thread that is most likely to be stuck say where it is.
   void AskForBacktrace();
+  // Has the worker's adapter write where it is, and gives all that has been written since the step.
+  std::string AskForTraceback();
 
   SharedMemory shared_;
   CallRecord& record_;
   ChildProcess process_;
+  bool has_adapter_;
   bool is_between_cases_ = false;
   std::chrono::duration<double> timeout_;
 };

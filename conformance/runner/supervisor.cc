@@ -9,6 +9,7 @@
 #include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 
 namespace assay::runner {
 namespace {
@@ -253,9 +254,10 @@ class Supervisor {
     observer_.ended(std::move(ending));
   }
 
-  // A crash or a hang can take a real device with it, and then every later case would fail too.
+  // A crash or a hang can take a real device with it, and then every later case would fail too. An
+  // adapter has no device but its process, and each worker starts a new one.
   std::optional<Step> Sickness() const {
-    if (settings_.stop_at_first_miss) return std::nullopt;
+    if (settings_.stop_at_first_miss || UsesBridge(launcher_.NewJob().config)) return std::nullopt;
     Step step = launcher_.Try({{report::kHealthCase, {kHealthRecipe}}});
     if (step.message) step.fault = std::get<CaseEnd>(*step.message).failures;
     return step.fault.empty() ? std::nullopt : std::optional(step);

@@ -7,6 +7,7 @@
 #include "assay/core/base/declare_flag.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/device_filter.h"
 #include "assay/core/config/install_paths.h"
 #include "assay/core/config/program_formats.h"
@@ -200,6 +201,8 @@ class CatalogueReader {
       config.plugin = backend.plugin;
       config.preload = backend.preload;
       config.folder = backend.folder;
+      config.adapter = backend.adapter;
+      config.python = backend.python;
     }
     // The file's lists are checked even when a flag replaces them, so a typo cannot lie in wait.
     for (const auto& entry : catalogue_.enable_backends.value_or(NameList()).entries)
@@ -215,6 +218,8 @@ class CatalogueReader {
     std::string plugin;
     std::vector<std::string> preload;
     std::string folder;
+    std::string adapter;
+    std::string python;
   };
 
   void ReadFile(const std::string& path) {
@@ -267,10 +272,20 @@ class CatalogueReader {
 
   void ReadBackend(const std::string& name, const TomlValue& table, const fs::path& folder) {
     CheckName(name, table);
-    table.AllowOnly({"plugin", "preload"});
-    const TomlValue plugin = Required(table, "plugin", "backend " + name);
-    Backend backend{.plugin = Expandable(plugin), .folder = folder};
-    if (backend.plugin.empty()) plugin.Reject("a plugin's path cannot be empty");
+    table.AllowOnly({"plugin", "preload", "adapter", "python"});
+    Backend backend{.plugin = std::string(kBridgePlugin), .folder = folder};
+    const std::optional<TomlValue> python = table.Find("python");
+    if (const auto adapter = table.Find("adapter")) {
+      if (table.Find("plugin")) adapter->Reject("a backend has a plugin or an adapter, not both");
+      backend.adapter = Expandable(*adapter);
+      if (backend.adapter.empty()) adapter->Reject("an adapter's path cannot be empty");
+      if (python) backend.python = Expandable(*python);
+    } else {
+      if (python) python->Reject("only a backend that has an adapter takes an interpreter");
+      const TomlValue plugin = Required(table, "plugin", "backend " + name);
+      backend.plugin = Expandable(plugin);
+      if (backend.plugin.empty()) plugin.Reject("a plugin's path cannot be empty");
+    }
     if (const auto preload = table.Find("preload")) {
       for (const TomlValue& library : preload->List())
         backend.preload.push_back(Expandable(library));

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/variables.h"
 
 namespace assay {
@@ -17,6 +18,16 @@ Config Config::ForPlugin(const std::string& path) {
           .backend = name,
           .plugin = EscapeVariables(path),
           .folder = std::filesystem::current_path()};
+}
+
+Config Config::ForAdapter(const std::string& path) {
+  if (path.empty()) Invalid("an adapter's path cannot be empty");
+  const std::string name = std::filesystem::path(path).stem();
+  return {.name = name,
+          .backend = name,
+          .plugin = std::string(kBridgePlugin),
+          .folder = std::filesystem::current_path(),
+          .adapter = EscapeVariables(path)};
 }
 
 }  // namespace assay

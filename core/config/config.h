@@ -49,8 +49,15 @@ struct Config {
   // plugin's versions of StableHLO allow it. Empty sends each as it is.
   std::string program_format;
 
+  // For a compiler behind Assay's bridge, which is then the plugin: a Python file, and the
+  // interpreter that runs it, or empty for the usual one. They expand and start as `plugin` does.
+  std::string adapter;
+  std::string python;
+
   // A config for a plugin that is in no catalogue, named after its file: libacme.so gives "acme".
   static Config ForPlugin(const std::string& path);
+  // Likewise for an adapter: acme.py gives "acme".
+  static Config ForAdapter(const std::string& path);
 };
 
 }  // namespace assay

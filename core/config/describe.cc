@@ -47,17 +47,18 @@ std::string Names(const std::optional<NameList>& list) {
 // The variables that starting the config reads.
 std::set<std::string> VariablesOf(const Config& config) {
   std::vector<std::string> texts = config.preload;
-  texts.push_back(config.plugin);
+  texts.insert(texts.end(), {config.plugin, config.adapter, config.python});
   for (const auto& [name, text] : config.env) texts.push_back(text);
   std::set<std::string> names;
   for (const std::string& text : texts) names.merge(VariablesIn(text));
   return names;
 }
 
-// The plugin and what it preloads, where they are paths with no variable.
+// The plugin, what it preloads and its adapter, where they are paths with no variable.
 std::vector<std::string> LibrariesOf(const Config& config) {
   std::vector<std::string> paths = config.preload;
   paths.push_back(config.plugin);
+  if (!config.adapter.empty()) paths.push_back(std::filesystem::path(".") / config.adapter);
   std::erase_if(paths, [](const std::string& path) {
     return path.find('/') == std::string::npos || path.find('$') != std::string::npos;
   });

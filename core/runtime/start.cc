@@ -8,6 +8,7 @@
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/variables.h"
 #include "assay/core/runtime/handles.h"
 
@@ -239,7 +240,7 @@ ConfigStatus LoadAndStart(const Config& config,
 ClientHandle::ClientHandle(const Plugin& plugin, Config config)
     : plugin(plugin),
       config(std::move(config)),
-      client(CreateClient(plugin.api, this->config.options)) {}
+      client(CreateClient(plugin.api, CreateOptionsOf(this->config))) {}
 
 ClientHandle::ClientHandle(const Plugin& plugin, Config config, const std::string& topology_name)
     : plugin(plugin),

@@ -183,7 +183,7 @@ class Planter {
 bool SelectsAnything(const SelectionFlags& flags) {
   return !flags.config_file.empty() || !flags.enable_backends.empty() ||
          !flags.disable_configs.empty() || !flags.enable_configs.empty() ||
-         !flags.configs.empty() || !flags.plugins.empty() ||
+         !flags.configs.empty() || flags.NamesFiles() ||
          std::ranges::any_of(std::array{"ASSAY_CONFIG_FILE", "ASSAY_ENABLE_BACKENDS",
                                         "ASSAY_DISABLE_CONFIGS", "ASSAY_ENABLE_CONFIGS"},
                              [](const char* name) { return std::getenv(name) != nullptr; });

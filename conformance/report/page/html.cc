@@ -106,10 +106,8 @@ std::string Verdicts(const Report& report) {
     const std::string profile = report.StrictestProfile(config);
     html += fmt::format(
         R"(<section class="verdict {0}"><h2>{1}{2} <b>{0}</b></h2><p>{3}</p><p>{4}</p><p>{5}</p></section>)",
-        Name(report.VerdictOf(config)), Escape(config.name),
-        std::string(config.emulated ? " (emulated)" : "") +
-            (report.compile_only ? " (compiled only)" : ""),
-        Tally(config), Escape(started ? CertificateLine(report, config) : config.startup->cause),
+        Name(report.VerdictOf(config)), Escape(config.name), report.MarksOf(config), Tally(config),
+        Escape(started ? CertificateLine(report, config) : config.startup->cause),
         profile.empty() ? "" : "Strictest profile that these cases meet: " + Escape(profile));
   }
   return html;
