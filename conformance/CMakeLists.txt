@@ -165,6 +165,7 @@ if(TARGET assay_cpu)
   assay_add_test(command_test END_TO_END SIDE_BY_SIDE
     ALONE "Bench.FailsWhatIsSlower*:Selftest.CatchesADefectForEveryRequirement"
     SOURCES
+      cli/end_to_end/adapters_test.cc cli/end_to_end/bridge_test.cc
       cli/end_to_end/application_test.cc cli/end_to_end/bench_test.cc cli/end_to_end/certificate_test.cc
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
       cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
@@ -172,7 +173,7 @@ if(TARGET assay_cpu)
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_engine
-    NEEDS application assay assay_cpu stub_dependency)
+    NEEDS application assay assay_bridge assay_cpu stub_dependency)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)
     assay_add_tool(probe_test SOURCES harness/testing/probe_test.cc LIBRARIES assay::test)
     target_compile_options(probe_test PRIVATE ${unoptimized})

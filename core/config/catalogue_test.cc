@@ -1,6 +1,7 @@
 #include "assay/core/config/catalogue.h"
 
 #include "assay/core/base/text.h"
+#include "assay/core/config/adapter.h"
 #include "assay/core/config/device_filter.h"
 #include "assay/core/config/variables.h"
 #include "assay/core/testing/support.h"
@@ -25,9 +26,10 @@ class CatalogueFile : public testing::Test {
 TEST_F(CatalogueFile, TheDefaultHasThePromisedNames) {
   const ScopedVariable unset("ASSAY_CONFIG_FILE", std::nullopt);
   const Catalogue catalogue = Catalogue::Load();
-  EXPECT_EQ(Join(catalogue.backends, " "), "cpu cuda level_zero opencl xla_cpu");
+  EXPECT_EQ(Join(catalogue.backends, " "), "cpu cuda iree jaxlib level_zero litert opencl xla_cpu");
   EXPECT_EQ(Join(Keys(catalogue.configs), " "),
-            "cpu cpu_x8 cuda cuda_emulated level_zero level_zero_emulated opencl xla_cpu");
+            "cpu cpu_x8 cuda cuda_emulated iree_cpu iree_vmvx iree_vulkan jaxlib level_zero "
+            "level_zero_emulated litert opencl xla_cpu");
 }
 
 TEST_F(CatalogueFile, ReadsEveryKeyWithABomAndCrlf) {
@@ -54,6 +56,25 @@ TEST_F(CatalogueFile, ReadsEveryKeyWithABomAndCrlf) {
   EXPECT_EQ(config.profile, folder_ / "p.toml");
   EXPECT_TRUE(config.required_device_count == 2 && config.max_workers == 3 &&
               config.tags.size() == 1 && config.opt_in && config.emulated);
+}
+
+TEST_F(CatalogueFile, ABackendMayBeAnAdapter) {
+  const std::string config = "[configs.c]\nbackend = 'b'\noptions = { n = 1 }\n[backends.b]\n";
+  const auto options_of = [&](const std::string& keys) {
+    return CreateOptionsOf(Load(config + keys).configs.at("c"));
+  };
+  const ScopedVariable usual("ASSAY_PYTHON", "python3.99");
+  const ScopedVariable folder("VENV", "env");
+  EXPECT_TRUE((options_of("adapter = 'a.py'") == Options{{"n", int64_t{1}},
+                                                         {"adapter", folder_ / "a.py"},
+                                                         {"python", std::string("python3.99")}}));
+  EXPECT_EQ(
+      std::get<std::string>(options_of("adapter = 'a.py'\npython = '${VENV}/python'").at("python")),
+      folder_ / "env/python");
+  EXPECT_TRUE(
+      Says(Refusal(config + "adapter = 'a.py'\nplugin = 'p.so'"), {"c.toml:5", "not both"}));
+  EXPECT_TRUE(
+      Says(Refusal(config + "plugin = 'p.so'\npython = 'p'"), {"c.toml:6", "has an adapter"}));
 }
 
 TEST_F(CatalogueFile, IncludesAreRelativeAndLaterEntriesWin) {

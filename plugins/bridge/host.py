@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import sys
 
-sys.path[:] = filter(None, sys.path)  # The current folder's files must not shadow any module.
+if "" in sys.path:
+    sys.path.remove("")  # The current folder's files must not shadow any module.
 
 import faulthandler
 import importlib.machinery
@@ -148,8 +149,8 @@ class Host:
             raise Failure("broken", f"{self.path} does not load: {describe(error)}") from None
         if not callable(getattr(self.adapter, "compile", None)):
             raise Failure("broken", f"{self.path} must define a function compile(program)")
-        name = getattr(self.adapter, "VERSION", self.path.name)
-        return f"{name!s:.200}, Python {platform.python_version()}"
+        version = getattr(self.adapter, "VERSION", self.path.name)
+        return f"{version!s:.200}, Python {platform.python_version()}"
 
     def compile(self, key: bytes, *fields: bytes) -> str:
         program = Program(self.options, *fields)

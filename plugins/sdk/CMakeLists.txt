@@ -33,7 +33,7 @@ function(assay_add_backend name)
 endfunction()
 
 assay_add_test(sdk_test
-  SOURCES ordering/event_test.cc ordering/stream_test.cc ordering/work_queue_test.cc LIBRARIES assay_sdk)
+  SOURCES program_test.cc ordering/event_test.cc ordering/stream_test.cc ordering/work_queue_test.cc LIBRARIES assay_sdk)
 if(ASSAY_BUILD_TESTS AND ASSAY_SANITIZERS)
   set_property(TEST sdk_test APPEND PROPERTY LABELS async)
 endif()

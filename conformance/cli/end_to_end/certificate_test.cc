@@ -16,9 +16,11 @@ using report::CaseResult;
 using report::Report;
 using report::Status;
 
-std::vector<std::string> IdsAt(suite::Level level) {
+std::vector<std::string> IdsAt(suite::Level level, bool compiler_only = false) {
   std::vector<std::string> ids;
-  for (const suite::Case& each : suite::ListCases(level)) ids.push_back(each.id);
+  for (const suite::Case& each : suite::ListCases(level)) {
+    if (!compiler_only || report::TestsACompiler(each.id)) ids.push_back(each.id);
+  }
   return ids;
 }
 
@@ -77,10 +79,12 @@ class Bundles : public CommandTest {
 
 // If this fails, the cases have changed, and kDigests in report/certificate.cc must follow.
 TEST(Certificates, KnowTheCasesOfThisSuite) {
-  EXPECT_EQ(report::KnownDigest(report::kSuiteVersion, "standard"),
-            report::DigestOfSuite(IdsAt(suite::Level::kStandard)));
-  EXPECT_EQ(report::KnownDigest(report::kSuiteVersion, "full"),
-            report::DigestOfSuite(IdsAt(suite::Level::kFull)));
+  for (const suite::Level level : {suite::Level::kStandard, suite::Level::kFull}) {
+    for (const bool compiler_only : {false, true}) {
+      EXPECT_EQ(report::KnownDigest(report::kSuiteVersion, Name(level), compiler_only),
+                report::DigestOfSuite(IdsAt(level, compiler_only)));
+    }
+  }
   EXPECT_EQ(report::KnownDigest(report::kSuiteVersion, "quick"), "");
 }
 
@@ -104,6 +108,17 @@ TEST(Certificates, AreOnlyForAWholePassingRunOnARealDriver) {
     spoil(report);
     EXPECT_TRUE(Says(LineOf(report), {"No certificate", why}));
   }
+}
+
+TEST_F(Bundles, OfACompilerSayThatTheyCoverNoRuntime) {
+  Report report = Passing(IdsAt(suite::Level::kStandard, /*compiler_only=*/true));
+  EXPECT_TRUE(Says(LineOf(report), {"No certificate", "whole level"}));
+  report.configs[0].compiler_only = true;
+  Write("out", report);
+  const Outcome outcome =
+      Shell("assay verify out && jq .certified[0].compiler_only out/certificate.json");
+  EXPECT_TRUE(Exits(outcome, 0));
+  EXPECT_TRUE(Says(outcome.out, {"covers a COMPILER, not a runtime", "true"}));
 }
 
 TEST_F(Bundles, ShowWaiversAndALoosenedProfileInTheHeadline) {

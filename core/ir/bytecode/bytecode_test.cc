@@ -118,6 +118,24 @@ TEST(Bytecode, AnOpOfALaterVersionIsNotDamage) {
   std::string code = Sample("attributes.mlirbc");
   code.replace(code.find("sort_v1"), 4, "soon");
   EXPECT_TRUE(Says(ErrorOf([&] { Read(code); }), {"UNIMPLEMENTED", "vhlo.soon_v1"}));
+  EXPECT_EQ(ReadHeadings(code).Entry().name, "main");
+}
+
+TEST(Headings, AreThoseOfTheWholeModuleInEveryForm) {
+  const auto headings = [](const Module& module) {
+    std::string text;
+    for (const Function& each : module.functions) {
+      text += each.name + ToString(each.TypesOf(each.body.parameters)) +
+              ToString(each.TypesOf(each.body.results));
+    }
+    return text;
+  };
+  const std::string pretty = Sample("attributes.mlir");
+  for (const std::string& code : {pretty, Print(Read(pretty)), WriteBytecode(Read(pretty)),
+                                  Sample("attributes.mlirbc"), Sample("sampler.mlir")}) {
+    EXPECT_EQ(headings(ReadHeadings(code)), headings(Read(code)));
+    EXPECT_TRUE(ReadHeadings(code).Entry().body.ops.empty());
+  }
 }
 
 TEST(Bytecode, EveryCutIsAnError) {
