@@ -85,17 +85,19 @@ add_library(assay_suites STATIC)
 target_link_libraries(assay_suites PUBLIC assay_call_suites assay_data_suites)
 set(whole_suites "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_suites>")
 
-# The page's style and script are files of their own, which go into the program as text.
-foreach(part css js)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.${part})
-  file(READ report/page/page.${part} text)
-  file(CONFIGURE OUTPUT page_${part}.inc CONTENT [[R"page(@text@)page"]] @ONLY)
+# The pages' styles and scripts are files of their own, which go into the program as text.
+foreach(part page/common.css page/common.js page/page.css page/page.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${part})
+  file(READ report/${part} text)
+  cmake_path(GET part FILENAME name)
+  string(REPLACE "." "_" name ${name})
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT [[R"page(@text@)page"]] @ONLY)
 endforeach()
 add_library(assay_report STATIC
   report/bench_formats.cc report/case_id.cc report/causes.cc report/certificate.cc report/diff.cc
   report/journal.cc report/json.cc report/junit.cc report/log.cc report/markdown.cc report/merge.cc
   report/report.cc report/same_run.cc report/sha256.cc report/timing.cc
-  report/page/html.cc)
+  report/page/document.cc report/page/html.cc)
 target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(assay_report PUBLIC assay_internals PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
 target_compile_options(assay_report PRIVATE ${unoptimized})

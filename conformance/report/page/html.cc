@@ -10,6 +10,7 @@
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/json.h"
 #include "assay/conformance/report/markup.h"
+#include "assay/conformance/report/page/document.h"
 #include "assay/core/base/file.h"
 
 namespace assay::report {
@@ -92,13 +93,6 @@ Json Data(const Report& report, Programs programs) {
   return data;
 }
 
-// Nothing can then end the element that holds it, or start a comment there.
-std::string ForScriptElement(const Json& json) {
-  std::string text;
-  for (const char c : Dump(json)) c == '<' ? text.append("\\u003c") : text.append(1, c);
-  return text;
-}
-
 std::string Verdicts(const Report& report) {
   std::string html;
   for (const ConfigReport& config : report.configs) {
@@ -126,22 +120,16 @@ std::string ToHtml(const Report& report, const std::string& folder) {
       "Assay " + report.version,
       report.topology};
   std::erase(facts, "");
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>assay {0}</title>
-<style>{1}</style></head>
-<body><header><h1>assay {0}</h1><p>{2}</p></header>
-<div id="verdicts">{3}</div>
-<nav></nav>
-<main><noscript>The rest of this page needs JavaScript. report.json has the same data.</noscript></main>
-<script type="application/json" id="data">{4}</script>
-<script>{5}</script>
-</body></html>
-)",
-                     Escape(report.command), kStyle, Escape(Join(facts, " · ")), Verdicts(report),
-                     ForScriptElement(Data(report, Programs(folder))), kScript);
+  const std::string title = "assay " + report.command;
+  return ToDocument(
+      {.title = title,
+       .style = kStyle,
+       .top = fmt::format(
+           "<header><h1>{}</h1><p>{}</p></header>\n<div id=\"verdicts\">{}</div>\n<nav></nav>",
+           Escape(title), Escape(Join(facts, " · ")), Verdicts(report)),
+       .data_file = "report.json",
+       .script = kScript},
+      Data(report, Programs(folder)));
 }
 
 }  // namespace assay::report

@@ -1,8 +1,4 @@
-"use strict";
-const data = JSON.parse(document.getElementById("data").textContent);
-const main = document.querySelector("main");
 const FAILING = ["fail", "crash", "timeout", "flaky", "unexpected_pass"];
-const TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128".split(" ");
 const COLOURS = ["#2a6fdb", "#e07b00", "#1a9e6b", "#c2408f", "#7a5cd6", "#8a8a00", "#00a0b8", "#888"];
 const SHAPES = ["M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "M-4.5-4.5h9v9h-9z", "M0-6L6 4h-12z", "M0-7L7 0L0 7L-7 0z"];
 const DASHES = ["none", "6 4", "2 3", "8 3 2 3"];
@@ -13,61 +9,11 @@ for (const config of data.configs) {
 const cases = data.configs.flatMap((config) => config.cases);
 const several = data.configs.length > 1;
 
-// Children that are strings become text nodes, so nothing from a report is ever read as markup.
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter((child) => child));
-  return node;
-}
-const el = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const brief = (x) => (x > 1e300 ? "infinite" : String(Number(x.toPrecision(3))));
 const shown = (c) => (c.status === "pass" && c.advisory ? "advisory" : c.status);
 
 function duration(seconds) {
   const [scale, unit] = [[1e9, "ns"], [1e6, "us"], [1e3, "ms"]].find(([s]) => seconds * s < 999.5) ?? [1, "s"];
   return `${brief(seconds * scale)} ${unit}`;
-}
-
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    (groups.get(key) ?? groups.set(key, []).get(key)).push(item);
-  }
-  return groups;
-}
-
-function section(id, title, ...children) {
-  main.append(el("section", { id }, el("h2", {}, title), ...children));
-  document.querySelector("nav").append(el("a", { href: `#${id}` }, title));
-}
-
-// Its contents are made only when it is first opened.
-function fold(summary, contents, open = false) {
-  const node = el("details", {}, el("summary", {}, ...summary));
-  const make = () => node.children.length === 1 && node.append(el("div", {}, contents()));
-  node.addEventListener("toggle", make);
-  if (open) make();
-  node.open = open;
-  return node;
-}
-
-function paged(items, draw, first = 50) {
-  const list = el("div");
-  const more = el("button");
-  let next = 0;
-  more.onclick = () => {
-    const size = next ? 100 : first;
-    list.append(...items.slice(next, next + size).map((item, i) => draw(item, next + i)));
-    next += size;
-    more.hidden = next >= items.length;
-    more.textContent = `Show more (${Math.max(items.length - next, 0).toLocaleString("en")} left)`;
-  };
-  more.onclick();
-  return el("div", {}, list, more);
 }
 
 function chooser(label, names, draw) {
