@@ -86,7 +86,7 @@ target_link_libraries(assay_suites PUBLIC assay_call_suites assay_data_suites)
 set(whole_suites "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_suites>")
 
 # The pages' styles and scripts are files of their own, which go into the program as text.
-foreach(part page/common.css page/common.js page/page.css page/page.js)
+foreach(part page/common.css page/common.js page/page.css page/page.js scoreboard/board.css scoreboard/board.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${part})
   file(READ report/${part} text)
   cmake_path(GET part FILENAME name)
@@ -97,7 +97,10 @@ add_library(assay_report STATIC
   report/bench_formats.cc report/case_id.cc report/causes.cc report/certificate.cc report/diff.cc
   report/journal.cc report/json.cc report/junit.cc report/log.cc report/markdown.cc report/merge.cc
   report/report.cc report/same_run.cc report/sha256.cc report/timing.cc
-  report/page/document.cc report/page/html.cc)
+  report/page/document.cc report/page/html.cc
+  report/scoreboard/columns.cc report/scoreboard/defects.cc report/scoreboard/encode.cc
+  report/scoreboard/findings.cc report/scoreboard/scoreboard.cc report/scoreboard/sources.cc
+  report/scoreboard/tables.cc)
 target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(assay_report PUBLIC assay_internals PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
 target_compile_options(assay_report PRIVATE ${unoptimized})
@@ -172,6 +175,7 @@ if(TARGET assay_cpu)
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
       cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
+      cli/end_to_end/scoreboard_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_engine

@@ -31,7 +31,7 @@ using CommandMaker = std::unique_ptr<Command>(CLI::App& app);
 CommandMaker MakeCertify, MakeCheck, MakeFuzz, MakeSelftest, MakeUlp;  // case_commands.cc
 CommandMaker MakeConfigs, MakeDevices, MakeFlags;                      // list_commands.cc
 CommandMaker MakeCost, MakeRunProgram;                                 // program_commands.cc
-CommandMaker MakeDiff, MakeMerge, MakeVerify;                          // report_commands.cc
+CommandMaker MakeDiff, MakeMerge, MakeScoreboard, MakeVerify;          // report_commands.cc
 CommandMaker MakeBench, MakeDebug, MakeRequirements;                   // Each in a file of its own.
 
 }  // namespace assay::cli

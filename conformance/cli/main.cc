@@ -36,6 +36,7 @@ constexpr std::array kCommands = std::to_array<Entry>({
     {"selftest", MakeSelftest, "Plant known defects, and show that the suite catches each"},
     {"merge", MakeMerge, "Join the reports of a run's shards"},
     {"diff", MakeDiff, "Show what has changed between two reports; a regression gives status 1"},
+    {"scoreboard", MakeScoreboard, "Join the reports of several backends into one page"},
     {"verify", MakeVerify, "Check that a report's folder is intact, and holds a certificate"},
     {"flags", MakeFlags, "List the library's flags, with their values"},
     {"requirements", MakeRequirements, "Print the requirements that the cases cite, as Markdown"},

@@ -6,6 +6,7 @@
 #include "assay/conformance/engine/commands/merge.h"
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/diff.h"
+#include "assay/conformance/report/scoreboard/scoreboard.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 
@@ -53,6 +54,28 @@ class Merge final : public Command {
   std::string out_;
 };
 
+class Scoreboard final : public Command {
+ public:
+  explicit Scoreboard(CLI::App& app) {
+    app.add_option("folders", folders_, "The --out folders of certify, fuzz, check and ulp")
+        ->type_name("DIR")
+        ->required();
+    app.add_option("--out", out_, "Where to write the page")->type_name("DIR")->required();
+  }
+
+  Exit Run(const Words& /*typed*/) override {
+    for (const std::string& line : report::scoreboard::Write(folders_, out_))
+      fmt::print("{}\n", line);
+    fmt::print("Scoreboard: {}\n",
+               Printable((std::filesystem::path(out_) / "index.html").string()));
+    return Exit::kPassed;
+  }
+
+ private:
+  std::vector<std::string> folders_;
+  std::string out_;
+};
+
 class Verify final : public Command {
  public:
   explicit Verify(CLI::App& app) {
@@ -83,6 +106,7 @@ class Verify final : public Command {
 
 std::unique_ptr<Command> MakeDiff(CLI::App& app) { return std::make_unique<Diff>(app); }
 std::unique_ptr<Command> MakeMerge(CLI::App& app) { return std::make_unique<Merge>(app); }
+std::unique_ptr<Command> MakeScoreboard(CLI::App& app) { return std::make_unique<Scoreboard>(app); }
 std::unique_ptr<Command> MakeVerify(CLI::App& app) { return std::make_unique<Verify>(app); }
 
 }  // namespace assay::cli

@@ -60,12 +60,6 @@ std::string ErrorOf(const CaseResult& result) {
   return is_error ? Outline(first) : "";
 }
 
-// Some cases are named for a topic instead, such as control_flow.
-bool IsOp(const std::string& name) {
-  return ir::FindOp("stablehlo." + name) != ir::OpKind::kUnknown ||
-         ir::FindOp("chlo." + name) != ir::OpKind::kUnknown;
-}
-
 // The types of which most cases fail, across several ops.
 std::set<std::string> BrokenTypes(const ConfigReport& config, const std::vector<size_t>& failures) {
   std::map<std::string, std::set<std::string>> ops;
@@ -86,6 +80,11 @@ std::set<std::string> BrokenTypes(const ConfigReport& config, const std::vector<
 }
 
 }  // namespace
+
+bool IsOp(const std::string& name) {
+  return ir::FindOp("stablehlo." + name) != ir::OpKind::kUnknown ||
+         ir::FindOp("chlo." + name) != ir::OpKind::kUnknown;
+}
 
 Subject Subject::Of(const std::string& id) {
   if (!id.starts_with("numerics/")) return {};

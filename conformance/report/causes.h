@@ -8,6 +8,9 @@
 
 namespace assay::report {
 
+// Some cases are named for a topic instead, such as control_flow.
+bool IsOp(const std::string& name);
+
 // What a numerics case is about, from its id. Either may be empty.
 struct Subject {
   static Subject Of(const std::string& id);
