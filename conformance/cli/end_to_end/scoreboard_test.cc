@@ -101,6 +101,14 @@ TEST_F(Scoreboard, FindsEachCauseBehindAWaiver) {
             R"([{"skipped":1},{"wrong":1,"causes":[0]}])");
 }
 
+TEST_F(Scoreboard, TakesNoInvalidOrUnsupportedFileForAWrongResult) {
+  Edit("check", "files", R"(.configs[0].cases = [
+      {id: "a.mlir", status: "fail", seconds: 0, message: "a.mlir:1:1: expected 'module'"},
+      {id: "b.mlir", status: "waived", seconds: 1, message: "no clamp of booleans"},
+      {id: "c.mlir", status: "waived", seconds: 1, message: "element [] is 1, expected 2"}])");
+  EXPECT_EQ(Ask("files", ".backends[].cases"), R"({"skipped":1,"unsupported":1,"wrong":1})");
+}
+
 TEST_F(Scoreboard, RefusesWhatIsNoReportOfCases) {
   folder_.Write("cut/report.json", "{");
   folder_.Write("empty/other", "");

@@ -54,7 +54,7 @@ function tagsOf(backend) {
     any((run) => run.filtered) && tag("filtered", "A run left out some of its level's cases"),
     any((run) => run.shard) && tag("shard", "A run is one shard of several"),
     any((run) => run.loosened) && tag("loosened", "A run's profile asks less than the standard one"),
-    any((run) => run.has_bad_files) && tag("invalid files", "Some cases failed because their files are invalid"),
+    any((run) => run.has_bad_files) && tag("invalid files", "Some files are invalid, so their cases are not judged"),
     distinct(backend.runs.map((run) => run.plugin_digest)).length > 1 && tag("several builds", "Its runs had different plugin files that give the same version"),
   ].filter((node) => node);
 }

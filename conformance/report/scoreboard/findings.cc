@@ -102,4 +102,14 @@ Outcome OutcomeOf(const CaseResult& result) {
   return gravest;
 }
 
+void RestateFileCase(CaseResult& result) {
+  if (IsOutsideAnyCase(result.id) || OutcomeOf(result) <= Outcome::kPass) return;
+  // A file that Assay cannot read never reaches the backend, and so takes no time.
+  if (result.seconds == 0) result.status = Status::kSkipped;
+  // Only the status said that it was unsupported. Every wrong result says what was expected.
+  if (result.status == Status::kWaived && OutcomeOf(result) == Outcome::kWrong &&
+      result.message.find(", expected ") == std::string::npos)
+    result.message = "required, but unsupported: " + result.message;
+}
+
 }  // namespace assay::report::scoreboard

@@ -30,4 +30,7 @@ std::vector<Finding> FindingsOf(const CaseResult& result);
 // That of its gravest finding.
 Outcome OutcomeOf(const CaseResult& result);
 
+// Rewrites a case of `assay check` that would otherwise be taken for a wrong result.
+void RestateFileCase(CaseResult& result);
+
 }  // namespace assay::report::scoreboard

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 
+#include "assay/conformance/report/scoreboard/findings.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
@@ -35,8 +36,9 @@ Source ReadSource(const std::string& folder) {
             folder, source.report.command);
   }
   if (source.report.configs.empty()) Invalid("{}/report.json has no configs", folder);
-  for (const ConfigReport& config : source.report.configs) {
-    for (const CaseResult& result : config.cases) {
+  for (ConfigReport& config : source.report.configs) {
+    for (CaseResult& result : config.cases) {
+      if (source.report.command == "check") RestateFileCase(result);
       if (!result.repro.empty()) PathInside(folder, result.repro);
     }
   }
