@@ -171,7 +171,7 @@ function drawOps() {
     el("div", { class: "tools" }, el("p", { class: "legend" }, [...COUNTED, columns.some((backend) => backend.compile_only) && "compiled", "skipped", "absent"]
       .filter((outcome) => outcome).map((outcome) => el("span", {}, sign(outcome), WORDS[outcome]))),
       el("label", {}, troubled, "with defects"), filter),
-    byBackend(shownOps, ops.map(({ rows }) => rows), key),
+    byBackend([shownOps, line("A mark for each type", "small"), line("g: generated programs", "small")], ops.map(({ rows }) => rows), key),
     el("p", { class: "small" }, `Each cell has a mark for each type: ${TYPES.join(", ")}. The last mark, g, is for the op within generated programs. `,
       "A blank is a type that no backend here has a case for. An op's name opens its types, and a cell leads to its defects."));
 }
