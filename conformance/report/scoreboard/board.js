@@ -233,7 +233,9 @@ function drawAccuracy() {
 const sameSignature = groupBy(causes.filter((cause) => cause.title.startsWith("fuzz/")), (cause) => cause.title);
 
 function causeRow(cause, open) {
-  const gist = cause.waiver ?? (cause.message ?? "").replace(/^with \d+ ops? and [\d,]+ input elements?, /, "").trim().split("\n", 1)[0];
+  const words = (cause.message ?? "").replace(/^(required, but unsupported: )?(with \d+ ops? and [\d,]+ input elements?, )?/, "").trim().split("\n", 1)[0];
+  // A title that quotes the message does not say where it was seen.
+  const gist = cause.waiver ?? (words.startsWith(cause.title.slice(0, 20)) ? cause.example : words);
   const others = (sameSignature.get(cause.title) ?? []).filter((other) => other !== cause);
   const summary = [el("span", { class: `outcome ${cause.outcome}` }, sign(cause.outcome), cause.outcome), el("code", {}, cause.title),
     cause.waived && tag("waived"), cause.flaky && tag("flaky"), el("span", { class: "faint gist" }, `${count(cause.cases.length, "case")} · ${gist}`)];

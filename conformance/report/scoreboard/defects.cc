@@ -29,10 +29,13 @@ void GroupAsReportsDo(Outcome outcome, const std::vector<Sighting>& loose,
   ConfigReport config;
   for (const Sighting& each : loose) {
     const bool is_flaky = each.result->status == Status::kFlaky;
+    // One lack is one cause, both where it is required and where it is not.
+    std::string message = each.finding.message;
+    if (message.starts_with(kRequiredPrefix)) message.erase(0, kRequiredPrefix.size());
     config.cases.push_back(
         {.id = each.result->id,
          .status = is_flaky ? Status::kFlaky : kStatuses.at(static_cast<size_t>(outcome)),
-         .message = each.finding.message,
+         .message = message,
          .requirement = each.result->requirement,
          .blocked_by = each.result->blocked_by});
   }

@@ -20,7 +20,7 @@ Outcome OutcomeOfMessage(std::string_view message) {
     return line.starts_with(words) || line.find(", " + words) != std::string::npos ||
            line.find(": " + words) != std::string::npos;
   };
-  if (says("required, but unsupported") || says("UNIMPLEMENTED:")) return Outcome::kUnsupported;
+  if (says(std::string(kRequiredPrefix)) || says("UNIMPLEMENTED:")) return Outcome::kUnsupported;
   for (int code = 1; code <= static_cast<int>(ErrorCode::kUnauthenticated); ++code) {
     if (says(std::string(assay::Name(static_cast<ErrorCode>(code))) + ":"))
       return Outcome::kRefused;
@@ -109,7 +109,7 @@ void RestateFileCase(CaseResult& result) {
   // Only the status said that it was unsupported. Every wrong result says what was expected.
   if (result.status == Status::kWaived && OutcomeOf(result) == Outcome::kWrong &&
       result.message.find(", expected ") == std::string::npos)
-    result.message = "required, but unsupported: " + result.message;
+    result.message.insert(0, kRequiredPrefix);
 }
 
 }  // namespace assay::report::scoreboard

@@ -16,6 +16,9 @@ inline constexpr size_t kOutcomeCount = 6;
 
 std::string_view Name(Outcome outcome);
 
+// The message of a failure starts with this if the profile requires what the backend lacks.
+inline constexpr std::string_view kRequiredPrefix = "required, but unsupported: ";
+
 // One thing that went amiss in a case. A case of generated programs can have several.
 struct Finding {
   Outcome outcome;

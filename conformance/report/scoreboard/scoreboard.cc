@@ -33,7 +33,8 @@ void RefuseReportFolder(const std::string& out) {
 
 std::string SummaryOf(const Backend& backend) {
   const std::string label = backend.column.Label();
-  if (!backend.column.id.started) return label + ": did not start";
+  const bool was_tried = backend.column.runs[0].config->startup.has_value();
+  if (!backend.column.id.started) return label + (was_tried ? ": did not start" : ": incomplete");
   const auto& cases = backend.tables.all.cases;
   const auto defects = std::ranges::count_if(backend.causes, &KnownCause::IsDefect);
   return fmt::format("{}: {}, {}, {}, {}", label, Count(std::ssize(backend.column.runs), "run"),
