@@ -114,7 +114,8 @@ CaseResult MissingTypeResult(ElementType type, std::span<const policy::Profile> 
       .requirement = "NUM-17",
       .needs = suite::FeaturesOf(type)};
   const CaseEnd end{
-      .findings = {.unsupported = fmt::format("the type {}, so no program has it", Name(type))}};
+      .findings = {.unsupported = fmt::format(
+                       "the simplest op on the type {}, so no program has that type", Name(type))}};
   return JudgeCase(judged, {.message = end}, profiles);
 }
 

@@ -69,10 +69,12 @@ std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& exp
 
 void Examiner::FindMissingTypes() {
   for (const ElementInfo& info : kElementTypes) {
-    const Arrays inputs = {HostArray({info.type, {2}})};
-    const Candidate sum(TrackedProblem(
-        Trace(inputs, [](const ir::Values& x) { return ir::Values{x[0] + x[0]}; }), inputs));
-    const std::optional<Failure> failure = Run(sum.problem, sum.expected);
+    const Arrays inputs(2, HostArray({info.type, {2}}));
+    // Many a backend that has bools cannot add them.
+    const ir::OpKind op = info.type == ElementType::kBool ? ir::OpKind::kAnd : ir::OpKind::kAdd;
+    const auto apply = [&](const ir::Values& x) { return ir::Values{Apply(op, x)}; };
+    const Candidate simplest(TrackedProblem(Trace(inputs, apply), inputs));
+    const std::optional<Failure> failure = Run(simplest.problem, simplest.expected);
     if (failure && failure->kind == Kind::kUnsupported) missing_types_.insert(info.type);
   }
 }

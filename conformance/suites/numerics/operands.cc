@@ -184,7 +184,8 @@ Arrays EasyOperands(Inputs& inputs, OpKind op, const ArrayType& type) {
   Arrays operands;
   while (std::ssize(operands) < Info(op).operands) {
     if (!IsInexact(type.element)) {
-      operands.push_back(inputs.Integers(type, 0, 6));
+      const bool is_divisor = IsIntegerDivision(op, type.element) && !operands.empty();
+      operands.push_back(inputs.Integers(type, is_divisor ? 1 : 0, 6));
     } else if (IsExact(op, type.element)) {
       operands.push_back(inputs.Uniform(type, -50, 50));
     } else {

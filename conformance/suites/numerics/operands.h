@@ -19,4 +19,8 @@ Arrays RandomOperands(Inputs& inputs, ir::OpKind op, const ArrayType& type);
 // Where any backend's formula is at its best, so that only a misplaced element shows.
 Arrays EasyOperands(Inputs& inputs, ir::OpKind op, const ArrayType& type);
 
+inline bool IsIntegerDivision(ir::OpKind op, ElementType type) {
+  return IsInteger(type) && (op == ir::OpKind::kDivide || op == ir::OpKind::kRemainder);
+}
+
 }  // namespace assay::suite

@@ -44,6 +44,13 @@ Values ApplyEachWay(OpKind op, const Values& x, ElementType result) {
   return results;
 }
 
+// The specification lets a backend do anything with these, and some fail the whole run.
+bool MayTrap(OpKind op, ElementType type, std::span<const Scalar> x) {
+  if (!IsIntegerDivision(op, type)) return false;
+  const reference::Wide least = -std::ldexp(1.0L, BitWidth(type) - 1);
+  return x[1].real() == 0 || (x[0].real() == least && x[1].real() == -1);
+}
+
 // The operands of `more`, the hard ones and then random ones, as far as they are `wanted`.
 Arrays Operands(Inputs& inputs, OpKind op, ElementType type,
                 const std::function<bool(std::span<const Scalar>)>& wanted,
@@ -106,7 +113,7 @@ void AddOp(Rows& rows, OpKind op, ElementType type) {
   const auto add = [&](const std::string& name, const char* requirement, const Corner* corner) {
     const ProblemMaker make = [=](Inputs& inputs) -> Problems {
       const auto in_corner = [&](std::span<const Scalar> x) {
-        return CornerOf(op, type, x) == corner;
+        return CornerOf(op, type, x) == corner && !MayTrap(op, type, x);
       };
       return {ElementwiseProblem(Operands(inputs, op, type, in_corner),
                                  [&](const Values& x) { return ApplyEachWay(op, x, type); })};
