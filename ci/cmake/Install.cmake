@@ -23,6 +23,7 @@ assay_install_headers(core/runtime buffer device dlpack executable future progra
 assay_install_headers(core/sparse array ops)
 assay_install_headers(core/trace control exported jit ops random tensor tree)
 # The component `kit` is what ci/kit takes: the command, its data, and the plugins for devices.
+# ci/wheel also takes `selftest`, which is the plugins that `assay selftest` needs.
 install(DIRECTORY configs/ DESTINATION share/assay COMPONENT kit)
 install(FILES LICENSE README.md DESTINATION share/doc/assay COMPONENT kit)
 install(DIRECTORY docs DESTINATION share/doc/assay COMPONENT kit)
@@ -33,7 +34,7 @@ foreach(plugin bridge cpu opencl cuda level_zero faults faults_exporting faults_
     set_target_properties(assay_${plugin} PROPERTIES INSTALL_RPATH "")
     set(component kit)
     if(plugin MATCHES "cpu|faults")
-      set(component Unspecified)
+      set(component selftest)
     endif()
     install(TARGETS assay_${plugin} LIBRARY DESTINATION lib/assay COMPONENT ${component})
   endif()
