@@ -28,15 +28,12 @@ void CheckOptions(const RunOptions& options) {
   if (path.has_parent_path()) MakeFolder(path.parent_path());
 }
 
-int64_t CountLeftOut(const Batch& batch, const report::ConfigReport& config) {
-  const auto is_left_out = [&](const std::string& id) {
-    return !batch.IsFor(config.compiler_only, id);
-  };
-  if (std::ranges::all_of(batch.share.all_ids, is_left_out) && config.compiler_only) {
+void RequireACaseForACompiler(const Batch& batch, const std::string& config) {
+  const auto is_for_it = [&](const std::string& id) { return batch.IsFor(true, id); };
+  if (std::ranges::none_of(batch.share.all_ids, is_for_it)) {
     Invalid("config {} is a compiler, and each of these cases would test only Assay's bridge to it",
-            config.name);
+            config);
   }
-  return std::ranges::count_if(batch.cases, is_left_out, &suite::Case::id);
 }
 
 report::Report PlanRun(const Batch& batch, const RunOptions& options,
@@ -49,7 +46,12 @@ report::Report PlanRun(const Batch& batch, const RunOptions& options,
   plan.has_bad_files =
       std::ranges::count(batch.settled, report::Status::kFail, &report::CaseResult::status) > 0;
   plan.shard = batch.share.shard;
-  for (report::ConfigReport& config : plan.configs) config.left_out = CountLeftOut(batch, config);
+  for (report::ConfigReport& config : plan.configs) {
+    if (!config.compiler_only) continue;
+    RequireACaseForACompiler(batch, config.name);
+    config.left_out = std::ranges::count_if(
+        batch.cases, [&](const suite::Case& each) { return !batch.IsFor(true, each.id); });
+  }
   if (const std::string name = options.settings.topology.value_or(""); !name.empty()) {
     for (report::ConfigReport& config : plan.configs)
       config.setup["topology"]["name"] = Printable(name);
@@ -73,6 +75,7 @@ std::vector<std::string> IdsToRun(const Batch& batch, const SelectionFlags& sele
   std::erase_if(choices, [](const Choice& choice) { return !choice.selected; });
   const bool compilers_only =
       !choices.empty() && std::ranges::all_of(choices, UsesBridge, &Choice::config);
+  if (compilers_only) RequireACaseForACompiler(batch, choices[0].config.name);
   std::vector<std::string> ids = batch.share.all_ids;
   std::erase_if(ids, [&](const std::string& id) {
     return !batch.share.positions.contains(id) || !batch.IsFor(compilers_only, id);

@@ -88,7 +88,7 @@ void Worker::AskForBacktrace() {
 
 std::string Worker::AskForTraceback() {
   if (!record_.wants_backtrace) return "";
-  process_.SignalItsChildren(SIGUSR1);
+  process_.SignalADescendant(SIGUSR1);
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   return Printable(process_.TakeOutput());
 }

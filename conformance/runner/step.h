@@ -50,7 +50,7 @@ class Worker {
   void AnswerCaseEnd(std::string_view answer);
   // Has the thread that is most likely to be stuck say where it is.
   void AskForBacktrace();
-  // Has the worker's adapter write where it is, and gives all that has been written since the step.
+  // Has the worker's adapter write where it is, and gives what it wrote.
   std::string AskForTraceback();
 
   SharedMemory shared_;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "assay/core/base/declare_flag.h"
+#include "assay/core/base/fail.h"
 #include "assay/core/config/variables.h"
 
 namespace assay {
@@ -33,6 +34,8 @@ std::string AdapterPath(const Config& config) {
 Options CreateOptionsOf(const Config& config) {
   Options options = config.options;
   if (config.adapter.empty()) return options;
+  if (!config.compile_options.empty())
+    Invalid("an adapter takes no compile options; its compile() gets the create options");
   options["adapter"] = AdapterPath(config);
   options.try_emplace("python", InterpreterOf(config));
   return options;

@@ -29,7 +29,8 @@ std::string TypesField(const std::vector<ArrayType>& types) {
 }
 
 // Adds the program in one form and an empty field, or an empty field and why there is no such form.
-void AddForm(const sdk::Source& source, std::string (sdk::Source::*form)() const, Message& request) {
+void AddForm(const sdk::Source& source, std::string (sdk::Source::*form)() const,
+             Message& request) {
   try {
     request.push_back((source.*form)());
     request.emplace_back();
@@ -54,6 +55,11 @@ Message LoadRequest(const Settings& settings) {
 Adapter::Adapter(Settings settings, std::shared_ptr<Arena> arena)
     : settings_(std::move(settings)), arena_(std::move(arena)), version_(Start()) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the process is about to end if it makes a message.
+Adapter::~Adapter() {
+  if (settings_.shares_fate && child_ && !child_->ExitsCleanly()) Mourn("as it exited");
+}
+
 std::string Adapter::Start() try {
   ++generation_;
   Child& child = child_.emplace(settings_.python, arena_->descriptor());
@@ -69,21 +75,23 @@ std::string Adapter::Start() try {
   throw;
 }
 
+std::string Adapter::Mourn(std::string_view doing) {
+  if (!child_) return "";
+  const std::string name = std::filesystem::path(settings_.path).filename();
+  std::string news = Printable(fmt::format("the adapter {} {} {}", name, child_->Fate(), doing));
+  if (settings_.shares_fate) {
+    std::fputs((news + "\n").c_str(), stderr);
+    child_->ShareFate();
+  }
+  child_.reset();
+  return news;
+}
+
 std::string Adapter::Ask(const Message& request, std::string_view doing) {
   if (!child_) Fail(ErrorCode::kInternal, "the adapter has not been started");
   child_->Send(request);
   std::optional<Message> reply = child_->Receive();
-  if (!reply) {
-    const std::string news = Printable(
-        fmt::format("the adapter {} {} {}", std::filesystem::path(settings_.path).filename().string(),
-                    child_->Fate(), doing));
-    if (settings_.shares_fate) {
-      fmt::print(stderr, "{}\n", news);
-      child_->ShareFate();
-    }
-    child_.reset();
-    Fail(ErrorCode::kAborted, "{}", news);
-  }
+  if (!reply) Fail(ErrorCode::kAborted, "{}", Mourn(doing));
   reply->resize(2);
   const std::string& outcome = reply->front();
   if (outcome == "ok") return reply->back();

@@ -32,9 +32,10 @@ class Adapter {
     int64_t generation = 0;  // Of the child that has it.
   };
 
-  // Loads the adapter. Throws UNAVAILABLE if something is not installed, and INVALID_ARGUMENT if the
-  // file is at fault.
+  // Loads the adapter. Throws UNAVAILABLE if something is not installed, and INVALID_ARGUMENT if
+  // the file is at fault.
   Adapter(Settings settings, std::shared_ptr<Arena> arena);
+  ~Adapter();
 
   // What the adapter and its interpreter say of themselves.
   const std::string& version() const { return version_; }
@@ -50,6 +51,8 @@ class Adapter {
   std::string Start();
   void Load(Compiled& program);
   std::string Ask(const Message& request, std::string_view doing);
+  // For a child that has ended. It does not return if this process shares its fate.
+  std::string Mourn(std::string_view doing);
 
   Settings settings_;
   std::shared_ptr<Arena> arena_;

@@ -1,4 +1,6 @@
 // The bridge: a backend whose compiler is a Python file, which it runs in a child process.
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -82,7 +84,13 @@ class AdapterCompiler final : public sdk::Compiler {
   std::shared_ptr<Adapter> adapter_;
 };
 
-int64_t PhysicalMemory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+// The machine's memory, unless that would take too much of a limit on addresses.
+int64_t UsualArenaBytes() {
+  const auto physical = static_cast<rlim_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return static_cast<int64_t>(std::min(physical, addresses.rlim_cur / 4));
+}
 
 }  // namespace
 }  // namespace assay::bridge
@@ -96,7 +104,7 @@ assay::sdk::Backend assay::sdk::CreateBackend(CreateOptions& options) {
   const std::string name = path.stem();
   const std::string platform = options.Text("platform_name", name);  // It is not for the adapter.
   const auto arena = std::make_shared<bridge::Arena>(
-      options.Integer("memory_bytes", bridge::PhysicalMemory(), 1 << 20, int64_t{1} << 46));
+      options.Integer("memory_bytes", bridge::UsualArenaBytes(), 1 << 20, int64_t{1} << 46));
   bridge::Settings settings{.path = absolute(path),
                             .python = options.Text("python", "python3"),
                             .shares_fate = options.Bool("share_fate", false)};

@@ -85,21 +85,27 @@ bool Child::HasEnded() {
   if (has_ended_) return true;
   siginfo_t info{};
   // That fails in a host that reaps all its children itself.
-  if (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0) return false;
+  if (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0)
+    return false;
   (info.si_code == CLD_EXITED ? status_ : signal_) = info.si_status;
   has_ended_ = true;
   return true;
 }
 
-void Child::Stop() {
+void Child::Stop(std::chrono::seconds patience) {
   if (std::exchange(is_stopped_, true)) return;
   channel_ = Descriptor();
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!HasEnded() && std::chrono::steady_clock::now() < deadline)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   broke_channel_ |= !has_ended_;
   kill(-pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
+}
+
+bool Child::ExitsCleanly() {
+  Stop(std::chrono::years(1));
+  return signal_ == 0 && status_ == 0;
 }
 
 // What the child has forked may keep the channel open after it has ended.

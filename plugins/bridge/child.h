@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,9 @@ class Child {
   void Send(const Message& message);
   std::optional<Message> Receive();
 
+  // Asks it to exit, and waits for as long as that takes. Returns whether its status was 0.
+  bool ExitsCleanly();
+
   // For one that has ended: "was killed by SIGSEGV (Segmentation fault)".
   std::string Fate() const;
   // Ends this process in the same way.
@@ -39,8 +43,8 @@ class Child {
   bool HasEnded();
   bool AwaitChannel(int16_t event);
   bool ReadAll(void* into, size_t bytes);
-  // Closes the channel, which asks it to exit, and kills it unless it soon does.
-  void Stop();
+  // Closes the channel, which asks it to exit, and kills it unless it does in time.
+  void Stop(std::chrono::seconds patience = std::chrono::seconds(3));
 
   pid_t pid_ = 0;
   Descriptor channel_;

@@ -96,8 +96,8 @@ class NeighbourFinder:
     """Finds the modules beside the adapter. It is asked last, so that iree.py can import iree."""
 
     def __init__(self, adapter: Path):
-        self.folder = str(adapter.parent)
-        self.adapter = str(adapter)
+        self.folder = str(adapter.resolve().parent)
+        self.adapter = str(adapter.resolve())
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
@@ -207,10 +207,23 @@ class Host:
 
 def describe(error: BaseException) -> str:
     """The exception comes before its frames, since reports group failures by their first line."""
-    heading = "".join(traceback.format_exception_only(type(error), error)).strip()
+    parts = [summary(error)]
+    cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    if cause:
+        parts.append(f"It came from: {summary(cause)}")
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != "<stdin>"]
-    stack = "".join(traceback.format_list(frames)).rstrip()[-LONGEST_TEXT:]
-    return heading[:LONGEST_TEXT] + (stack and f"\nTraceback (most recent call last):\n{stack}")
+    if frames:
+        stack = "".join(traceback.format_list(frames)).rstrip()[-LONGEST_TEXT:]
+        parts += ["Traceback (most recent call last):", stack]
+    return "\n".join(parts)
+
+
+def summary(error: BaseException) -> str:
+    text = "".join(traceback.format_exception_only(type(error), error))
+    captured = getattr(error, "stderr", None)  # As by subprocess.run.
+    if captured:
+        text += captured.decode(errors="replace") if isinstance(captured, bytes) else str(captured)
+    return text.strip()[:LONGEST_TEXT]
 
 
 def main() -> None:

@@ -19,6 +19,29 @@ void AddArrays(const ir::Types& types, std::vector<ArrayType>& arrays) {
   }
 }
 
+// Returns false if an op needs the meshes.
+bool DropShardings(ir::Region& region) {
+  bool is_free = true;
+  for (ir::Op& op : region.ops) {
+    op.attributes.Take("sdy.sharding");
+    is_free &= !op.name().starts_with("sdy.");
+    for (ir::Region& inner : op.regions) is_free &= DropShardings(inner);
+  }
+  return is_free;
+}
+
+// JAX gives even a program for one device a mesh, which few compilers can parse.
+ir::Module WithoutShardings(ir::Module module) {
+  bool is_free = true;
+  for (ir::Function& function : module.functions) {
+    for (ir::Attributes& marks : function.parameter_attributes) marks.Take("sdy.sharding");
+    for (ir::Attributes& marks : function.result_attributes) marks.Take("sdy.sharding");
+    is_free &= DropShardings(function.body);
+  }
+  if (is_free) module.meshes.clear();
+  return module;
+}
+
 }  // namespace
 
 Program::Program(Signature signature, Cost cost) : signature_(std::move(signature)), cost_(cost) {
@@ -47,7 +70,7 @@ Cost Source::EstimateCost() const try {
 }
 
 std::string Source::Text() const {
-  return ir::IsBytecode(code_) ? ir::Print(Read()) : std::string(code_);
+  return ir::IsBytecode(code_) ? ir::Print(WithoutShardings(Read())) : std::string(code_);
 }
 
 std::string Source::Bytecode() const {

@@ -77,7 +77,8 @@ class Source {
   Signature ReadSignature() const;
   Cost EstimateCost() const;
 
-  // The code if it is in that form. Otherwise it is converted, which throws if Assay cannot.
+  // The code if it is in that form. Otherwise it is converted, which throws if Assay cannot. Text
+  // that is made from bytecode has no shardings, as they mean nothing on one device.
   std::string Text() const;
   std::string Bytecode() const;
 

@@ -56,6 +56,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::ValuesIn(std::vector<Misdeed>{
         {"raises", "compile", "fail", {"ValueError", "'<seven>'", "toy.py\", line", "in compile"}},
         {"raises", "run", "fail", {"ValueError", "in run"}},
+        {"shells_out", "compile", "fail", {"CalledProcessError", "ls: "}},
         {"refuses", "compile", "fail", {"required, but unsupported: no abs yet"}},
         {"imports", "run", "fail", {"-m pip install acme_runtime"}},
         {"exits", "compile", "crash", {"toy.py exited with status 0 in compile()", "SystemExit"}},
@@ -70,6 +71,32 @@ INSTANTIATE_TEST_SUITE_P(
         {"wrong_count", "run", "fail", {"wrong number of results: 2, and not 1"}},
         {"no_list", "run", "fail", {"ndarray, and not a list of arrays"}}}),
     testing::PrintToStringParamName());
+
+TEST_F(Adapters, MustExitCleanly) {
+  EXPECT_TRUE(Exits(WithToy(R"(assay certify "${toy[@]}" --option fault=dies_at_exit --out out )"
+                            "--filter numerics/abs/i32"),
+                    1));
+  EXPECT_TRUE(Says(Case("toy", "abi/exit").message, {"toy.py exited with status 7 as it exited"}));
+}
+
+TEST_F(Adapters, GetNoCreditForWhatOnlyAssayRefused) {
+  folder_.Write("acme.py", "def compile(program): return program.bytecode and (lambda *x: x)");
+  EXPECT_TRUE(Exits(Shell(fmt::format("assay certify --adapter acme.py --python '{}' --out out "
+                                      "--filter abi/compile",
+                                      kPython)),
+                    1));
+  EXPECT_EQ(Case("acme", "abi/compile/ill_typed").status, "fail");
+  EXPECT_EQ(Case("acme", "abi/compile/unknown_op").status, "skipped");
+}
+
+TEST_F(Adapters, WithOtherOptionsGetAColumnOfTheirOwnOnTheScoreboard) {
+  const Outcome outcome = WithToy(R"(
+    assay certify "${toy[@]}" --filter numerics/abs/i32 --out a >log
+    assay certify "${toy[@]}" --filter numerics/abs/i32 --out b --option fault=wrong_shape >log
+    assay scoreboard a b --out board)");
+  EXPECT_TRUE(Says(outcome.out,
+                   {"toy: 1 run, 1 case, 0 defects", R"(wrong_shape): 1 run, 1 case, 1 defect)"}));
+}
 
 TEST_F(Adapters, DieWithAWorkerThatIsKilled) {
   // `debug` has no supervisor to clean up after it.
@@ -116,6 +143,7 @@ TEST_F(Adapters, RunOnlyWhatTestsACompilerAndTheReportsSaySo) {
             "abi/smoke/2_compile\nabi/smoke/3_run\n");
   const Outcome nothing = WithToy(R"(assay certify "${toy[@]}" --suite async)");
   EXPECT_TRUE(Exits(nothing, 2));
+  EXPECT_TRUE(Exits(WithToy(R"(assay certify "${toy[@]}" --suite async --list)"), 2));
   EXPECT_TRUE(Says(nothing.err, {"only Assay's bridge"}));
 }
 

@@ -6,6 +6,7 @@
 #include "assay/conformance/cli/testing/command.h"
 #include "assay/core/assay.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/base/file.h"
 #include "assay/core/runtime/start.h"
 
 namespace assay::testing_support {
@@ -97,6 +98,30 @@ def compile(p):
   EXPECT_TRUE(Says(ErrorOf([&] { device.Compile(Apply("acme.twist by <3> of")); }),
                    {"UNIMPLEMENTED", "(2,) int32 None True " + options}));
   EXPECT_TRUE(Says(ErrorOf([&] { device.Compile(Apply("stablehlo.abs")); }), {"b'ML' False"}));
+}
+
+TEST_F(Bridge, RunsJaxOnACompilerThatKnowsNoShardy) {
+  folder_.Write("acme.py", ReadFile(ASSAY_BUILD_DIR "/lib/assay/adapters/jaxlib.py") + R"(
+inner = compile
+def compile(program):
+    assert "sdy" not in program.text
+    print("JAX sent a mesh" if b"sdy" in program.bytecode else "")
+    return inner(program)
+)");
+  folder_.Write("model.py", R"(
+import jax
+def model():
+    return jax.grad(lambda x: jax.numpy.tanh(x).sum())(jax.random.uniform(jax.random.key(0), [3]))
+bridged = jax.jit(model)()
+with jax.default_device(jax.devices("cpu")[0]):
+    print(bridged.device, bridged.tolist() == jax.jit(model)().tolist())
+)");
+  const Outcome outcome = Shell(fmt::format(
+      "PJRT_NAMES_AND_LIBRARY_PATHS='acme:{0}/lib/assay/libassay_bridge.so' JAX_PLATFORMS=acme,cpu "
+      "JAX_PJRT_CLIENT_CREATE_OPTIONS='adapter:acme.py;python:{1}' '{1}' model.py",
+      ASSAY_BUILD_DIR, kPython));
+  EXPECT_TRUE(Exits(outcome, 0));
+  EXPECT_TRUE(Says(outcome.out, {"JAX sent a mesh", "acme:0 True"}));
 }
 
 TEST_F(Bridge, HasNoneOfAssaysCompiler) {

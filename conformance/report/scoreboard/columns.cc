@@ -17,6 +17,15 @@ std::string JoinSet(const std::set<std::string>& words, std::string_view separat
   return Join(std::vector(words.begin(), words.end()), separator);
 }
 
+std::string OptionsOf(const ConfigReport& config) {
+  std::vector<std::string> settings;
+  for (const auto& [kind, values] : config.setup) {
+    if (kind != "options" && kind != "compile_options") continue;
+    for (const auto& [name, value] : values) settings.push_back(fmt::format("{}={}", name, value));
+  }
+  return Join(settings, " ");
+}
+
 Identity IdentityOf(const Report& report, const ConfigReport& config) {
   const Startup startup = config.startup.value_or(Startup{.state = Startup::State::kAbsent});
   std::set<std::string> kinds;
@@ -25,6 +34,7 @@ Identity IdentityOf(const Report& report, const ConfigReport& config) {
           .version = startup.platform_version,
           .device_kind = JoinSet(kinds, ", "),
           .machine = report.topology,
+          .options = OptionsOf(config),
           .emulated = config.IsEmulated(),
           .compile_only = report.compile_only,
           .compiler_only = config.compiler_only,
@@ -51,7 +61,7 @@ auto TraitsOf(const Identity& id) {
   return std::to_array<std::string>(
       {id.started ? "" : "not started", id.compile_only ? "compiled only" : "",
        id.emulated ? "emulated" : "", id.compiler_only ? "compiler" : "", id.version,
-       id.device_kind, machine.substr(0, machine.find(':')), machine});
+       id.device_kind, machine.substr(0, machine.find(':')), machine, id.options});
 }
 
 // Each trait is named only if it sets the column apart from one that the earlier traits did not.

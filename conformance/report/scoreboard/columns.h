@@ -23,6 +23,7 @@ struct Identity {
   std::string version;
   std::string device_kind;
   std::string machine;
+  std::string options;  // For creating the client and for compiling.
   bool emulated = false;
   bool compile_only = false;
   bool compiler_only = false;

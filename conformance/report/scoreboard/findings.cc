@@ -38,6 +38,9 @@ Outcome OutcomeOfFinding(Status status, std::string_view signature, std::string_
       {"fuzz/error/", Outcome::kRefused},
       {"fuzz/unsupported/", Outcome::kUnsupported},
   });
+  // The bridge can give a result of the wrong shape or type only as an error.
+  if (message.find("INTERNAL: the adapter returned the wrong ") != std::string_view::npos)
+    return Outcome::kWrong;
   for (const auto& [prefix, outcome] : kKinds) {
     if (signature.starts_with(prefix)) return outcome;
   }

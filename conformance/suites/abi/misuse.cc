@@ -52,11 +52,16 @@ ASSAY_CASE("abi/compile/cut_short", "ABI-11") {
 }
 
 ASSAY_CASE("abi/compile/unknown_op", "ABI-11") {
-  CheckProgramRefused(device(), R"(func.func @main(%a: tensor<2xf32>) -> tensor<2xf32> {
+  const Program program(R"(func.func @main(%a: tensor<2xf32>) -> tensor<2xf32> {
     %0 = "stablehlo.no_such_op"(%a) : (tensor<2xf32>) -> tensor<2xf32>
     return %0 : tensor<2xf32>
-  })",
-                      "an op that does not exist");
+  })");
+  const std::optional<Error> error = ErrorFrom([&] { device().Compile(program); });
+  // Those are the bridge's words, when an adapter asks for bytecode.
+  if (error && std::string_view(error->what()).starts_with("Assay cannot turn this program"))
+    GTEST_SKIP() << "the compiler takes only bytecode, which cannot hold such an op";
+  ExpectRefused(error, "compiling an op that does not exist");
+  ExpectWorking(device(), "after that");
 }
 
 ASSAY_CASE("abi/execute/argument_count", "ABI-12") {

@@ -3,6 +3,7 @@
 For a program that has the op `abs`, the option `fault` says how it misbehaves.
 """
 
+import atexit
 import ctypes
 import os
 import subprocess
@@ -29,6 +30,8 @@ def refuse() -> None:
 
 EVENTS: dict[str, Callable[[], object]] = {
     "raises": lambda: int("<seven>"),
+    "shells_out": lambda: subprocess.run(["ls", "/<none>"], check=True, capture_output=True),
+    "dies_at_exit": lambda: atexit.register(os._exit, 7),
     "refuses": refuse,
     "exits": lambda: sys.exit(0),
     "vanishes": lambda: os._exit(3),
