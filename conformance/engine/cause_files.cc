@@ -3,12 +3,15 @@
 #include <filesystem>
 #include <fstream>
 
+#include "assay/conformance/check/self_check.h"
 #include "assay/conformance/engine/repro_file.h"
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/text/printer.h"
+#include "assay/core/ir/text/reader.h"
 
 namespace assay::engine {
 namespace {
@@ -35,7 +38,7 @@ std::string ArrayLines(std::string_view name, const std::vector<HostArray>& arra
 std::string IssueText(const runner::Cause& cause, const report::ConfigReport& config) {
   const report::Startup startup = config.startup.value_or(report::Startup());
   const report::CaseResult& result = cause.result;
-  std::string what = cause.actual.empty() ? "is refused" : "gives a wrong result";
+  std::string what = cause.actual.empty() ? "fails" : "gives a wrong result";
   if (result.status == report::Status::kCrash) what = "crashes the process";
   if (result.status == report::Status::kTimeout) what = "does not end";
   const auto block = [](const std::string& text) { return Indent(text, "    "); };
@@ -65,6 +68,7 @@ void WriteCauseFiles(const std::string& out, const report::Report& report,
   report::CaseResult& result = cause.result;
   AddRepro(out, report, config.name, flags, cause.repro, result);
   result.files = {result.repro};
+  if (cause.program.empty()) return;
   const fs::path folder =
       kUpstream / fs::path(result.repro).lexically_relative("repro").replace_extension();
   MakeFolder(out / folder);
@@ -80,6 +84,16 @@ void WriteCauseFiles(const std::string& out, const report::Report& report,
     for (size_t i = 0; i < arrays->size(); ++i)
       write(fmt::format("{}_{}.npy", name, i), EncodeNpy((*arrays)[i]));
   }
+}
+
+runner::Cause CauseOfRepro(const report::CaseResult& result, const std::string& repro) try {
+  check::SelfCheck test = check::Rewrite(ir::Read(repro), "main");
+  std::vector<HostArray> expected(test.program.Entry().body.results.size());
+  for (const check::Check& each : test.checks)
+    expected.at(std::get<size_t>(each.actual)) = std::get<HostArray>(each.expected);
+  return {result, repro, ir::Print(test.program), std::move(test.inputs), std::move(expected)};
+} catch (const std::exception&) {
+  return {result, repro};
 }
 
 void RemoveOldUpstreamFiles(const std::string& out) {

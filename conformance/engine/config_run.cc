@@ -6,7 +6,6 @@
 #include "assay/conformance/engine/blame.h"
 #include "assay/conformance/engine/cause_files.h"
 #include "assay/conformance/engine/repeat.h"
-#include "assay/conformance/engine/repro_file.h"
 #include "assay/conformance/engine/setup.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -182,7 +181,9 @@ class ConfigRun {
     }
     if (!ending.repro.empty()) {
       const std::string flags = ReproFlags(run_.options.settings, target_);
-      AddRepro(run_.options.out, report_, config_.name, flags, ending.repro, result);
+      runner::Cause cause = CauseOfRepro(result, ending.repro);
+      WriteCauseFiles(run_.options.out, report_, config_, flags, cause);
+      result = std::move(cause.result);
     }
     if (IsRecorded()) AddCauses(ending);
     const Share& share = run_.batch.share;

@@ -72,6 +72,20 @@ INSTANTIATE_TEST_SUITE_P(
         {"no_list", "run", "fail", {"ndarray, and not a list of arrays"}}}),
     testing::PrintToStringParamName());
 
+TEST_F(Adapters, GetFilesThatNeedNoAssayForAWrongResult) {
+  folder_.Write("acme.py", "def compile(program): return lambda x: [x]");
+  EXPECT_TRUE(Exits(Shell(fmt::format("assay certify --adapter acme.py --python '{}' --out out "
+                                      "--filter numerics/negate/i32",
+                                      kPython)),
+                    1));
+  const Outcome rerun = Shell(
+      "cd out/upstream/negate_i32 && cat issue.md && "
+      "assay run program.mlir --input input_0.npy --config cpu --out . && cmp 0.npy "
+      "expected_0.npy");
+  EXPECT_TRUE(Exits(rerun, 0));
+  EXPECT_TRUE(Says(rerun.out, {"The compiler:", "acme.py, Python 3", "stablehlo.negate"}));
+}
+
 TEST_F(Adapters, MustExitCleanly) {
   EXPECT_TRUE(Exits(WithToy(R"(assay certify "${toy[@]}" --option fault=dies_at_exit --out out )"
                             "--filter numerics/abs/i32"),

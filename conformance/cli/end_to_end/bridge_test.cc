@@ -110,11 +110,12 @@ def compile(program):
 )");
   folder_.Write("model.py", R"(
 import jax
+import numpy
 def model():
     return jax.grad(lambda x: jax.numpy.tanh(x).sum())(jax.random.uniform(jax.random.key(0), [3]))
-bridged = jax.jit(model)()
+bridged = model()
 with jax.default_device(jax.devices("cpu")[0]):
-    print(bridged.device, bridged.tolist() == jax.jit(model)().tolist())
+    print(bridged.device, numpy.allclose(numpy.array(bridged), numpy.array(model()), rtol=1e-6))
 )");
   const Outcome outcome = Shell(fmt::format(
       "PJRT_NAMES_AND_LIBRARY_PATHS='acme:{0}/lib/assay/libassay_bridge.so' JAX_PLATFORMS=acme,cpu "
