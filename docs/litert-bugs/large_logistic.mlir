@@ -1,0 +1,14 @@
+// The logistic function of a large number gives NaN.
+module {
+  func.func private @inputs() -> (tensor<1xf32>) {
+    %0 = "stablehlo.constant"() {value = dense<[8.507059e+37]> : tensor<1xf32>} : () -> tensor<1xf32>
+    "func.return"(%0) : (tensor<1xf32>) -> ()
+  }
+  func.func public @main() -> () {
+    %0 = "func.call"() {callee = @inputs} : () -> tensor<1xf32>
+    %1 = "stablehlo.logistic"(%0) : (tensor<1xf32>) -> tensor<1xf32>
+    %2 = "stablehlo.constant"() {value = dense<[1.0]> : tensor<1xf32>} : () -> tensor<1xf32>
+    "check.expect_close"(%1, %2) {max_ulp_difference = 16 : ui64} : (tensor<1xf32>, tensor<1xf32>) -> ()
+    "func.return"() : () -> ()
+  }
+}

@@ -1,0 +1,14 @@
+// The reciprocal square root of a subnormal number gives NaN.
+module {
+  func.func private @inputs() -> (tensor<1xf32>) {
+    %0 = "stablehlo.constant"() {value = dense<[1.1754942e-38]> : tensor<1xf32>} : () -> tensor<1xf32>
+    "func.return"(%0) : (tensor<1xf32>) -> ()
+  }
+  func.func public @main() -> () {
+    %0 = "func.call"() {callee = @inputs} : () -> tensor<1xf32>
+    %1 = "stablehlo.rsqrt"(%0) : (tensor<1xf32>) -> tensor<1xf32>
+    %2 = "stablehlo.constant"() {value = dense<[9.223373e+18]> : tensor<1xf32>} : () -> tensor<1xf32>
+    "check.expect_close"(%1, %2) {max_ulp_difference = 3 : ui64} : (tensor<1xf32>, tensor<1xf32>) -> ()
+    "func.return"() : () -> ()
+  }
+}
