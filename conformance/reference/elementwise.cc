@@ -186,6 +186,8 @@ Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, Eleme
     default:
       break;
   }
+  // CHLO does not say whether this pole gives NaN, or the infinity that the zero's sign points to.
+  if (op.kind == OpKind::kDigamma && a.real() == 0) return {NAN, /*specified=*/false};
   if (IsComplex(operand)) return {ComplexFunction(op.kind, a, b)};
   return IsFloat(operand) ? Exact{RealFunction(op.kind, a.real(), b.real(), operand)}
                           : IntegerOp(op.kind, a.real(), b.real(), operand);
