@@ -1,0 +1,15 @@
+// atan2(-0, -1) gives pi.
+module {
+  func.func private @inputs() -> (tensor<1xf32>, tensor<1xf32>) {
+    %0 = "stablehlo.constant"() {value = dense<[-0.0]> : tensor<1xf32>} : () -> tensor<1xf32>
+    %1 = "stablehlo.constant"() {value = dense<[-1.0]> : tensor<1xf32>} : () -> tensor<1xf32>
+    "func.return"(%0, %1) : (tensor<1xf32>, tensor<1xf32>) -> ()
+  }
+  func.func public @main() -> () {
+    %0, %1 = "func.call"() {callee = @inputs} : () -> (tensor<1xf32>, tensor<1xf32>)
+    %2 = "stablehlo.atan2"(%0, %1) : (tensor<1xf32>, tensor<1xf32>) -> tensor<1xf32>
+    %3 = "stablehlo.constant"() {value = dense<[-3.1415927]> : tensor<1xf32>} : () -> tensor<1xf32>
+    "check.expect_close"(%2, %3) {max_ulp_difference = 8 : ui64} : (tensor<1xf32>, tensor<1xf32>) -> ()
+    "func.return"() : () -> ()
+  }
+}
