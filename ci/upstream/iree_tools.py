@@ -77,13 +77,11 @@ def load(path: Path) -> Array:
 
 def input_flag(path: Path, scratch: Path) -> str:
     array = load(path)
-    copy = scratch / path.name
     if array.dtype == ml_dtypes.bfloat16:  # IREE reads no bf16 from a .npy file.
-        raw = copy.with_suffix(".bin")
+        raw = scratch / f"{path.stem}.bin"
         raw.write_bytes(array.tobytes())
         return f"--input={''.join(f'{size}x' for size in array.shape)}bf16=@{raw}"
-    np.save(copy, array)  # IREE reads a shape only as NumPy spells it, and not as "(4, 1, )".
-    return f"--input=@{copy}"
+    return f"--input=@{path}"
 
 
 def shown(array: Array) -> list[str]:

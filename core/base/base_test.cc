@@ -54,6 +54,12 @@ TEST(Npy, RoundTripsEveryTypeAndShape) {
   }
 }
 
+TEST(Npy, SpellsShapesAsNumPyDoes) {
+  EXPECT_TRUE(Says(EncodeNpy(Array<float>::Zeros({})), {"'shape': (), }"}));
+  EXPECT_TRUE(Says(EncodeNpy(Array<float>::Zeros({2})), {"'shape': (2,), }"}));
+  EXPECT_TRUE(Says(EncodeNpy(Array<float>::Zeros({4, 1})), {"'shape': (4, 1), }"}));
+}
+
 TEST(Npy, ReadsFortranOrderAndBigEndian) {
   const std::string bytes = Npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }",
                                 "\0\1\0\4\0\2\0\5\0\3\0\6"s);

@@ -13,6 +13,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 std::string FormatPart(ElementType type, uint64_t bits) {
+  if (type == ElementType::kBool && bits > 1) return fmt::format("the byte {}", bits);
   if (type == ElementType::kBool) return bits != 0 ? "true" : "false";
   if (IsSigned(type)) return std::to_string(SignExtend(type, bits));
   if (IsUnsigned(type)) return std::to_string(bits);

@@ -1,5 +1,7 @@
 #include "assay/core/base/npy.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -100,8 +102,9 @@ HostArray ReadArray(const ByteSource& source) {
 }
 
 std::string HeaderOf(const HostArray& array) {
-  std::string shape;
-  for (const int64_t dim : array.dims()) shape += fmt::format("{}, ", dim);
+  // Just as Python writes a tuple, since IREE reads no other spelling.
+  const std::string shape =
+      fmt::format("{}{}", fmt::join(array.dims(), ", "), array.dims().size() == 1 ? "," : "");
   std::string header =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
                   ByteWidth(array.element()) == 1 ? '|' : '<', TypeCode(array.element()), shape);

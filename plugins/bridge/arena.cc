@@ -35,7 +35,8 @@ Arena::~Arena() { munmap(data_, bytes_); }
 
 size_t Arena::Take(size_t bytes) {
   const std::lock_guard lock(mutex_);
-  const auto gap = std::ranges::find_if(gaps_, [&](const auto& each) { return each.second >= bytes; });
+  const auto gap =
+      std::ranges::find_if(gaps_, [&](const auto& each) { return each.second >= bytes; });
   if (gap == gaps_.end()) {
     Fail(ErrorCode::kResourceExhausted, "the bridge has no room for {} more bytes among its {}",
          Grouped(static_cast<int64_t>(bytes)), Grouped(static_cast<int64_t>(bytes_)));

@@ -53,6 +53,7 @@ std::string WithPoint(std::string number) {
 
 std::string PartText(const HostArray& array, int64_t part) {
   const ElementType type = PartType(array.element());
+  if (type == ElementType::kBool) return PartBits(array, part) != 0 ? "true" : "false";
   if (!IsFloat(type)) return FormatElement(array, part);
   const uint64_t bits = PartBits(array, part);
   if (const double value = DecodeFloat(type, bits); std::isfinite(value)) {

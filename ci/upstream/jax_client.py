@@ -1,6 +1,6 @@
 """Runs findings through JAX, with no Assay, and says which it has too.
 
-Usage: upstream.py FOLDER...    each is one of those under a report's upstream/
+Usage: jax_client.py FOLDER...    each is one of those under a report's upstream/
 They run on jaxlib's own CPU backend, or on the plugin at the path in UPSTREAM_PLUGIN.
 """
 
