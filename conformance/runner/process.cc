@@ -123,16 +123,6 @@ std::vector<pid_t> ChildrenOf(pid_t pid) {
   return children;
 }
 
-bool Catches(pid_t pid, int signal) {
-  constexpr std::string_view kField = "SigCgt:";
-  std::ifstream status(fmt::format("/proc/{}/status", pid));
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(kField))
-      return (std::strtoull(&line[kField.size()], nullptr, 16) >> (signal - 1) & 1) != 0;
-  }
-  return false;
-}
-
 // The most that it or any descendant has: a sum would count twice what a fork shares. It leaves out
 // the pages of files, which the system can take back.
 int64_t ResidentBytes(pid_t pid) {
@@ -356,14 +346,11 @@ bool ChildProcess::Signal(int32_t thread, int signal) const {
   return tgkill(pid_, thread != 0 ? thread : pid_, signal) == 0;
 }
 
-void ChildProcess::SignalADescendant(int signal) const {
+void ChildProcess::SignalDescendants(int signal) const {
   for (std::vector<pid_t> left = ChildrenOf(pid_); !left.empty();) {
     const pid_t pid = left.back();
     left.pop_back();
-    if (Catches(pid, signal)) {
-      kill(pid, signal);
-      return;
-    }
+    kill(pid, signal);
     std::ranges::copy(ChildrenOf(pid), std::back_inserter(left));
   }
 }

@@ -91,8 +91,7 @@ class ChildProcess {
 
   // Zero stands for its main thread. Returns false if it has no such thread.
   bool Signal(int32_t thread, int signal) const;
-  // The first that is found to catch it, so a shell in between is passed over.
-  void SignalADescendant(int signal) const;
+  void SignalDescendants(int signal) const;
 
   // What the child has written since the last call. Of a flood, only the end is kept.
   std::string TakeOutput();

@@ -88,7 +88,7 @@ void Worker::AskForBacktrace() {
 
 std::string Worker::AskForTraceback() {
   if (!record_.wants_backtrace) return "";
-  process_.SignalADescendant(SIGUSR1);
+  process_.SignalDescendants(SIGURG);
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   return Printable(process_.TakeOutput());
 }

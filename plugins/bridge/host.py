@@ -231,7 +231,8 @@ def main() -> None:
         os.set_inheritable(descriptor, False)
     del globals()["__file__"]  # multiprocessing would try to import it.
     faulthandler.enable(all_threads=False)
-    faulthandler.register(signal.SIGUSR1)  # So that a hang can be asked where it is.
+    # So that a hang can be asked where it is. Other processes ignore this one, and LLVM leaves it.
+    faulthandler.register(signal.SIGURG)
     host = Host()
     with open(CHANNEL, "rb", closefd=False) as requests, open(CHANNEL, "wb") as replies:
         reply: Sequence[str] = ["ready"]

@@ -1,4 +1,5 @@
 // The bridge, as an application uses it.
+#include <future>
 #include <random>
 #include <thread>
 
@@ -55,15 +56,13 @@ TEST_F(Bridge, CarriesEveryBitOfEveryType) {
 
 TEST_F(Bridge, KeepsAnArgumentThatTheAdapterWritesToAndServesManyThreads) {
   // The adapter outlives the thread that started it.
-  std::optional<Device> device;
-  std::thread([&] { device = Open(kToyAdapter); }).join();
-  const Buffer input = device.value().Put(given_);
+  const Device device = std::async(std::launch::async, [] { return Open(kToyAdapter); }).get();
+  const Buffer input = device.Put(given_);
   std::vector<std::jthread> threads(4);
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (int i = 0; i < 20; ++i)
-        EXPECT_TRUE(input.device().Compile(Apply("stablehlo.negate"))(input)[0].ToHost() ==
-                    negated_);
+        EXPECT_TRUE(device.Compile(Apply("stablehlo.negate"))(input)[0].ToHost() == negated_);
     });
   }
 }

@@ -18,7 +18,7 @@ VERSION = "Toy 1"
 OPS: dict[str, Any] = {"abs": np.abs, "negate": np.negative, "add": np.add}
 
 
-def hang() -> None:
+def hang(holding: bytes = b"") -> None:
     subprocess.Popen(["sleep", "600"])
     print("hanging")
     time.sleep(600)
@@ -37,7 +37,7 @@ EVENTS: dict[str, Callable[[], object]] = {
     "vanishes": lambda: os._exit(3),
     "crashes": lambda: ctypes.string_at(0),
     "hangs": hang,
-    "swells": lambda: (b"x" * 2**29, time.sleep(600)),
+    "swells": lambda: hang(b"x" * 2**29),
     "prints": lambda: os.write(1, b"\x02\x00 <chatter> \xff\n"),
     "imports": lambda: __import__("acme_runtime"),
     "scribbles": lambda: os.write(3, b"this is no reply"),
