@@ -7,12 +7,6 @@
 #include "assay/core/base/text.h"
 
 namespace assay::bridge {
-namespace {
-
-// A new page costs several times what copying to it does, so those below this offset are kept.
-constexpr size_t kKeptBytes = size_t{512} << 20;
-
-}  // namespace
 
 Arena::Block::Block(std::shared_ptr<Arena> arena, size_t bytes)
     : arena_(std::move(arena)),
@@ -49,7 +43,8 @@ size_t Arena::Take(size_t bytes) {
 
 void Arena::GiveBack(size_t offset, size_t bytes) {
   const size_t end = offset + bytes;
-  if (const size_t start = std::max(offset, kKeptBytes); start < end) {
+  // A new page costs ten times what copying to it does, so those of the first quarter are kept.
+  if (const size_t start = std::max(offset, bytes_ / 4); start < end) {
     fallocate(file_.number(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(start),
               static_cast<off_t>(end - start));
   }
