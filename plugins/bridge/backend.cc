@@ -102,7 +102,6 @@ assay::sdk::Backend assay::sdk::CreateBackend(CreateOptions& options) {
     Fail(ErrorCode::kNotFound, "the adapter {} was not found", Printable(path.string()));
   const std::string digest = ShortDigest(ReadFile(path));
   const std::string name = path.stem();
-  const std::string platform = options.Text("platform_name", name);  // It is not for the adapter.
   const auto arena = std::make_shared<bridge::Arena>(
       options.Integer("memory_bytes", bridge::UsualArenaBytes(), 1 << 20, int64_t{1} << 46));
   bridge::Settings settings{.path = absolute(path),
@@ -111,7 +110,7 @@ assay::sdk::Backend assay::sdk::CreateBackend(CreateOptions& options) {
   settings.options = options.Rest();
   const auto adapter = std::make_shared<bridge::Adapter>(std::move(settings), arena);
 
-  Backend backend{.platform = platform,
+  Backend backend{.platform = name,
                   .version = fmt::format("{}, adapter {:.8}", adapter->version(), digest),
                   .compiler = std::make_shared<bridge::AdapterCompiler>(adapter)};
   backend.devices.push_back(std::make_unique<bridge::BridgeDevice>(name, arena));

@@ -165,6 +165,11 @@ TEST_F(OpenCl, PassesSweepsWhoseKernelsCallMathOnVectors) {
       Exits(Assay("certify --filter numerics/tanh/spread --filter numerics/rsqrt/spread"), 0));
 }
 
+TEST_F(OpenCl, TakesTheOptionsOfTheSdk) {
+  EXPECT_TRUE(
+      Exits(Assay("devices --option scatter_out_of_range=window --option platform_name=gpu"), 0));
+}
+
 TEST_F(OpenCl, SaysWhyItHasNoDevice) {
   EXPECT_TRUE(
       Says(Assay("devices", "OCL_ICD_VENDORS=.").out, {"(absent)", "CL_PLATFORM_NOT_FOUND_KHR"}));

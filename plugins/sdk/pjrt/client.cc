@@ -11,6 +11,9 @@ PJRT_Client* CreateClient(const PJRT_Client_Create_Args& args) {
   ExitGuard::WatchThisThread();
   CreateOptions options(FromPjrt({args.create_options, args.num_options}));
   const int64_t most_in_flight = options.Integer("max_inflight_computations", 32, 1, INT32_MAX);
+  // These are used below. They are asked for now, because a backend may refuse unknown options
+  // before it looks for its driver.
+  for (const char* const name : {"platform_name", "scatter_out_of_range"}) options.Text(name, "");
   Backend backend = CreateBackend(options);
   // JAX chooses its lowering rules by this name, and whether to donate.
   backend.platform = options.Text("platform_name", backend.platform);
