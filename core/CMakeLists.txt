@@ -6,8 +6,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # `base` and `ir` are static, because each plugin carries a private copy of them.
 add_library(assay_base STATIC
   base/array.cc base/array_type.cc base/compile_options.cc base/disk_cache.cc base/elements.cc base/error.cc
-  base/file.cc base/flags.cc base/npy.cc base/option.cc base/pjrt_types.cc base/spare_memory.cc base/text.cc base/warning.cc
-  base/warning_filter.cc)
+  base/file.cc base/flags.cc base/npy.cc base/option.cc base/pjrt_types.cc base/shared_array.cc
+  base/spare_memory.cc base/text.cc base/warning.cc base/warning_filter.cc)
 target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 

@@ -7,7 +7,9 @@
 
 namespace assay {
 
-void HostArray::Free::operator()(std::byte* data) const { std::free(data - offset); }
+void HostArray::Free::operator()(std::byte* data) const {
+  if (offset != kBorrowed) std::free(data - offset);
+}
 
 HostArray::HostArray(ArrayType type) : type_(std::move(type)) {
   type_.Validate();

@@ -16,6 +16,10 @@
 #pragma GCC visibility push(default)
 namespace assay {
 
+namespace internal {
+struct Borrowing;
+}
+
 // A dense row-major array of any element type. Copies are deep.
 class HostArray {
  public:
@@ -44,7 +48,11 @@ class HostArray {
   void RequireElement(ElementType element) const;
 
  private:
+  friend struct internal::Borrowing;
+
   struct Free {
+    static constexpr size_t kBorrowed = ~size_t{0};
+
     size_t offset;  // From the start of the allocation.
     void operator()(std::byte* data) const;
   };

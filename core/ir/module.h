@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -53,6 +54,18 @@ struct Location {
   int column = 0;
 };
 
+struct SourceLine {
+  std::string file;
+  int line = 0;
+  std::string function;  // Empty if it is not known.
+};
+
+// Where an op came from in the program that was exported, as its debug location says.
+struct Origin {
+  std::string name;                // Such as "jit(model)/encoder/dot_general". It may be empty.
+  std::vector<SourceLine> frames;  // From the innermost call outwards.
+};
+
 struct Op;
 
 // One block. Its ops may use the values of the regions around it.
@@ -70,6 +83,7 @@ struct Op {
   Attributes attributes;
   std::vector<Region> regions;
   Location location;
+  std::shared_ptr<const Origin> origin;  // Null if it has no debug location.
 
   std::string_view name() const {
     return kind == OpKind::kUnknown ? unknown_name : Info(kind).name;
@@ -88,6 +102,9 @@ struct Function {
   std::vector<Attributes> parameter_attributes;  // Each may be shorter than what it describes.
   std::vector<Attributes> result_attributes;
   Location location;
+  // From the parameters' debug locations, such as "params['dense']['kernel']". There may be none,
+  // and any may be empty.
+  std::vector<std::string> parameter_names;
 
   ValueId NewValue(Type type);
   Types TypesOf(std::span<const ValueId> values) const;
