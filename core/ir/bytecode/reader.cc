@@ -43,6 +43,7 @@ class OpReader {
  private:
   // What the ops of a region may be.
   enum class Place : uint8_t { kTop, kModule, kFunction };
+  static constexpr int kDepthOfBodies = 2;  // The module's region is the first.
 
   // Operands are numbered within the nearest op that is isolated. On entry, a region sets aside a
   // number for each of its own values, so those of the regions in it come after them all.
@@ -62,12 +63,19 @@ class OpReader {
     return value;
   }
 
+  std::shared_ptr<const Origin> ReadOrigin(Cursor& in) {
+    if (bodies_ == Bodies::kRead) return tables_.ReadOrigin(in);
+    tables_.ReadLocation(in);
+    return nullptr;
+  }
+
   void ReadParameters(Cursor& in, Region& region) {
     for (size_t count = in.Count(); count > 0; --count) {
       const auto [type, has_location] = in.FlaggedNumber();
       region.parameters.push_back(function_.NewValue(tables_.TypeAt(in, type)));
       Define(in, region.parameters.back());
-      if (has_location) tables_.ReadLocation(in);
+      const std::shared_ptr<const Origin> origin = has_location ? ReadOrigin(in) : nullptr;
+      if (depth_ == kDepthOfBodies) function_.parameter_names.push_back(origin ? origin->name : "");
     }
     if (in.Byte() != 0) SkipUseOrders(in, region.parameters.size());
   }
@@ -148,8 +156,9 @@ class OpReader {
     };
     const uint8_t parts = in.Byte();
     if ((parts & ~op_has::kKnown) != 0) in.Damaged("an op has parts that StableHLO's never do");
+    Cursor at_location = in;
     location_ = tables_.ReadLocation(in);
-    Op op{.location = location_};
+    Op op{.location = location_, .origin = ReadOrigin(at_location)};
 
     // Shardy's ops take builtin types, so they are among casts. Its hints change no value.
     const bool is_identity = is("builtin", "unrealized_conversion_cast") ||
@@ -230,6 +239,7 @@ Module ReadBytecode(std::string_view code, const std::string& source, Bodies bod
   try {
     reader.emplace(code, module, bodies).Read();
     UnwrapChlo(module);
+    CompleteParameterNames(module);
   } catch (const Error& error) {
     Fail(error.code(), "{}{}", module.Prefix(reader ? reader->location() : Location()),
          error.what());

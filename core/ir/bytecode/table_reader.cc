@@ -78,7 +78,8 @@ class TableReader::Nested {
   TableReader& tables_;
 };
 
-TableReader::TableReader(std::string_view file) : budget_(kMostGrowth * file.size() + kFreeBytes) {
+TableReader::TableReader(std::string_view file)
+    : file_size_(file.size()), budget_(kMostGrowth * file.size() + kFreeBytes) {
   Cursor in(file);
   in.Bytes(kBytecodeMagic.size());
   const uint64_t format = in.Number();

@@ -9,6 +9,7 @@
 #include "assay/core/ir/bytecode/codes.h"
 #include "assay/core/ir/bytecode/wire.h"
 #include "assay/core/ir/module.h"
+#include "assay/core/ir/origin_table.h"
 #include "assay/core/ir/text/scanner.h"
 
 namespace assay::ir::bytecode {
@@ -39,6 +40,8 @@ class TableReader {
   std::optional<Attribute> ReadOptionalAttribute(Cursor& in);
   // Only a line and a column of MLIR text are kept. A place in other code, such as Python, is not.
   Location ReadLocation(Cursor& in) const;
+  // The other reading of a location: the place in such code. Null if it gives none.
+  std::shared_ptr<const Origin> ReadOrigin(Cursor& in);
 
  private:
   struct Entry {
@@ -67,6 +70,7 @@ class TableReader {
   Attribute DecodeDictionary(Cursor& in);
   Attribute DecodeNumber(Cursor& in, bool is_float);
   Attribute DecodeTensor(Cursor& in);
+  LocationNode DecodeLocation(const Entry& entry) const;
 
   Type DecodeBuiltinType(const Entry& entry, Cursor& in);
   Type DecodeVhloType(const Entry& entry, Cursor& in);
@@ -80,6 +84,8 @@ class TableReader {
   std::vector<Entry> attributes_;
   std::vector<Entry> types_;
   std::vector<Cursor> properties_;
+  std::optional<OriginTable> origins_;  // Made when it is first needed.
+  size_t file_size_;
   int depth_ = 0;
   size_t budget_;  // Entries that use entries can double in size at every step.
 };

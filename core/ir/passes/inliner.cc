@@ -4,6 +4,7 @@
 #include <map>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/passes/call_origins.h"
 #include "assay/core/ir/text/scanner.h"
 
 namespace assay::ir {
@@ -11,7 +12,8 @@ namespace {
 
 class Inliner {
  public:
-  Inliner(const Module& module, const CallFilter& wanted) : module_(module), wanted_(wanted) {
+  Inliner(const Module& module, const CallFilter& wanted)
+      : module_(module), wanted_(wanted), origins_(module) {
     for (const Function& function : module.functions) callees_[function.name] = &function;
   }
 
@@ -23,7 +25,8 @@ class Inliner {
                function.attributes,
                function.parameter_attributes,
                function.result_attributes,
-               function.location};
+               function.location,
+               function.parameter_names};
     Frame frame{function, std::vector<ValueId>(function.types.size())};
     result_.body = CopyRegion(frame, function.body, 0);
     return std::move(result_);
@@ -34,6 +37,7 @@ class Inliner {
   struct Frame {
     const Function& function;
     std::vector<ValueId> values;
+    CallOrigins::Shared call;  // The origin of the call that it is for.
 
     std::vector<ValueId> Map(std::vector<ValueId> ids) const {
       for (ValueId& id : ids) id = values[id];
@@ -68,17 +72,19 @@ class Inliner {
              "{}the program has over {} values once calls are inlined", module_.Prefix({}),
              kMaxInlinedValues);
       }
+      CallOrigins::Shared origin = origins_.Compose(op.origin, frame.function, frame.call);
       if (const auto found = callees_.find(op.callee());
           found != callees_.end() && !op.callee().empty() &&
           (!wanted_ || wanted_(op, frame.function))) {
         const Function& callee = *found->second;
-        Frame inner{callee, std::vector<ValueId>(callee.types.size())};
+        Frame inner{callee, std::vector<ValueId>(callee.types.size()), std::move(origin)};
         inner.Bind(callee.body.parameters, frame.Map(op.operands));
         CopyOps(inner, callee.body, into, depth);
         frame.Bind(op.results, inner.Map(callee.body.results));
         continue;
       }
       Op copy{op.kind, op.unknown_name, frame.Map(op.operands), {}, op.attributes, {}, op.location};
+      copy.origin = std::move(origin);
       for (const Region& inner : op.regions)
         copy.regions.push_back(CopyRegion(frame, inner, depth + 1));
       copy.results = Define(frame, op.results);
@@ -88,6 +94,7 @@ class Inliner {
 
   const Module& module_;
   const CallFilter& wanted_;
+  CallOrigins origins_;
   std::map<std::string_view, const Function*> callees_;
   Function result_;
   size_t work_ = 0;

@@ -116,6 +116,8 @@ class Specializer {
       function_.parameter_attributes.push_back(i < original.parameter_attributes.size()
                                                    ? original.parameter_attributes[i]
                                                    : Attributes());
+      if (i < original.parameter_names.size())
+        function_.parameter_names.push_back(original.parameter_names[i]);
     }
     scope.region.results = Visit(frame, original.body, scope);
     for (const ValueId result : scope.region.results)
@@ -219,7 +221,14 @@ class Specializer {
     if (const Region* const taken = TakenBranch(op, operands)) return Visit(frame, *taken, scope);
     if (op.kind == kWhile && NeverRuns(frame, op, operands)) return operands;
 
-    Draft draft{{op.kind, op.unknown_name, std::move(operands), {}, op.attributes, {}, op.location},
+    Draft draft{{op.kind,
+                 op.unknown_name,
+                 std::move(operands),
+                 {},
+                 op.attributes,
+                 {},
+                 op.location,
+                 op.origin},
                 frame.function.TypesOf(op.results),
                 function_,
                 facts_};
@@ -357,7 +366,8 @@ class Specializer {
     Op call{.kind = op.kind,
             .operands = operands,
             .attributes = op.attributes,
-            .location = op.location};
+            .location = op.location,
+            .origin = op.origin};
     std::erase_if(call.operands,
                   [&](ValueId operand) { return facts_[operand].elements.has_value(); });
     // Without all its operands, a composite is no longer the op that its name says.

@@ -52,7 +52,7 @@ bool AttributeReader::ReadAliasDefinition() {
   const std::string_view name = in_.TextSince(start);
   in_.Expect("=");
   if (in_.PeekWord() == "loc") {
-    SkipLocation();
+    locations_.Define(name, ReadLocation());
     return true;
   }
   const size_t cost_before = alias_cost_;
@@ -69,8 +69,8 @@ bool AttributeReader::ReadAliasDefinition() {
   return true;
 }
 
-void AttributeReader::SkipLocation() {
-  if (in_.AcceptWord("loc")) in_.Bracketed();
+std::string_view AttributeReader::ReadLocation() {
+  return in_.AcceptWord("loc") ? in_.Bracketed() : std::string_view();
 }
 
 Type AttributeReader::ReadType() {

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "assay/core/ir/module.h"
+#include "assay/core/ir/text/location_reader.h"
 #include "assay/core/ir/text/scanner.h"
 
 namespace assay::ir {
@@ -38,7 +39,9 @@ class AttributeReader {
 
   // #name = attribute, or !name = type. Returns false if neither is next.
   bool ReadAliasDefinition();
-  void SkipLocation();
+  // The "(...)" of a loc(...), if one is next, and otherwise nothing.
+  std::string_view ReadLocation();
+  LocationReader& locations() { return locations_; }
 
  private:
   struct Alias {
@@ -57,6 +60,7 @@ class AttributeReader {
 
   Scanner& in_;
   std::map<std::string_view, Alias> aliases_;  // With their sigils.
+  LocationReader locations_;
   size_t alias_cost_ = 0;
   int alias_depth_ = 0;
 };

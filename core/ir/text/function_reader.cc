@@ -84,7 +84,7 @@ Function FunctionReader::ReadPretty(Location where) {
     DeclareValues(signature, function_);
     return std::move(function_);
   }
-  function_.body = ReadRegion(std::move(parameters));
+  function_.body = ReadRegion(std::move(parameters), /*is_body=*/true);
   CheckResults(results);
   return std::move(function_);
 }
@@ -99,7 +99,7 @@ Function FunctionReader::ReadGeneric(Location where) {
   if (bodies_ == Bodies::kSkip) {
     in_.Bracketed();
   } else {
-    function_.body = ReadRegion({});
+    function_.body = ReadRegion({}, /*is_body=*/true);
   }
   in_.Expect(")");
   attributes_.ReadOptionalDictionary(attributes);
@@ -128,7 +128,7 @@ FunctionReader::Parameter FunctionReader::ReadParameter(Attributes* attributes) 
   in_.Expect(":");
   parameter.type = attributes_.ReadType();
   if (attributes != nullptr) attributes_.ReadOptionalDictionary(*attributes);
-  attributes_.SkipLocation();
+  parameter.debug_location = attributes_.ReadLocation();
   return parameter;
 }
 
@@ -138,13 +138,19 @@ void FunctionReader::Define(std::string_view name, Group group, Location where) 
   defined_.push_back(name);
 }
 
-Region FunctionReader::ReadRegion(std::vector<Parameter> parameters) {
+Region FunctionReader::ReadRegion(std::vector<Parameter> parameters, bool is_body) {
   const Scanner::Nested nested(in_, Scanner::kRegions);
   in_.Expect("{");
   if (in_.Peek() == '^' && parameters.empty()) {
     in_.Identifier('^', "a block's label");
     if (in_.Peek() == '(') in_.List("(", ")", [&] { parameters.push_back(ReadParameter()); });
     in_.Expect(":");
+  }
+  if (is_body) {
+    std::vector<std::string_view> locations;
+    locations.reserve(parameters.size());
+    for (const Parameter& parameter : parameters) locations.push_back(parameter.debug_location);
+    attributes_.locations().AddParameters(std::move(locations));
   }
   const size_t outer_names = defined_.size();
   Region region;
@@ -189,7 +195,7 @@ Op FunctionReader::ReadOp() {
     op.unknown_name = name;
   }
   Types results = generic ? ReadGenericOp(op) : ReadPrettyOp(op, !groups.empty());
-  attributes_.SkipLocation();
+  op.origin = attributes_.locations().StandIn(attributes_.ReadLocation());
 
   if (!groups.empty() && named != std::ssize(results)) {
     in_.Reject(start,

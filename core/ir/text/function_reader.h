@@ -34,6 +34,7 @@ class FunctionReader {
     std::string_view name;
     Type type;
     Location where;
+    std::string_view debug_location;
   };
   struct Group {  // %name, or %name:count
     ValueId first;
@@ -42,7 +43,7 @@ class FunctionReader {
 
   // In function_reader.cc.
   Parameter ReadParameter(Attributes* attributes = nullptr);
-  Region ReadRegion(std::vector<Parameter> parameters);
+  Region ReadRegion(std::vector<Parameter> parameters, bool is_body = false);
   Op ReadOp();
   Types ReadGenericOp(Op& op);
   void ReadProperties(Attributes& attributes);

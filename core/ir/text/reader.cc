@@ -17,6 +17,7 @@ class ModuleReader {
     while (!in_.AtEnd()) {
       if (!attributes_.ReadAliasDefinition()) ReadItem();
     }
+    if (bodies_ == Bodies::kRead) attributes_.locations().Resolve(module_, in_.size());
     return std::move(module_);
   }
 
@@ -47,7 +48,7 @@ class ModuleReader {
     } else {
       in_.Expected("'module' or 'func.func'");
     }
-    attributes_.SkipLocation();
+    attributes_.ReadLocation();
   }
 
   void ReadGenericModule() {
