@@ -177,6 +177,7 @@ if(TARGET assay_cpu)
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
       cli/end_to_end/scoreboard_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
+      faults/model_defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_engine
     NEEDS application assay assay_bridge assay_cpu stub_dependency)

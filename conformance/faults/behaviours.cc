@@ -136,7 +136,7 @@ PJRT_Error* CompileWithTwin(PJRT_Client_Compile_Args& args, CompileCall next) {
   if (!module || !WrapOps(*module, ir::OpKind::kReduce, /*before=*/true, BackwardsIfAFloatSum))
     return nullptr;
   // It would otherwise warn a second time of a donation that cannot be used.
-  module->functions[0].parameter_attributes.clear();
+  for (ir::Function& function : module->functions) function.parameter_attributes.clear();
   PJRT_LoadedExecutable* const first = args.executable;
   if (PJRT_Error* const error = CompileText(args, ir::Print(*module), next)) return error;
   Twins().Set(first, std::exchange(args.executable, first));
@@ -196,6 +196,41 @@ PJRT_Error* CompileFused(PJRT_Client_Compile_Args& args, CompileCall next) {
   return CompileText(args, ir::Print(*module), next);
 }
 
+bool AllowsTf32(const ir::Op& op) {
+  if (op.kind != ir::OpKind::kDotGeneral && op.kind != ir::OpKind::kConvolution) return false;
+  if (op.attributes.Find("algorithm") != nullptr) return false;
+  const ir::Attribute* const config = op.attributes.Find("precision_config");
+  return config == nullptr || std::ranges::none_of(config->items, [](const ir::Attribute& each) {
+           return each.text == "HIGHEST";
+         });
+}
+
+ChosenOps ProductsThatAllowTf32(const ir::Function& function) {
+  ChosenOps products;
+  ir::Walk(function.body, [&](const ir::Op& op) {
+    if (AllowsTf32(op) && function.ArrayOf(op.operands[0]).element == ElementType::kF32)
+      products.insert(&op);
+  });
+  return products;
+}
+
+ir::Values RoundedToTf32(const ir::Op& /*product*/, ir::Values factors) {
+  for (ir::Value& factor : factors) {
+    if (factor.element() != ElementType::kF32) continue;
+    // The largest numbers would round up to infinity.
+    const ir::Value rounded = WithFractionBits(factor, 10);
+    factor = Select(Apply(ir::OpKind::kIsFinite, rounded), rounded, factor);
+  }
+  return factors;
+}
+
+PJRT_Error* CompileWithTf32(PJRT_Client_Compile_Args& args, CompileCall next) {
+  const auto edit = [](ir::Module& module) {
+    return WrapOps(module, ProductsThatAllowTf32, /*before=*/true, RoundedToTf32);
+  };
+  return CompileEdited(args, edit, next);
+}
+
 PJRT_Error* CompileWithNoDonation(PJRT_Client_Compile_Args& args, CompileCall next) {
   std::optional<ir::Module> module = ModuleWith(args, "tf.aliasing_output");
   if (!module) return next(&args);
@@ -251,6 +286,8 @@ constexpr std::array kBehaviours = std::to_array<Behaviour>({
     {"buffers_are_off_the_host", "abi warnings",
      ASSAY_AFTER(PJRT_Buffer_IsOnCpu, args->is_on_cpu = false)},
 
+    {"tf32_at_default", "numerics",
+     ASSAY_REPLACE(PJRT_Client_Compile, return CompileWithTf32(*args, next);)},
     {"uploads_end_in_the_call", "abi async",
      [](PJRT_Api& api) {
        PlantEach(api, {

@@ -17,8 +17,8 @@ inline constexpr size_t kSpareSlots = 17;  // After the table that a defect chan
 struct Defect {
   std::string_view kind;  // Of the faults that real backends have shipped.
   std::string_view name;
-  // The one that must catch it. Empty for a defect that is aimed at the supervisor or at `bench`,
-  // and not at the suite.
+  // The one that must catch it. Empty for a defect that is aimed at the supervisor, at `bench` or
+  // at `compare`, and not at the suite.
   std::string_view requirement;
   // Changes the table, which starts as a copy of Inner(). It runs inside GetPjrtApi.
   void (*plant)(PJRT_Api& api);
@@ -34,6 +34,7 @@ std::vector<Defect> AllDefects();
 // Each is in the file of that name.
 std::span<const Defect> AbiDefects();
 std::span<const Defect> AsyncDefects();
+std::span<const Defect> ModelDefects();
 std::span<const Defect> NumericsDefects();
 std::span<const Defect> PerformanceDefects();
 std::span<const Defect> ProcessDefects();

@@ -183,7 +183,7 @@ constexpr std::array kNumericsDefects = std::to_array<Defect>({
     {"arithmetic", "unit_diagonal_ignored", "NUM-20",
      ASSAY_MISCOMPILE("unit_diagonal = true", "unit_diagonal = false")},
     {"control_flow", "call_swaps_its_arguments", "NUM-21",
-     ASSAY_BEFORE_OP(kComposite, std::swap(x[0], x[1]))},
+     ASSAY_BEFORE_OP(kComposite, if (x.size() > 1) std::swap(x[0], x[1]))},
     {"arithmetic", "normal_is_uniform", "NUM-22",
      ASSAY_MISCOMPILE("distribution NORMAL", "distribution UNIFORM")},
     {"scatter_gather", "part_window_moved_to_fit", "NUM-23",

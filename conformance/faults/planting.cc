@@ -12,18 +12,25 @@
 namespace assay::faults {
 namespace {
 
-using Change = ir::Values (*)(const ir::Op&, ir::Values);
+constexpr std::string_view kAddedPrefix = "defect_";
 
 // Adds each change as a function of its own, and a call of that beside the op.
 class Wrapper {
  public:
-  Wrapper(ir::Function& function, ir::OpKind kind, bool before, Change change)
-      : function_(function), kind_(kind), before_(before), change_(change) {}
+  // `names` has every function's in the module, and gets those that are added.
+  Wrapper(ir::Function& function, ChosenOps chosen, bool before, const OpChange& change,
+          std::set<std::string>& names)
+      : function_(function),
+        chosen_(std::move(chosen)),
+        before_(before),
+        change_(change),
+        names_(names) {}
 
+  // Taking a region's ops leaves each at its address, by which it was chosen.
   void Wrap(ir::Region& region) {
     for (ir::Op& op : std::exchange(region.ops, {})) {
       for (ir::Region& inner : op.regions) Wrap(inner);
-      if (op.kind != kind_) {
+      if (chosen_.erase(&op) == 0) {
         region.ops.push_back(std::move(op));
       } else if (before_) {
         ir::Op call = Call(op, op.operands);
@@ -50,7 +57,10 @@ class Wrapper {
     for (const ir::Type& type : function_.TypesOf(arguments))
       parameters.push_back(builder.Parameter(type));
     ir::Function& callee = added.emplace_back(builder.Finish(change_(op, parameters)).functions[0]);
-    callee.name = fmt::format("defect_{}_{}", Info(kind_).short_name(), added.size());
+    size_t number = names_.size();
+    do {
+      callee.name = fmt::format("{}{}_{}", kAddedPrefix, Info(op.kind).short_name(), number++);
+    } while (!names_.insert(callee.name).second);
     callee.is_public = false;
     return {.kind = ir::OpKind::kCall,
             .operands = arguments,
@@ -58,9 +68,10 @@ class Wrapper {
   }
 
   ir::Function& function_;
-  ir::OpKind kind_;
+  ChosenOps chosen_;
   bool before_;
-  Change change_;
+  const OpChange& change_;
+  std::set<std::string>& names_;
 };
 
 }  // namespace
@@ -73,7 +84,7 @@ PJRT_Api& Inner() {
 std::vector<Defect> AllDefects() {
   std::vector<Defect> defects;
   for (const auto list : {ProcessDefects, AbiDefects, NumericsDefects, WarningDefects, AsyncDefects,
-                          PerformanceDefects})
+                          PerformanceDefects, ModelDefects})
     std::ranges::copy(list(), std::back_inserter(defects));
   return defects;
 }
@@ -128,22 +139,73 @@ PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from
   return CompileText(args, std::move(text));
 }
 
-bool WrapOps(ir::Module& module, ir::OpKind kind, bool before, Change change) {
-  Wrapper wrapper(module.functions.at(0), kind, before, change);
-  wrapper.Wrap(module.functions[0].body);
-  module.functions.insert(module.functions.end(), wrapper.added.begin(), wrapper.added.end());
-  return !wrapper.added.empty();
+bool IsChloComposite(const ir::Op& op) {
+  return op.kind == ir::OpKind::kComposite && op.attributes.Text("name").starts_with("chlo.");
 }
 
-PJRT_Error* CompileAround(PJRT_Client_Compile_Args& args, ir::OpKind kind, bool before,
-                          Change change) {
+std::set<std::string> FunctionsToStrike(const ir::Module& module) {
+  std::set<std::string> names = {module.Entry().name};
+  for (std::vector<const ir::Function*> left = {&module.Entry()}; !left.empty();) {
+    const ir::Function& function = *left.back();
+    left.pop_back();
+    ir::Walk(function.body, [&](const ir::Op& op) {
+      const std::string_view callee = op.callee();
+      if (callee.empty() || callee.starts_with(kAddedPrefix) || IsChloComposite(op)) return;
+      if (names.emplace(callee).second) left.push_back(module.Find(callee));
+    });
+  }
+  return names;
+}
+
+ChosenOps OpsOfKind(const ir::Function& function, ir::OpKind kind) {
+  ChosenOps ops;
+  ir::Walk(function.body, [&](const ir::Op& op) {
+    if (op.kind == kind) ops.insert(&op);
+  });
+  return ops;
+}
+
+bool WrapOps(ir::Module& module, const OpChooser& choose, bool before, const OpChange& change) {
+  const std::set<std::string> struck = FunctionsToStrike(module);
+  std::set<std::string> names;
+  for (const ir::Function& function : module.functions) names.insert(function.name);
+  std::vector<ir::Function> added;
+  for (ir::Function& function : module.functions) {
+    if (!struck.contains(function.name)) continue;
+    Wrapper wrapper(function, choose(function), before, change, names);
+    wrapper.Wrap(function.body);
+    std::ranges::move(wrapper.added, std::back_inserter(added));
+  }
+  module.functions.insert(module.functions.end(), added.begin(), added.end());
+  return !added.empty();
+}
+
+bool WrapOps(ir::Module& module, ir::OpKind kind, bool before, const OpChange& change) {
+  const auto choose = [kind](const ir::Function& function) { return OpsOfKind(function, kind); };
+  return WrapOps(module, choose, before, change);
+}
+
+PJRT_Error* CompileEdited(PJRT_Client_Compile_Args& args,
+                          const std::function<bool(ir::Module&)>& edit, CompileCall next) {
   try {
     ir::Module module = ir::Read(CodeOf(args));
-    if (WrapOps(module, kind, before, change)) return CompileText(args, ir::Print(module));
+    if (edit(module)) return CompileText(args, ir::Print(module), next);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the defect does not fit this
                                      // program.
   }
-  return Inner().PJRT_Client_Compile(&args);
+  return next(&args);
+}
+
+PJRT_Error* CompileAround(PJRT_Client_Compile_Args& args, ir::OpKind kind, bool before,
+                          const OpChange& change) {
+  const auto edit = [&](ir::Module& module) { return WrapOps(module, kind, before, change); };
+  return CompileEdited(args, edit, Inner().PJRT_Client_Compile);
+}
+
+ir::Value WithFractionBits(ir::Value x, int64_t bits) {
+  return x.builder->Emit(ir::OpKind::kReducePrecision, {x},
+                         {{"exponent_bits", ir::Attribute::Integer(8, "i32")},
+                          {"mantissa_bits", ir::Attribute::Integer(bits, "i32")}})[0];
 }
 
 PJRT_Error* AnyError() {

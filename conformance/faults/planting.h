@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "assay/conformance/faults/defects.h"
@@ -65,12 +66,30 @@ PJRT_Error* CompileText(PJRT_Client_Compile_Args& args, std::string text,
 std::optional<ir::Module> ModuleWith(const PJRT_Client_Compile_Args& args, std::string_view word);
 PJRT_Error* CompileChanged(PJRT_Client_Compile_Args& args, std::string_view from,
                            std::string_view to);
-// Before each op of the kind, `change` maps its operands to new ones. Or after it, `change` maps
-// its operands and then its first result to a new result. The first says whether there was any.
-bool WrapOps(ir::Module& module, ir::OpKind kind, bool before,
-             ir::Values (*change)(const ir::Op&, ir::Values));
+
+bool IsChloComposite(const ir::Op& op);
+// The entry and all that it calls, but for the functions that a defect has added. A CHLO composite
+// is one op, as it is once bytecode has been read, so its decomposition is left out too.
+std::set<std::string> FunctionsToStrike(const ir::Module& module);
+
+using ChosenOps = std::set<const ir::Op*>;
+using OpChooser = std::function<ChosenOps(const ir::Function&)>;
+using OpChange = std::function<ir::Values(const ir::Op&, ir::Values)>;
+ChosenOps OpsOfKind(const ir::Function& function, ir::OpKind kind);
+
+// Before each such op of those functions, `change` maps its operands to new ones. Or after it,
+// `change` maps its operands and then its first result to a new result. These say whether there
+// was any.
+bool WrapOps(ir::Module& module, const OpChooser& choose, bool before, const OpChange& change);
+bool WrapOps(ir::Module& module, ir::OpKind kind, bool before, const OpChange& change);
+// The program goes on as it came if it cannot be read, or if `edit` throws or gives false.
+PJRT_Error* CompileEdited(PJRT_Client_Compile_Args& args,
+                          const std::function<bool(ir::Module&)>& edit, CompileCall next);
 PJRT_Error* CompileAround(PJRT_Client_Compile_Args& args, ir::OpKind kind, bool before,
-                          ir::Values (*change)(const ir::Op&, ir::Values));
+                          const OpChange& change);
+
+// An f32, rounded. A compiler may drop a pair of conversions, but not this.
+ir::Value WithFractionBits(ir::Value x, int64_t bits);
 
 // Some error of the wrapped plugin's.
 PJRT_Error* AnyError();

@@ -24,26 +24,38 @@ constexpr std::array kCalls = {
 
 PJRT_Error* Refuse(void* /*args*/) { return Refusal(); }
 
+// Only the wrapped plugin can make its own errors, so these are known by their addresses.
+struct OwnError {
+  PJRT_Error_Code code;
+  std::string_view message;
+};
+OwnError refusal{PJRT_Error_Code_UNIMPLEMENTED, "not implemented"};
+OwnError internal_error{PJRT_Error_Code_INTERNAL, "the compiler's pipeline failed"};
+
+const OwnError* AsOwn(const void* error) {
+  return error == &refusal || error == &internal_error ? static_cast<const OwnError*>(error)
+                                                       : nullptr;
+}
+
 }  // namespace
 
-// Only the wrapped plugin can make its own errors, so this one is known by its address.
-PJRT_Error* Refusal() {
-  static std::max_align_t place;
-  return reinterpret_cast<PJRT_Error*>(&place);
-}
+PJRT_Error* Refusal() { return reinterpret_cast<PJRT_Error*>(&refusal); }
+PJRT_Error* InternalError() { return reinterpret_cast<PJRT_Error*>(&internal_error); }
 
 void ExplainRefusal(PJRT_Api& api) {
   api.PJRT_Error_Destroy = [](PJRT_Error_Destroy_Args* args) {
-    if (args->error != Refusal()) Inner().PJRT_Error_Destroy(args);
+    if (AsOwn(args->error) == nullptr) Inner().PJRT_Error_Destroy(args);
   };
   api.PJRT_Error_Message = [](PJRT_Error_Message_Args* args) {
-    if (args->error != Refusal()) return Inner().PJRT_Error_Message(args);
-    args->message = "not implemented";
-    args->message_size = std::strlen(args->message);
+    const OwnError* const own = AsOwn(args->error);
+    if (own == nullptr) return Inner().PJRT_Error_Message(args);
+    args->message = own->message.data();
+    args->message_size = own->message.size();
   };
   api.PJRT_Error_GetCode = [](PJRT_Error_GetCode_Args* args) -> PJRT_Error* {
-    if (args->error != Refusal()) return Inner().PJRT_Error_GetCode(args);
-    args->code = PJRT_Error_Code_UNIMPLEMENTED;
+    const OwnError* const own = AsOwn(args->error);
+    if (own == nullptr) return Inner().PJRT_Error_GetCode(args);
+    args->code = own->code;
     return nullptr;
   };
 }

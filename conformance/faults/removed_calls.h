@@ -7,8 +7,9 @@
 
 namespace assay::faults {
 
-// An UNIMPLEMENTED error, for a table that ExplainRefusal has changed.
+// An UNIMPLEMENTED error and an INTERNAL one, for a table that ExplainRefusal has changed.
 PJRT_Error* Refusal();
+PJRT_Error* InternalError();
 void ExplainRefusal(PJRT_Api& api);
 
 // Plants "null:CALL" or "unimplemented:CALL", where CALL is such as PJRT_Buffer_Memory, and says
