@@ -114,17 +114,18 @@ endif()
 
 add_library(assay_engine STATIC
   engine/batch.cc engine/blame.cc engine/cause_files.cc engine/conclusion.cc engine/config_run.cc
-  engine/file_watch.cc engine/filter.cc
+  engine/file_watch.cc engine/filter.cc engine/foreground.cc
   engine/quiet_run.cc engine/recipes.cc engine/repeat.cc engine/repro_file.cc engine/setup.cc engine/shard.cc
   engine/jax_settings.cc engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
   engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/fuzz.cc
   engine/commands/merge.cc engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
+  engine/commands/record.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
   engine/fuzz/campaign.cc engine/fuzz/memory.cc engine/fuzz/novelty.cc engine/fuzz/search.cc
   runner/backtrace.cc runner/call_record.cc
   runner/generated.cc runner/launcher.cc runner/parallel.cc runner/process.cc runner/program_server.cc
   runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
-target_link_libraries(assay_engine PUBLIC assay_defects ${whole_suites}
+target_link_libraries(assay_engine PUBLIC assay_defects assay_recording ${whole_suites}
   PRIVATE absl::symbolize PkgConfig::HWLOC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(assay_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/faults")
 # Each timed call passes through it.
@@ -134,13 +135,14 @@ target_compile_options(assay_engine PRIVATE ${unoptimized})
 
 add_executable(assay
   cli/bench_command.cc cli/case_commands.cc cli/console.cc cli/debug_command.cc cli/list_commands.cc cli/main.cc
-  cli/program_commands.cc cli/report_commands.cc cli/requirements_command.cc cli/shared_flags.cc)
+  cli/program_commands.cc cli/record_command.cc cli/report_commands.cc cli/requirements_command.cc cli/shared_flags.cc)
 target_link_libraries(assay PRIVATE assay_engine CLI11::CLI11)
 target_compile_options(assay PRIVATE ${unoptimized})
 add_executable(assay::assay ALIAS assay)
 
 add_subdirectory(faults)
-add_dependencies(assay assay_catalogue assay_faults assay_faults_exporting assay_faults_needy)
+add_subdirectory(record)
+add_dependencies(assay assay_catalogue assay_faults assay_faults_exporting assay_faults_needy assay_record)
 
 assay_add_tool(check_reference SOURCES check/check_reference.cc LIBRARIES assay_check assay_reference)
 
@@ -175,7 +177,7 @@ if(TARGET assay_cpu)
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
       cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
-      cli/end_to_end/scoreboard_test.cc
+      cli/end_to_end/record_test.cc cli/end_to_end/scoreboard_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
       faults/model_defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc

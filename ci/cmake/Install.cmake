@@ -23,17 +23,17 @@ assay_install_headers(core/runtime buffer device dlpack executable future progra
 assay_install_headers(core/sparse array ops)
 assay_install_headers(core/trace control exported jit ops random tensor tree)
 # The component `kit` is what ci/kit takes: the command, its data, and the plugins for devices.
-# ci/wheel also takes `selftest`, which is the plugins that `assay selftest` needs.
+# ci/wheel also takes `selftest`, which is the plugins that `assay selftest` and `assay record` need.
 install(DIRECTORY configs/ DESTINATION share/assay COMPONENT kit)
 install(FILES LICENSE README.md DESTINATION share/doc/assay COMPONENT kit)
 install(DIRECTORY docs DESTINATION share/doc/assay COMPONENT kit)
 assay_install_pkg_config(assay)
 
-foreach(plugin bridge cpu opencl cuda level_zero faults faults_exporting faults_needy)
+foreach(plugin bridge cpu opencl cuda level_zero faults faults_exporting faults_needy record)
   if(TARGET assay_${plugin})
     set_target_properties(assay_${plugin} PROPERTIES INSTALL_RPATH "")
     set(component kit)
-    if(plugin MATCHES "cpu|faults")
+    if(plugin MATCHES "cpu|faults|record")
       set(component selftest)
     endif()
     install(TARGETS assay_${plugin} LIBRARY DESTINATION lib/assay COMPONENT ${component})

@@ -32,6 +32,6 @@ CommandMaker MakeCertify, MakeCheck, MakeFuzz, MakeSelftest, MakeUlp;  // case_c
 CommandMaker MakeConfigs, MakeDevices, MakeFlags;                      // list_commands.cc
 CommandMaker MakeCost, MakeRunProgram;                                 // program_commands.cc
 CommandMaker MakeDiff, MakeMerge, MakeScoreboard, MakeVerify;          // report_commands.cc
-CommandMaker MakeBench, MakeDebug, MakeRequirements;                   // Each in a file of its own.
+CommandMaker MakeBench, MakeDebug, MakeRecord, MakeRequirements;       // Each in a file of its own.
 
 }  // namespace assay::cli

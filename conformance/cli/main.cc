@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <map>
 #include <span>
@@ -30,6 +31,7 @@ constexpr std::array kCommands = std::to_array<Entry>({
     {"check", MakeCheck, "Run self-checking StableHLO files"},
     {"certify", MakeCertify, "Run the conformance suite"},
     {"fuzz", MakeFuzz, "Run generated programs for a given time, and shrink those that fail"},
+    {"record", MakeRecord, "Save the programs and inputs that a JAX command sends to a plugin"},
     {"debug", MakeDebug, "Run a case in this process, as under a debugger"},
     {"bench", MakeBench, "Time the workloads, with the configs taking turns"},
     {"ulp", MakeUlp, "Measure one op's error"},
@@ -45,8 +47,11 @@ constexpr std::array kCommands = std::to_array<Entry>({
 // "--flag=" must mean an empty value, where CLI11 would take the next word.
 Words SplitAtEquals(std::span<char*> arguments) {
   Words words;
+  bool has_flags_ended = false;
   for (const std::string_view word : arguments) {
-    const size_t equals = word.starts_with("--") ? word.find('=') : std::string_view::npos;
+    has_flags_ended |= word == "--";
+    const bool is_flag = !has_flags_ended && word.starts_with("--");
+    const size_t equals = is_flag ? word.find('=') : std::string_view::npos;
     words.emplace_back(word.substr(0, equals));
     if (equals != std::string_view::npos) words.emplace_back(word.substr(equals + 1));
   }
@@ -76,9 +81,16 @@ void RejectUnknownWords(CLI::App& app, const Words& words) {
 void RejectEmptyValues(const Words& words) {
   for (size_t i = 1; i < words.size(); ++i) {
     const std::string& flag = words[i - 1];
+    if (flag == "--") break;
     const bool may_be_empty = flag.ends_with("-backends") || flag.ends_with("-configs");
     if (words[i].empty() && flag.starts_with("--") && !may_be_empty) Invalid("{} is empty", flag);
   }
+}
+
+// What follows "--" in `record` is another program's, and CLI11 would split a word such as "[1,2]".
+Words WordsToParse(const Words& words) {
+  if (words[0] != "record") return words;
+  return {words.begin(), std::ranges::find(words, "--")};
 }
 
 Exit ParseAndRun(const Words& words) {
@@ -94,7 +106,8 @@ Exit ParseAndRun(const Words& words) {
   RejectUnknownWords(app, words);
   RejectEmptyValues(words);
   try {
-    app.parse(Words(words.rbegin(), words.rend()));
+    const Words own = WordsToParse(words);
+    app.parse(Words(own.rbegin(), own.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);  // It prints the help or the version.
     return Exit::kPassed;
