@@ -13,8 +13,8 @@ target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
   ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/origin.cc
-  ir/origin_table.cc ir/sparse_composite.cc
-  ir/bytecode/location_table.cc
+  ir/origin_table.cc ir/resources.cc ir/sparse_composite.cc ir/unusable.cc
+  ir/bytecode/location_table.cc ir/bytecode/resource_table.cc
   ir/bytecode/reader.cc ir/bytecode/shardy_reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc
   ir/bytecode/version.cc ir/bytecode/vhlo_ops.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
   ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
@@ -23,7 +23,7 @@ add_library(assay_ir STATIC
   ir/symbolic/assertion.cc ir/symbolic/fold.cc ir/symbolic/jax_export.cc ir/symbolic/pattern.cc
   ir/symbolic/specialize.cc ir/symbolic/static_forms.cc
   ir/text/attribute_reader.cc ir/text/dense_reader.cc ir/text/function_reader.cc ir/text/location_reader.cc
-  ir/text/pretty_ops.cc ir/text/printer.cc ir/text/reader.cc ir/text/scanner.cc)
+  ir/text/pretty_ops.cc ir/text/printer.cc ir/text/reader.cc ir/text/resource_reader.cc ir/text/scanner.cc)
 target_link_libraries(assay_ir PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_base>")
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
@@ -127,7 +127,7 @@ target_link_libraries(stub_needs_dependency PRIVATE stub_dependency)
 assay_add_test(core_test
   SOURCES base/base_test.cc base/disk_cache_test.cc base/flags_test.cc base/warning_test.cc
           config/catalogue_test.cc config/selection_test.cc ir/bytecode/bytecode_test.cc ir/origin_test.cc
-          ir/passes/cost_test.cc
+          ir/passes/cost_test.cc ir/resources_test.cc ir/unusable_test.cc
           ir/symbolic/specialize_test.cc ir/text/reader_test.cc loader/loader_test.cc
   LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
   NEEDS ${stubs})

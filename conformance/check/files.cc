@@ -10,6 +10,7 @@
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/text/reader.h"
+#include "assay/core/ir/unusable.h"
 
 namespace assay::check {
 namespace {
@@ -65,6 +66,7 @@ std::vector<std::string> ListFiles(const std::string& path) {
 
 std::vector<FileTest> TestsOfSection(const std::string& path, const Section& section,
                                      size_t index) {
+  ir::RefuseUnusable(section.text, path, section.first_line);
   const ir::Module module = ir::Read(section.text, path, section.first_line);
   std::vector<FileTest> tests;
   for (const std::string& function : TestFunctions(module)) {

@@ -10,6 +10,7 @@
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
 #include "assay/core/ir/text/reader.h"
+#include "assay/core/ir/unusable.h"
 #include "assay/core/runtime/program.h"
 
 namespace assay::engine {
@@ -54,6 +55,7 @@ void CheckInputs(const UserProgram& user, const ir::Module& module,
 Reading ReadProgram(const UserProgram& user, bool needs_inputs) {
   RequireRereadable(user.path);
   const Program program = Program::FromFile(user.path);
+  ir::RefuseUnusable(program.code(), user.path);
   std::ranges::for_each(user.inputs, RequireRereadable);
   std::vector<ArrayType> given;
   given.reserve(user.inputs.size());

@@ -49,6 +49,10 @@ size_t InputFile::Read(std::span<std::byte> into) {
 std::string ReadFile(const std::string& path) {
   InputFile file(path);
   std::string contents;
+  // A string that grew step by step would copy a model's weights again and again.
+  std::error_code has_no_size;
+  if (const uintmax_t size = std::filesystem::file_size(path, has_no_size); !has_no_size)
+    contents.reserve(size);
   std::array<char, 1 << 16> block;
   while (const size_t count = file.Read(std::as_writable_bytes(std::span(block))))
     contents.append(block.data(), count);

@@ -5,6 +5,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/chlo/composites.h"
+#include "assay/core/ir/resources.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
 #include "assay/core/runtime/handles.h"
@@ -39,6 +40,11 @@ bool IsTooNew(const Device& device, std::string_view bytecode) {
   return newest && ir::VersionOfBytecode(bytecode) > newest;
 }
 
+std::string WithoutResources(const std::string& code) {
+  if (std::optional<std::string> plain = ir::WithResourcesInline(code)) return std::move(*plain);
+  return code;
+}
+
 }  // namespace
 
 std::optional<ir::BytecodeVersion> SharedBytecodeVersion(const Device& device) {
@@ -63,14 +69,15 @@ Converted InFormat(const Device& device, const Program& program, std::string_vie
   const bool is_bytecode = ir::IsBytecode(code);
   try {
     if (format == "text" && is_bytecode) return {ir::Print(ir::Read(code))};
-    if (format == "bytecode" && (!is_bytecode || IsTooNew(device, code))) {
+    if (format == "bytecode" &&
+        (!is_bytecode || IsTooNew(device, code) || ir::IsBytecodeWithResources(code))) {
       return {ir::WriteBytecode(ir::Read(code),
                                 SharedBytecodeVersion(device).value_or(ir::kBytecodeVersion))};
     }
   } catch (const Error& error) {
-    return {code, error.what()};
+    return {WithoutResources(code), error.what()};
   }
-  return {code};
+  return {WithoutResources(code)};
 }
 
 std::optional<std::string> WithChloComposed(const std::string& text) {

@@ -22,6 +22,7 @@ struct Converted {
   std::string
       obstacle;  // Why it is as it was, for the plugin to judge, if Assay cannot convert it.
 };
+// Text loses its resources to ordinary constants in any format.
 Converted InFormat(const Device& device, const Program& program, std::string_view format);
 
 // Text with CHLO's ops as the composites that bytecode has. Nothing if it has no such op.

@@ -54,6 +54,40 @@ TEST_F(Programs, RunMakesSymbolicShapesStaticInEitherFormat) {
       Says(Shell("assay cost f.mlir --config cpu --input two.npy two.npy").out, {"flops 2"}));
 }
 
+TEST_F(Programs, RunSendsResourcesAsOrdinaryConstants) {
+  for (const std::string file : {"resources.mlir", "resources.mlirbc"}) {
+    for (const std::string format : {"text", "bytecode"}) {
+      const std::string out = file + "." + format;
+      ASSERT_TRUE(Exits(
+          Shell("assay run " ASSAY_SOURCE_DIR "/core/ir/fuzz/" + file +
+                " --config cpu --config xla_cpu --program-format " + format + " --out " + out),
+          0));
+      for (const std::string config : {"/cpu", "/xla_cpu"}) {
+        EXPECT_TRUE(ReadNpy(folder_ / (out + config + "/0.npy")) == Array<float>({2}, {2, 4}));
+        EXPECT_TRUE(ReadNpy(folder_ / (out + config + "/1.npy")) ==
+                    Array<bool>({3}, {true, false, true}));
+      }
+    }
+  }
+}
+
+TEST_F(Programs, AWrongKindOfExportIsTheUsersError) {
+  const auto main_of = [](const std::string& op) {
+    return "func.func @main() -> tensor<2xf32> {\n%0 = " + op +
+           " : tensor<2xf32>\nreturn %0 : tensor<2xf32>\n}";
+  };
+  folder_.Write("elided.mlir", main_of("stablehlo.constant dense_resource<__elided__>"));
+  folder_.Write("MHLO.mlir", main_of("mhlo.constant dense<1.0>"));
+  folder_.Write("HLO.mlir", "HloModule m\nENTRY main { ROOT c = f32[] constant(1) }");
+  for (const std::string command : {"run --out out", "cost", "check"}) {
+    for (const std::string kind : {"elided", "MHLO", "HLO"}) {
+      const Outcome outcome = Shell("assay " + command + " " + kind + ".mlir --config xla_cpu");
+      EXPECT_TRUE(Exits(outcome, 2));
+      EXPECT_TRUE(Says(outcome.err, {kind + ".mlir:", " " + kind, "as_text("}));
+    }
+  }
+}
+
 TEST_F(Programs, APluginThatRefusesTextIsNotWrong) {
   const std::string certify =
       "assay certify --plugin $FAULTS --env ASSAY_FAULT=text_refused --level quick --filter abi "

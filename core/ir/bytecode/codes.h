@@ -39,6 +39,7 @@ enum class BuiltinAttribute : uint8_t {
   kFusedLocationWithMetadata = 13,
   kNameLocation = 14,
   kUnknownLocation = 15,
+  kResource = 16,
   kTensor = 18,
   kFileRange = 22,
 };

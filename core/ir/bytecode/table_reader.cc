@@ -228,7 +228,7 @@ Attribute TableReader::AttributeAt(const Cursor& in, uint64_t index) {
   return value;
 }
 
-Attribute TableReader::DecodeBuiltin(const Entry& entry, Cursor& in) {
+Attribute TableReader::DecodeBuiltin(Entry& entry, Cursor& in) {
   using enum BuiltinAttribute;
   switch (const auto code = static_cast<BuiltinAttribute>(in.Code())) {
     case kList:
@@ -243,6 +243,11 @@ Attribute TableReader::DecodeBuiltin(const Entry& entry, Cursor& in) {
       return {};
     case kTensor:
       return DecodeTensor(in);
+    case kResource: {
+      Attribute constant = DecodeResource(in);
+      entry.dense = constant.dense;
+      return constant;
+    }
     case kInteger:
     case kFloat:
       return DecodeNumber(in, code == kFloat);
@@ -338,10 +343,14 @@ Attribute TableReader::DecodeNumber(Cursor& in, bool is_float) {
   return Attribute::Raw(fmt::format("0x{:X} : {}", bits, type));
 }
 
-// The elements are in row-major order. Where they are all alike, there may be just one.
 Attribute TableReader::DecodeTensor(Cursor& in) {
   const Type type = ReadType(in);
   const std::string_view bytes = in.Blob().rest();
+  return ConstantOf(in, type, bytes);
+}
+
+// The elements are in row-major order. Where they are all alike, there may be just one.
+Attribute TableReader::ConstantOf(const Cursor& in, const Type& type, std::string_view bytes) {
   if (!type.is_array()) {
     if (!type.text.starts_with("tensor<")) in.Damaged("a constant's type is not a tensor's");
     Spend(in, 2 * bytes.size());

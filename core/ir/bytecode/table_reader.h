@@ -26,10 +26,17 @@ class TableReader {
     std::string_view name;
   };
 
+  struct Resource {
+    std::string_view name;
+    std::optional<std::string_view> bytes;  // Nothing if it was elided.
+  };
+
   // `file` must outlive this.
   explicit TableReader(std::string_view file);
 
   Cursor ops() const { return SectionOf(Section::kOps); }
+
+  const std::vector<Resource>& Resources();
 
   OpName ReadOpName(Cursor& in) const { return op_names_[in.Index(op_names_.size(), "op name")]; }
   Cursor ReadProperties(Cursor& in) const;
@@ -63,13 +70,15 @@ class TableReader {
   void Spend(const Cursor& in, size_t bytes);
 
   Attribute AttributeAt(const Cursor& in, uint64_t index);
-  Attribute DecodeBuiltin(const Entry& entry, Cursor& in);
+  Attribute DecodeBuiltin(Entry& entry, Cursor& in);
   Attribute DecodeVhlo(Entry& entry, Cursor& in);
   Attribute DecodeShardy(const Entry& entry, Cursor& in);
   Attribute DecodeList(Cursor& in);
   Attribute DecodeDictionary(Cursor& in);
   Attribute DecodeNumber(Cursor& in, bool is_float);
   Attribute DecodeTensor(Cursor& in);
+  Attribute DecodeResource(Cursor& in);
+  Attribute ConstantOf(const Cursor& in, const Type& type, std::string_view bytes);
   LocationNode DecodeLocation(const Entry& entry) const;
 
   Type DecodeBuiltinType(const Entry& entry, Cursor& in);
@@ -84,7 +93,9 @@ class TableReader {
   std::vector<Entry> attributes_;
   std::vector<Entry> types_;
   std::vector<Cursor> properties_;
-  std::optional<OriginTable> origins_;  // Made when it is first needed.
+  std::optional<OriginTable> origins_;              // Made when it is first needed.
+  std::optional<std::vector<Resource>> resources_;  // Likewise.
+  size_t resource_bytes_used_ = 0;
   size_t file_size_;
   int depth_ = 0;
   size_t budget_;  // Entries that use entries can double in size at every step.

@@ -9,12 +9,14 @@
 #include "assay/core/base/error.h"
 #include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/resources.h"
 #include "assay/core/ir/rules/verifier.h"
 #include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
+#include "assay/core/ir/unusable.h"
 
 namespace assay::ir {
 namespace {
@@ -35,6 +37,8 @@ void Insist(bool holds, const char* complaint, const std::string& printed) {
 }
 
 void Try(std::string_view code) {
+  Succeeds([&] { RefuseUnusable(code, ""); });
+  WithResourcesInline(code);
   Module module;
   if (!Succeeds([&] { module = Read(ProgramInJaxExport(code).value_or(code)); })) return;
   const std::string printed = Print(module);

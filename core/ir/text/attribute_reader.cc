@@ -69,6 +69,13 @@ bool AttributeReader::ReadAliasDefinition() {
   return true;
 }
 
+bool AttributeReader::ReadTypeAliasDefinition() {
+  if (in_.Peek() != '!') return false;
+  Scanner ahead = in_;
+  ahead.Token();
+  return ahead.Peek() == '=' && ReadAliasDefinition();
+}
+
 std::string_view AttributeReader::ReadLocation() {
   return in_.AcceptWord("loc") ? in_.Bracketed() : std::string_view();
 }
@@ -205,10 +212,9 @@ Attribute AttributeReader::ReadAttribute() {
   if (in_.AcceptWord("unit")) return {};
   if (in_.AcceptWord("array")) return ReadArray(start);
   if (in_.AcceptWord("dense")) return ReadDense(start);
-  if (in_.PeekWord() == "dense_resource" || in_.PeekWord() == "sparse") {
-    in_.Reject(in_.Here(), fmt::format("{} constants are not supported", in_.PeekWord()),
-               ErrorCode::kUnimplemented);
-  }
+  if (in_.PeekWord() == "dense_resource") return ReadResource();
+  if (in_.PeekWord() == "sparse")
+    in_.Reject(in_.Here(), "sparse constants are not supported", ErrorCode::kUnimplemented);
   if (in_.AcceptWord("affine_map") || in_.AcceptWord("loc")) {
     in_.Bracketed();
     return Attribute::Raw(std::string(in_.TextSince(start)));
@@ -259,6 +265,14 @@ Attribute AttributeReader::ReadDense(size_t start) {
   const Type type = ReadType();
   return type.is_array() ? ReadDenseElements(elements, type.array)
                          : Attribute::Raw(std::string(in_.TextSince(start)));
+}
+
+Attribute AttributeReader::ReadResource() {
+  const Location where = in_.Here();
+  in_.ExpectWord("dense_resource");
+  const std::string name = ResourceReader::ReadName(in_);
+  in_.Expect(":");
+  return resources_.ConstantOf(name, ReadType(), where);
 }
 
 Attribute AttributeReader::ReadDialectAttribute(size_t start) {

@@ -7,6 +7,7 @@
 
 #include "assay/core/ir/module.h"
 #include "assay/core/ir/text/location_reader.h"
+#include "assay/core/ir/text/resource_reader.h"
 #include "assay/core/ir/text/scanner.h"
 
 namespace assay::ir {
@@ -22,7 +23,7 @@ class AttributeReader {
  public:
   static constexpr size_t kMaxDictionary = 1000;
 
-  explicit AttributeReader(Scanner& scanner) : in_(scanner) {}
+  explicit AttributeReader(Scanner& scanner) : in_(scanner), resources_(scanner) {}
 
   Type ReadType();
   Types ReadBareTypes();      // T, T
@@ -39,9 +40,12 @@ class AttributeReader {
 
   // #name = attribute, or !name = type. Returns false if neither is next.
   bool ReadAliasDefinition();
+  // For a caller that goes token by token, and so may be at a use of an alias instead.
+  bool ReadTypeAliasDefinition();
   // The "(...)" of a loc(...), if one is next, and otherwise nothing.
   std::string_view ReadLocation();
   LocationReader& locations() { return locations_; }
+  ResourceReader& resources() { return resources_; }
 
  private:
   struct Alias {
@@ -54,6 +58,7 @@ class AttributeReader {
   Attribute ReadNumber();
   Attribute ReadArray(size_t start);
   Attribute ReadDense(size_t start);
+  Attribute ReadResource();
   Attribute ReadDialectAttribute(size_t start);
   Attributes ReadFields(std::string_view open, std::string_view close);
   const Alias* UseAlias(std::string_view name);
@@ -61,12 +66,16 @@ class AttributeReader {
   Scanner& in_;
   std::map<std::string_view, Alias> aliases_;  // With their sigils.
   LocationReader locations_;
+  ResourceReader resources_;
   size_t alias_cost_ = 0;
   int alias_depth_ = 0;
 };
 
 // Null unless Assay has the type that MLIR calls this.
 const ElementInfo* FindElement(std::string_view mlir_name);
+
+// Whether a constant of this type can be written as so many hexadecimal bytes.
+bool HexFits(const ArrayType& type, size_t bytes);
 
 // Reads the <...> of a dense attribute whose type is known.
 Attribute ReadDenseElements(Scanner& in, const ArrayType& type);

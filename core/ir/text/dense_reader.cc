@@ -78,33 +78,33 @@ void ReadNested(Scanner& in, HostArray& array, size_t axis, int64_t& next) {
   if (count != array.dims()[axis]) mismatch();
 }
 
+// MLIR has written bools both as a bit each and as a byte each. The length tells which.
+bool IsPacked(const ArrayType& type, size_t bytes) {
+  return type.element == ElementType::kBool && bytes != type.bytes() &&
+         bytes == (type.bytes() + 7) / 8;
+}
+
 Attribute ReadHex(Scanner& in, const ArrayType& type) {
   const Location where = in.Here();
   const std::string_view text = in.RawString();
   if (!text.starts_with("0x") || text.size() % 2 != 0)
     in.Reject(where, "expected \"0x\" and two digits for each byte");
   const size_t count = text.size() / 2 - 1;
-  const auto byte = [&](size_t i) {
-    const int high = HexDigit(text[2 * i + 2]);
-    const int low = HexDigit(text[2 * i + 3]);
-    if (high < 0 || low < 0)
-      in.Reject({where.line, where.column + 3 + static_cast<int>(2 * i)},
-                "expected a hexadecimal byte");
-    return static_cast<std::byte>(high * 16 + low);
-  };
-
-  // MLIR has written bools both as a bit each and as a byte each. The length tells which.
-  const bool is_bool = type.element == ElementType::kBool;
-  const bool packed = is_bool && count != type.bytes() && count == (type.bytes() + 7) / 8;
-  if (!packed && count != type.bytes() && count != ByteWidth(type.element)) {
+  if (!HexFits(type, count)) {
     in.Reject(where, fmt::format("{} needs {} bytes, and this has {}", type.ToString(),
                                  type.bytes(), count));
   }
+  const bool packed = IsPacked(type, count);
   HostArray array(packed || count == type.bytes() ? type : ArrayType{type.element, {}});
   const std::span<std::byte> bytes = array.bytes();
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    bytes[i] = packed ? byte(i / 8) >> (i % 8) : byte(i);
-    if (is_bool) bytes[i] &= std::byte{1};
+  if (const size_t good = DecodeHex(text.substr(2), bytes.first(count)); good != count) {
+    in.Reject({where.line, where.column + 3 + static_cast<int>(2 * good)},
+              "expected a hexadecimal byte");
+  }
+  if (type.element == ElementType::kBool) {
+    // Backwards, so that no packed byte is overwritten before its bits are out.
+    for (size_t i = bytes.size(); i-- > 0;)
+      bytes[i] = (packed ? bytes[i / 8] >> (i % 8) : bytes[i]) & std::byte{1};
   }
   return Attribute::Splat(type, std::move(array));
 }
@@ -123,6 +123,10 @@ Attribute ReadContents(Scanner& in, const ArrayType& type) {
 }
 
 }  // namespace
+
+bool HexFits(const ArrayType& type, size_t bytes) {
+  return bytes == type.bytes() || bytes == ByteWidth(type.element) || IsPacked(type, bytes);
+}
 
 Attribute ReadDenseElements(Scanner& in, const ArrayType& type) {
   in.Expect("<");

@@ -76,18 +76,29 @@ std::string NestedText(const HostArray& array, size_t axis, int64_t& next) {
   return "(" + PartText(array, 2 * index) + "," + PartText(array, 2 * index + 1) + ")";
 }
 
+// Weights are large, so the text is made in place.
+std::string HexText(const Dense& dense) {
+  const std::span<const std::byte> bytes = dense.data.bytes();
+  const std::string_view start = "dense<\"0x";
+  const std::string end = "\"> : " + dense.type.ToString();
+  std::string text(start.size() + 2 * bytes.size() + end.size(), ' ');
+  auto next = std::ranges::copy(start, text.begin()).out;
+  for (const std::byte byte : bytes) {
+    *next++ = kHexDigits[static_cast<int>(byte) >> 4];
+    *next++ = kHexDigits[static_cast<int>(byte) & 15];
+  }
+  std::ranges::copy(end, next);
+  return text;
+}
+
 std::string DenseText(const Dense& dense) {
   const HostArray& data = dense.data;
   std::string elements;
   // Bools are never in hexadecimal, because MLIR's versions differ on how those are packed.
   if (data.size() > kMostElementsInDecimal && data.element() != ElementType::kBool) {
-    elements = "\"0x";
-    for (const std::byte byte : data.bytes()) {
-      elements += kHexDigits[static_cast<int>(byte) >> 4];
-      elements += kHexDigits[static_cast<int>(byte) & 15];
-    }
-    elements += '"';
-  } else if (dense.type.size() > 0) {
+    return HexText(dense);
+  }
+  if (dense.type.size() > 0) {
     int64_t next = 0;
     elements = NestedText(data, 0, next);
   }

@@ -15,7 +15,8 @@ class ModuleReader {
 
   Module Read() && {
     while (!in_.AtEnd()) {
-      if (!attributes_.ReadAliasDefinition()) ReadItem();
+      if (!attributes_.ReadAliasDefinition() && !attributes_.resources().ReadSection(in_))
+        ReadItem();
     }
     if (bodies_ == Bodies::kRead) attributes_.locations().Resolve(module_, in_.size());
     return std::move(module_);

@@ -23,6 +23,22 @@ int HexDigit(char c) {
   return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+size_t DecodeHex(std::string_view digits, std::span<std::byte> bytes) {
+  // In weights, a branch on the kind of each digit would be mispredicted half the time.
+  static const std::array<int16_t, 256> values = [] {
+    std::array<int16_t, 256> table{};
+    for (size_t c = 0; c < table.size(); ++c) table[c] = HexDigit(static_cast<char>(c));
+    return table;
+  }();
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const int high = values[static_cast<uint8_t>(digits[2 * i])];
+    const int low = values[static_cast<uint8_t>(digits[2 * i + 1])];
+    if (high < 0 || low < 0) return i;
+    bytes[i] = static_cast<std::byte>(high * 16 + low);
+  }
+  return bytes.size();
+}
+
 Scanner::Scanner(std::string_view text, std::string_view source, int first_line)
     : text_(StripByteOrderMark(text)), source_(source), line_(first_line) {}
 
@@ -72,6 +88,26 @@ void Scanner::ExpectWord(std::string_view word) {
   if (!AcceptWord(word)) Expected(fmt::format("'{}'", word));
 }
 
+bool Scanner::AtKeyword(std::string_view word) {
+  if (!text_.substr(Offset()).starts_with(word)) return false;
+  Scanner ahead = *this;
+  return ahead.AcceptWord(word) && ahead.Peek() == '<';
+}
+
+std::string_view Scanner::Token() {
+  if (AtEnd()) return {};
+  const size_t start = at_;
+  const char first = text_[at_];
+  if (first == '"') {
+    RawString();
+  } else {
+    ++at_;
+    if (IsWordChar(first) || std::string_view("%@#!^").find(first) != std::string_view::npos)
+      Run(IsWordChar);
+  }
+  return text_.substr(start, at_ - start);
+}
+
 std::string_view Scanner::PeekWord() {
   const size_t start = Offset();
   const std::string_view word = Run(IsWordChar);
@@ -99,6 +135,15 @@ std::string Scanner::Symbol() {
 
 std::string_view Scanner::RawString() {
   if (Peek() != '"') Expected("a string");
+  // Weights are long strings with no escapes, which the library's search passes many times faster.
+  if (const size_t quote = text_.find('"', at_ + 1); quote != std::string_view::npos) {
+    const std::string_view inside = text_.substr(at_ + 1, quote - at_ - 1);
+    if (inside.find('\\') == std::string_view::npos &&
+        inside.find('\n') == std::string_view::npos) {
+      at_ = quote + 1;
+      return inside;
+    }
+  }
   for (size_t end = at_ + 1; end < text_.size() && text_[end] != '\n';
        end += text_[end] == '\\' ? 2 : 1) {
     if (text_[end] != '"') continue;
@@ -216,8 +261,12 @@ Location Scanner::Here() {
   return {line_, static_cast<int>(at_ - line_start_) + 1};
 }
 
+Error Scanner::ErrorAt(Location where, const std::string& message, ErrorCode code) const {
+  return {code, Module{.source = std::string(source_)}.Prefix(where) + Printable(message)};
+}
+
 void Scanner::Reject(Location where, const std::string& message, ErrorCode code) const {
-  throw Error(code, Module{.source = std::string(source_)}.Prefix(where) + Printable(message));
+  throw ErrorAt(where, message, code);
 }
 
 void Scanner::Expected(std::string_view what) {

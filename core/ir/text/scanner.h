@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,8 @@ class Scanner {
   // As those, but the word must not go on.
   bool AcceptWord(std::string_view word);
   void ExpectWord(std::string_view word);
+  // Whether `word` and a '<' are next. It consumes nothing.
+  bool AtKeyword(std::string_view word);
 
   // Letters, digits and "_$.", as in op and attribute names. Peek's is empty if there is none.
   std::string_view PeekWord();
@@ -44,6 +47,9 @@ class Scanner {
   int64_t Integer();
   int64_t Digits();  // Decimal only, so that "0x3" is the start of a shape.
 
+  // Whatever is next: a string, a word with any sigil that it has, or else one character.
+  std::string_view Token();
+
   // From an opening bracket of any kind to its partner, both included.
   std::string_view Bracketed();
 
@@ -56,6 +62,8 @@ class Scanner {
   size_t size() const { return text_.size(); }
   Location Here();
 
+  Error ErrorAt(Location where, const std::string& message,
+                ErrorCode code = ErrorCode::kInvalidArgument) const;
   [[noreturn]] void Reject(Location where, const std::string& message,
                            ErrorCode code = ErrorCode::kInvalidArgument) const;
   // "expected ..., found ..."
@@ -92,5 +100,9 @@ class Scanner {
 
 // The value of a hexadecimal digit, or -1.
 int HexDigit(char c);
+
+// Fills `bytes` from two digits each. Returns how many were filled before a pair that is not
+// digits.
+size_t DecodeHex(std::string_view digits, std::span<std::byte> bytes);
 
 }  // namespace assay::ir
