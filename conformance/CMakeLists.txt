@@ -36,6 +36,12 @@ if(NOT ASSAY_SANITIZERS)
   target_compile_options(assay_programs PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()
 
+add_library(assay_zoo STATIC
+  models/zoo/layers.cc models/zoo/net.cc models/zoo/residual_conv_net.cc models/zoo/training_step.cc
+  models/zoo/transformer_block.cc models/zoo/zoo.cc)
+target_link_libraries(assay_zoo PUBLIC assay_programs)
+target_compile_options(assay_zoo PRIVATE ${unoptimized})
+
 add_library(assay_data_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/long_work.cc suites/raw_calls.cc
   suites/workloads.cc
@@ -150,6 +156,7 @@ if(ASSAY_BUILD_TESTS)
   add_library(assay_command_testing STATIC cli/testing/command.cc)
   target_link_libraries(assay_command_testing PUBLIC assay_testing PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(assay_command_testing PRIVATE ${unoptimized})
+  assay_add_test(zoo_test SOURCES models/zoo/zoo_test.cc LIBRARIES assay_zoo assay_testing)
   assay_add_test(backends_test END_TO_END SIDE_BY_SIDE
     SOURCES cli/end_to_end/backends_test.cc LIBRARIES assay_command_testing assay_reference NEEDS assay)
 endif()
