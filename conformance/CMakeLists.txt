@@ -11,8 +11,8 @@ set(unoptimized -O0)
 
 add_library(assay_reference STATIC
   reference/complex_functions.cc reference/elementwise.cc reference/interpreter.cc
-  reference/linear_algebra.cc reference/movement.cc reference/products.cc reference/random.cc
-  reference/real_functions.cc reference/reductions.cc reference/scalar.cc reference/sorting.cc
+  reference/linear_algebra.cc reference/movement.cc reference/product_layout.cc reference/products.cc
+  reference/random.cc reference/real_functions.cc reference/reductions.cc reference/scalar.cc reference/sorting.cc
   reference/tensor.cc reference/tracking.cc)
 target_link_libraries(assay_reference PUBLIC assay_internals PRIVATE PkgConfig::MPFR)
 
@@ -42,10 +42,18 @@ add_library(assay_zoo STATIC
 target_link_libraries(assay_zoo PUBLIC assay_programs)
 target_compile_options(assay_zoo PRIVATE ${unoptimized})
 
+add_library(assay_models STATIC
+  models/cause.cc models/compare.cc models/inspector.cc models/model.cc models/narrow.cc models/parts.cc
+  models/reproducer.cc models/shadows.cc models/survey.cc models/walk.cc
+  models/judge/elements.cc models/judge/nudge.cc models/judge/numbers.cc models/judge/product.cc
+  models/judge/reduction.cc models/judge/scorer.cc models/judge/screen.cc models/judge/solver.cc
+  models/judge/sums.cc models/judge/verdict.cc)
+target_link_libraries(assay_models PUBLIC assay_programs)
+
 add_library(assay_data_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/long_work.cc suites/raw_calls.cc
   suites/workloads.cc
-  suites/numerics/operands.cc suites/numerics/problem_case.cc
+  suites/numerics/model_case.cc suites/numerics/operands.cc suites/numerics/problem_case.cc
   suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
   suites/numerics/cases/movement.cc suites/numerics/cases/random_numbers.cc
@@ -68,7 +76,7 @@ foreach(path IN LISTS regression_files)
 endforeach()
 file(CONFIGURE OUTPUT regressions.inc CONTENT "@rows@" @ONLY)
 target_include_directories(assay_data_suites PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(assay_data_suites PUBLIC assay_programs PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(assay_data_suites PUBLIC assay_models assay_zoo PRIVATE ${CMAKE_DL_LIBS})
 if(NOT ASSAY_SANITIZERS)
   target_compile_options(assay_data_suites PRIVATE $<$<CONFIG:Release>:-O1>)
   # These loops see billions of elements, and must be vectorised.
@@ -123,12 +131,14 @@ add_library(assay_engine STATIC
   engine/file_watch.cc engine/filter.cc engine/foreground.cc
   engine/quiet_run.cc engine/recipes.cc engine/repeat.cc engine/repro_file.cc engine/setup.cc engine/shard.cc
   engine/jax_settings.cc engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
-  engine/commands/certify.cc engine/commands/check.cc engine/commands/debug.cc engine/commands/fuzz.cc
+  engine/commands/certify.cc engine/commands/check.cc engine/commands/compare.cc
+  engine/commands/debug.cc engine/commands/fuzz.cc
   engine/commands/merge.cc engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
   engine/commands/record.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc
   engine/fuzz/campaign.cc engine/fuzz/memory.cc engine/fuzz/novelty.cc engine/fuzz/search.cc
-  runner/backtrace.cc runner/call_record.cc
+  runner/backtrace.cc runner/call_record.cc runner/failure_result.cc runner/model_cases.cc
+  runner/remote_backend.cc
   runner/generated.cc runner/launcher.cc runner/parallel.cc runner/process.cc runner/program_server.cc
   runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
 target_link_libraries(assay_engine PUBLIC assay_defects assay_recording ${whole_suites}

@@ -5,6 +5,7 @@
 #include "assay/conformance/cli/shared_flags.h"
 #include "assay/conformance/engine/commands/certify.h"
 #include "assay/conformance/engine/commands/check.h"
+#include "assay/conformance/engine/commands/compare.h"
 #include "assay/conformance/engine/commands/fuzz.h"
 #include "assay/conformance/engine/commands/selftest.h"
 #include "assay/conformance/engine/commands/ulp.h"
@@ -123,6 +124,38 @@ class Fuzz final : public Command {
   engine::RunOptions options_;
 };
 
+class Compare final : public Command {
+ public:
+  explicit Compare(CLI::App& app) {
+    options_.settings.timeout_seconds = engine::kCompareTimeoutSeconds;
+    AddDeviceSelection(app, options_.selection);
+    app.add_option("model", request_.model.path,
+                   "A StableHLO file, or a folder from 'assay record'")
+        ->type_name("MODEL")
+        ->required();
+    app.add_option("--input", request_.model.inputs,
+                   "Its arguments: .npy, .npz or .safetensors files, or folders [seeded ones]")
+        ->type_name("FILE");
+    AddSeed(app, options_.settings.seed);
+    AddOut(app, options_.out);
+    AddFilterAndList(app, request_.filters, list_);
+    AddSeconds(app, "--timeout", "The limit for each compile and run, and for narrowing a failure",
+               options_.settings.timeout_seconds);
+    AddWaivers(app, options_);
+  }
+
+  Exit Run(const Words& typed) override {
+    request_.seed = options_.settings.seed;
+    const engine::Batch batch = engine::PlanCompare(request_);
+    return list_ ? ListIds(batch, options_) : RunAndShow(batch, options_, typed);
+  }
+
+ private:
+  engine::CompareRequest request_;
+  engine::RunOptions options_;
+  bool list_ = false;
+};
+
 class Selftest final : public Command {
  public:
   explicit Selftest(CLI::App& app) {
@@ -183,6 +216,7 @@ class Ulp final : public Command {
 
 std::unique_ptr<Command> MakeCertify(CLI::App& app) { return std::make_unique<Certify>(app); }
 std::unique_ptr<Command> MakeCheck(CLI::App& app) { return std::make_unique<Check>(app); }
+std::unique_ptr<Command> MakeCompare(CLI::App& app) { return std::make_unique<Compare>(app); }
 std::unique_ptr<Command> MakeFuzz(CLI::App& app) { return std::make_unique<Fuzz>(app); }
 std::unique_ptr<Command> MakeSelftest(CLI::App& app) { return std::make_unique<Selftest>(app); }
 std::unique_ptr<Command> MakeUlp(CLI::App& app) { return std::make_unique<Ulp>(app); }

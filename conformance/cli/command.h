@@ -28,10 +28,11 @@ class Command {
 // Each of these adds the command's flags to its parser.
 using CommandMaker = std::unique_ptr<Command>(CLI::App& app);
 
-CommandMaker MakeCertify, MakeCheck, MakeFuzz, MakeSelftest, MakeUlp;  // case_commands.cc
-CommandMaker MakeConfigs, MakeDevices, MakeFlags;                      // list_commands.cc
-CommandMaker MakeCost, MakeRunProgram;                                 // program_commands.cc
-CommandMaker MakeDiff, MakeMerge, MakeScoreboard, MakeVerify;          // report_commands.cc
-CommandMaker MakeBench, MakeDebug, MakeRecord, MakeRequirements;       // Each in a file of its own.
+CommandMaker MakeCertify, MakeCheck, MakeCompare, MakeFuzz, MakeSelftest,
+    MakeUlp;                                                      // case_commands.cc
+CommandMaker MakeConfigs, MakeDevices, MakeFlags;                 // list_commands.cc
+CommandMaker MakeCost, MakeRunProgram;                            // program_commands.cc
+CommandMaker MakeDiff, MakeMerge, MakeScoreboard, MakeVerify;     // report_commands.cc
+CommandMaker MakeBench, MakeDebug, MakeRecord, MakeRequirements;  // Each in a file of its own.
 
 }  // namespace assay::cli

@@ -61,6 +61,23 @@ std::string Flushing(const ConfigReport& config) {
   return ops.empty() ? "" : fmt::format("  flushes subnormals in: {}\n", fmt::join(ops, ", "));
 }
 
+// All about one model or, of the many in a recording, only which fail.
+std::string Surveys(const ConfigReport& config) {
+  std::vector<const CaseResult*> surveys;
+  for (const CaseResult& result : config.cases) {
+    if (result.id.starts_with(report::kSurveyPrefix)) surveys.push_back(&result);
+  }
+  if (surveys.size() == 1) return Indent(surveys[0]->note, "  ");
+  std::string text;
+  for (const CaseResult* survey : surveys) {
+    for (const std::string& line : Split(survey->note, '\n')) {
+      if (line.find(report::kBlamePrefix) != std::string::npos)
+        text += fmt::format("  {}: {}\n", survey->id.substr(report::kSurveyPrefix.size()), line);
+    }
+  }
+  return text;
+}
+
 std::string Causes(const Report& report, const ConfigReport& config) {
   constexpr size_t kMostShown = 10;
   const std::vector<report::Cause> causes = FindCauses(report, config);
@@ -110,15 +127,16 @@ void Console::Say(const std::string& line) { Print(Printable(line) + "\n"); }
 void Console::Started(const Report& report, const ConfigReport& config) {
   if (!config.startup || config.startup->state != Startup::State::kReady) return;
   const Startup& startup = *config.startup;
-  Print(fmt::format(
-      "{}: {} {} on {}{}{}\n", Printable(config.name),
-      report.compile_only ? "compiling" : "running",
-      IsSearch(report) ? "generated programs" : Count(report.PlannedFor(config), "case"),
-      config.compiler_only ? startup.platform_version : startup.plugin,
-      startup.program_format.empty() || config.compiler_only
-          ? ""
-          : ", sending " + startup.program_format,
-      config.emulated ? ", with an emulated driver" : ""));
+  Print(fmt::format("{}: {} {} on {}{}{}\n", Printable(config.name),
+                    report.compile_only ? "compiling" : "running",
+                    IsSearch(report) ? "generated programs"
+                                     : Count(report.PlannedFor(config),
+                                             report.command == "compare" ? "model" : "case"),
+                    config.compiler_only ? startup.platform_version : startup.plugin,
+                    startup.program_format.empty() || config.compiler_only
+                        ? ""
+                        : ", sending " + startup.program_format,
+                    config.emulated ? ", with an emulated driver" : ""));
   for (const std::string& warning : startup.warnings)
     Print(fmt::format("{}: warning: {}\n", Printable(config.name), warning));
 }
@@ -188,6 +206,7 @@ void Console::Summarise(const Report& report) {
     for (const CaseResult& result : config.cases) {
       if (result.id == report::kSearchCase) text += Indent(result.note, "  ");
     }
+    text += Surveys(config);
     text += Flushing(config);
     if (const std::string way = PartWindowsOf(config); !way.empty()) text += "  " + way + "\n";
     if (const std::vector<std::string> rewrites = RewritesOf(config); !rewrites.empty())

@@ -32,6 +32,8 @@ constexpr std::array kCommands = std::to_array<Entry>({
     {"certify", MakeCertify, "Run the conformance suite"},
     {"fuzz", MakeFuzz, "Run generated programs for a given time, and shrink those that fail"},
     {"record", MakeRecord, "Save the programs and inputs that a JAX command sends to a plugin"},
+    {"compare", MakeCompare,
+     "Judge a whole model, and name the op that is to blame if it is wrong"},
     {"debug", MakeDebug, "Run a case in this process, as under a debugger"},
     {"bench", MakeBench, "Time the workloads, with the configs taking turns"},
     {"ulp", MakeUlp, "Measure one op's error"},

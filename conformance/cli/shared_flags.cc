@@ -129,12 +129,16 @@ void AddFilterAndList(CLI::App& app, std::vector<std::string>& filters, bool& li
   app.add_flag("--list", list, "Print the cases' ids, and run nothing");
 }
 
-void AddLongRunFlags(CLI::App& app, engine::RunOptions& options) {
+void AddWaivers(CLI::App& app, engine::RunOptions& options) {
   AddRepeated(app, "--waivers", "FILE", options.waivers,
               "Known failures, which then do not fail the run; repeatable");
   app.add_option("--write-waivers", options.write_waivers,
                  "Start such a file from this run's failures")
       ->type_name("FILE");
+}
+
+void AddLongRunFlags(CLI::App& app, engine::RunOptions& options) {
+  AddWaivers(app, options);
   app.add_flag("--resume", options.resume,
                "Go on with the run in --out, after a kill or a power cut");
   AddCount(app, "--jobs", 256, "How many workers may run at once [1]",

@@ -32,6 +32,7 @@ void AddSeed(CLI::App& app, uint64_t& seed);
 void AddOut(CLI::App& app, std::string& out);
 void AddShard(CLI::App& app, std::string& shard);
 void AddFilterAndList(CLI::App& app, std::vector<std::string>& filters, bool& list);
+void AddWaivers(CLI::App& app, engine::RunOptions& options);
 // Waivers, resuming, and limits on workers.
 void AddLongRunFlags(CLI::App& app, engine::RunOptions& options);
 

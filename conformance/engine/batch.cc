@@ -101,7 +101,8 @@ report::Report RunBatch(const Batch& batch, const RunOptions& options, Listener&
   report::Journal journal = options.resume ? report::Journal::Resume(std::move(plan), options.out)
                                            : report::Journal(std::move(plan), options.out);
   const report::Report& report = journal.report();
-  const bool may_write_repros = !report.profiles.empty() && !options.out.empty();
+  const bool may_write_repros =
+      (!report.profiles.empty() || report.command == "compare") && !options.out.empty();
   if (may_write_repros && !options.resume) {
     RemoveOldRepros(options.out);
     RemoveOldUpstreamFiles(options.out);

@@ -19,7 +19,7 @@ using report::Status;
 // After one of these fails, other cases may be skipped, and would then pass by silence.
 bool CanBeWaived(const std::string& id) {
   return id != report::kStartCase && id != report::kHealthCase && id != report::kSearchCase &&
-         !report::IsBasicSmoke(id);
+         !id.starts_with(report::kSurveyPrefix) && !report::IsBasicSmoke(id);
 }
 
 std::vector<std::string> Patterns(const TomlValue& list) {
@@ -94,7 +94,7 @@ void Waivers::Apply(const report::Report& report, const std::string& config,
     waiver = Find(config, result.signatures[0]);
   if (waiver == nullptr) return;
   // A cause that the profile only advises against has not passed.
-  if (result.id.starts_with(report::kSignaturePrefix) && !report.Fails(result.status)) return;
+  if (report::IsOfACause(result.id) && !report.Fails(result.status)) return;
   if (report.Fails(result.status)) {
     result.status = Status::kWaived;
   } else if (result.status == Status::kPass && !waiver->flaky) {
@@ -125,8 +125,7 @@ std::vector<std::string> Waivers::Idle(const report::Report& plan,
         const auto matches = [&](const std::string& id) {
           return CanBeWaived(id) && report::Matches(pattern, id);
         };
-        const bool may_turn_up =
-            pattern == report::kExitCase || pattern.starts_with(report::kSignaturePrefix);
+        const bool may_turn_up = pattern == report::kExitCase || report::IsOfACause(pattern);
         if (!may_turn_up && std::ranges::none_of(ids, matches))
           add(fmt::format("'{}' matches no case of this run that can be waived", pattern));
       }

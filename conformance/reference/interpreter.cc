@@ -42,8 +42,17 @@ void EvaluateElementwise(Invocation& call) {
   }
 }
 
-std::vector<Tensor> RunEntry(const ir::Module& module, const std::vector<HostArray>& arguments,
-                             Tracking* tracking) {
+using SharedTensors = std::vector<std::shared_ptr<const Tensor>>;
+
+std::vector<Tensor> Copies(const SharedTensors& shared) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(shared.size());
+  for (const auto& tensor : shared) tensors.push_back(*tensor);
+  return tensors;
+}
+
+SharedTensors RunEntry(const ir::Module& module, std::vector<HostArray> arguments,
+                       Tracking* tracking) {
   const ir::Function function = ir::Inline(module, module.Entry());
   ir::RequireKnown(module, function);
   ir::Types given;
@@ -53,9 +62,9 @@ std::vector<Tensor> RunEntry(const ir::Module& module, const std::vector<HostArr
   }
   Interpreter interpreter(function, tracking);
   for (size_t i = 0; i < arguments.size(); ++i)
-    interpreter.SetArgument(function.body.parameters[i], arguments[i]);
+    interpreter.SetArgument(function.body.parameters[i], std::move(arguments[i]));
   for (const Op& op : function.body.ops) interpreter.Run(op);
-  return interpreter.Flattened(function.body.results);
+  return interpreter.Shared(function.body.results);
 }
 
 }  // namespace
@@ -76,10 +85,14 @@ void Interpreter::Alias(ir::ValueId value, ir::ValueId other) { Set({value}, Get
 void Interpreter::Run(const Op& op) { Set(op.results, Run(op, Get(op.operands))); }
 
 std::vector<Tensor> Interpreter::Flattened(const std::vector<ir::ValueId>& values) const {
-  std::vector<Tensor> arrays;
+  return Copies(Shared(values));
+}
+
+SharedTensors Interpreter::Shared(const std::vector<ir::ValueId>& values) const {
+  SharedTensors arrays;
   const std::function<void(const Values&)> add = [&](const Values& each) {
     for (const Value& value : each) {
-      if (value.array) arrays.push_back(*value.array);
+      if (value.array) arrays.push_back(value.array);
       add(value.elements);
     }
   };
@@ -215,13 +228,29 @@ void Interpreter::Call(const ir::Region& region, std::span<const Element> argume
 }
 
 std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments) {
-  std::vector<Tensor> results = RunEntry(module, arguments, nullptr);
+  std::vector<Tensor> results = Copies(RunEntry(module, arguments, nullptr));
   return {std::make_move_iterator(results.begin()), std::make_move_iterator(results.end())};
+}
+
+SharedArrays EvaluateShared(const ir::Module& module, const SharedArrays& arguments) {
+  std::vector<HostArray> aliases;
+  aliases.reserve(arguments.size());
+  for (const SharedArray& argument : arguments) aliases.push_back(AliasOf(*argument));
+  SharedArrays results;
+  for (const auto& result : RunEntry(module, std::move(aliases), nullptr)) {
+    // An argument that is returned must be one that owns its memory.
+    const auto same = std::ranges::find_if(arguments, [&](const SharedArray& argument) {
+      return argument->bytes().data() == result->bytes().data() &&
+             argument->type() == result->type();
+    });
+    results.push_back(same != arguments.end() ? *same : result);
+  }
+  return results;
 }
 
 std::vector<Tensor> Track(const ir::Module& module, const std::vector<HostArray>& arguments,
                           Tracking& tracking) {
-  return RunEntry(module, arguments, &tracking);
+  return Copies(RunEntry(module, arguments, &tracking));
 }
 
 }  // namespace assay::reference

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "assay/conformance/reference/tracking.h"
+#include "assay/core/base/shared_array.h"
 #include "assay/core/ir/module.h"
 
 namespace assay::reference {
@@ -14,8 +15,11 @@ namespace assay::reference {
 // UNIMPLEMENTED for an op or type that it lacks.
 std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments);
 
-// Likewise, but each element also says how far a sound backend's may differ. Throws OUT_OF_RANGE if
-// that cannot be said, and RESOURCE_EXHAUSTED if `tracking` runs out of work.
+// The same, and no array is copied.
+SharedArrays EvaluateShared(const ir::Module& module, const SharedArrays& arguments);
+
+// As Evaluate, but each element also says how far a sound backend's may differ. Throws OUT_OF_RANGE
+// if that cannot be said, and RESOURCE_EXHAUSTED if `tracking` runs out of work.
 std::vector<Tensor> Track(const ir::Module& module, const std::vector<HostArray>& arguments,
                           Tracking& tracking);
 
@@ -33,6 +37,7 @@ class Interpreter {
 
   // The arrays of these values, with those in tuples laid flat.
   std::vector<Tensor> Flattened(const std::vector<ir::ValueId>& values) const;
+  std::vector<std::shared_ptr<const Tensor>> Shared(const std::vector<ir::ValueId>& values) const;
 
  private:
   // An array, or else a tuple. A token is an empty tuple.

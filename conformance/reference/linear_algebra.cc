@@ -39,6 +39,23 @@ struct Grid {
   std::vector<Scalar> values;
 };
 
+// The transform of every `step`th value from `first` on. It is split by the least factor of its
+// length, so only a prime length is summed straight from the definition.
+std::vector<Scalar> TransformLine(const std::vector<Scalar>& line, const std::vector<Scalar>& roots,
+                                  int64_t first, int64_t step) {
+  const int64_t length = std::ssize(line) / step;
+  if (length == 1) return {line[first]};
+  int64_t factor = 2;
+  while (length % factor != 0) ++factor;
+  std::vector<Scalar> sums(length);
+  for (int64_t j = 0; j < factor; ++j) {
+    const std::vector<Scalar> part = TransformLine(line, roots, first + j * step, step * factor);
+    for (int64_t k = 0; k < length; ++k)
+      sums[k] += part[k % std::ssize(part)] * roots[j * k % length * step];
+  }
+  return sums;
+}
+
 // The transform of `length` along an axis, of which the first `outputs` values are kept. If the
 // axis is shorter than `length`, it is the first half of a spectrum whose signal is real.
 Grid Transform(const Grid& input, size_t axis, int64_t length, int64_t outputs, bool inverse) {
@@ -50,16 +67,18 @@ Grid Transform(const Grid& input, size_t axis, int64_t length, int64_t outputs, 
   Grid output{input.dims};
   output.dims[axis] = outputs;
   const int64_t stride = RowMajorStrides(input.dims)[axis];
-  ForEachIndex(output.dims, [&](const Dims& index) {
-    Dims start = index;
-    start[axis] = 0;
-    const Scalar* const line = &input.values[Offset(start, input.dims)];
-    Scalar sum;
-    for (int64_t j = 0; j < length; ++j) {
-      sum += (j < input.dims[axis] ? line[j * stride] : std::conj(line[(length - j) * stride])) *
-             roots[j * index[axis] % length];
-    }
-    output.values.push_back(inverse ? sum / static_cast<Wide>(length) : sum);
+  output.values.resize(Product(output.dims));
+  Dims lines = input.dims;
+  lines[axis] = 1;
+  std::vector<Scalar> line(length);
+  ForEachIndex(lines, [&](const Dims& start) {
+    const Scalar* const from = &input.values[Offset(start, input.dims)];
+    for (int64_t j = 0; j < length; ++j)
+      line[j] = j < input.dims[axis] ? from[j * stride] : std::conj(from[(length - j) * stride]);
+    const std::vector<Scalar> sums = TransformLine(line, roots, 0, 1);
+    Scalar* const to = &output.values[Offset(start, output.dims)];
+    for (int64_t k = 0; k < outputs; ++k)
+      to[k * stride] = inverse ? sums[k] / static_cast<Wide>(length) : sums[k];
   });
   return output;
 }

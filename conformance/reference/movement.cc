@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "assay/conformance/reference/ops.h"
 
@@ -21,27 +22,53 @@ Dims IndexValues(const HostArray& array) {
   return values;
 }
 
-using AxisMap = std::function<int64_t(size_t axis, const Dims& index)>;
+// Some of an array's elements, evenly spaced along each axis.
+struct Lattice {
+  explicit Lattice(const HostArray& array) : strides(RowMajorStrides(array.dims())) {}
 
-// to[index] = from[map(index)], for every index of `to`.
-void Pull(const Tensor& from, Tensor& to, const AxisMap& map) {
-  int64_t next = 0;
-  Dims source(from.dims().size());
-  ForEachIndex(to.dims(), [&](const Dims& index) {
-    for (size_t axis = 0; axis < source.size(); ++axis) source[axis] = map(axis, index);
-    to.Copy(next++, from, Offset(source, from.dims()));
+  // Along one axis, it then starts at `first` and takes steps of `step`.
+  void Narrow(size_t axis, int64_t first, int64_t step = 1) {
+    start += first * strides[axis];
+    strides[axis] *= step;
+  }
+  int64_t At(const Dims& index) const {
+    return std::inner_product(index.begin(), index.end(), strides.begin(), start);
+  }
+
+  int64_t start = 0;
+  Dims strides;
+};
+
+Lattice From(const HostArray& array, const Dims& first) {
+  Lattice lattice(array);
+  for (size_t axis = 0; axis < first.size(); ++axis) lattice.Narrow(axis, first[axis]);
+  return lattice;
+}
+
+// to[place.At(index)] = from[source.At(index)], for every index within `sizes`.
+void Move(Dims sizes, const Tensor& from, const Lattice& source, Tensor& to, const Lattice& place) {
+  if (Product(sizes) == 0) return;
+  while (!sizes.empty() && sizes.back() == 1) sizes.pop_back();
+  if (sizes.empty()) return to.Copy(place.start, from, source.start);
+  const size_t last = sizes.size() - 1;
+  const int64_t count = sizes[last];
+  sizes.pop_back();
+  ForEachIndex(sizes, [&](const Dims& index) {
+    to.CopyLine({place.At(index), place.strides[last]}, from,
+                {source.At(index), source.strides[last]}, count);
   });
 }
 
-// to[map(index)] = from[index], for every index of `from` that lands inside.
-void Push(const Tensor& from, Tensor& to, const AxisMap& map) {
-  int64_t next = 0;
-  Dims place(to.dims().size());
-  ForEachIndex(from.dims(), [&](const Dims& index) {
-    for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = map(axis, index);
-    if (InBounds(place, to.dims())) to.Copy(Offset(place, to.dims()), from, next);
-    ++next;
-  });
+void Pull(const Tensor& from, const Lattice& source, Tensor& to) {
+  Move(to.dims(), from, source, to, Lattice(to));
+}
+
+void Broadcast(const Tensor& from, const Dims& axes, Tensor& to) {
+  Lattice source(from);
+  const Dims strides = std::exchange(source.strides, Dims(to.dims().size()));
+  for (size_t axis = 0; axis < axes.size(); ++axis)
+    source.strides[axes[axis]] = from.dims()[axis] == 1 ? 0 : strides[axis];
+  Pull(from, source, to);
 }
 
 Dims ClampedStart(const Invocation& call, size_t first, const Dims& sizes) {
@@ -59,10 +86,23 @@ void Pad(const Invocation& call, Tensor& result) {
       dynamic ? IndexValues(call.in(2)) : call.op.attributes.Integers("edge_padding_low");
   const Dims interior =
       dynamic ? IndexValues(call.in(4)) : call.op.attributes.Integers("interior_padding");
-  Pull(call.in(1), result, {});
-  Push(call.in(0), result, [&](size_t axis, const Dims& index) {
-    return low[axis] + index[axis] * (interior[axis] + 1);
-  });
+  Broadcast(call.in(1), {}, result);
+  Dims sizes = call.in(0).dims();
+  Lattice source(call.in(0));
+  Lattice place(result);
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    // Element i lands at low + i * step.
+    const int64_t step = sizes[axis] > 1 ? interior[axis] + 1 : 1;
+    const auto landing_before = [&](int64_t limit) {
+      return std::clamp<int64_t>((limit - low[axis] + step - 1) / step, 0, sizes[axis]);
+    };
+    const int64_t first = landing_before(0);
+    sizes[axis] = landing_before(result.dims()[axis]) - first;
+    if (sizes[axis] == 0) return;
+    source.Narrow(axis, first);
+    place.Narrow(axis, low[axis] + first * step, step);
+  }
+  Move(sizes, call.in(0), source, result, place);
 }
 
 void Gather(const Invocation& call, Tensor& result) {
@@ -114,6 +154,10 @@ void TrackBitcast(const Invocation& call, Tensor& result) {
 
 // Elements are laid end to end, least significant bit first.
 void Bitcast(const HostArray& from, HostArray& to) {
+  if (from.element() != ElementType::kBool && to.element() != ElementType::kBool) {
+    std::ranges::copy(from.bytes(), to.bytes().begin());
+    return;
+  }
   const int64_t bits = from.size() * BitWidth(from.element());
   const auto place = [](const HostArray& array, int64_t bit) {
     return array.element() == ElementType::kBool ? 8 * bit : bit;
@@ -232,21 +276,15 @@ bool EvaluateMovement(Invocation& call) {
       if (call.is_tracked()) TrackBitcast(call, result);
       break;
     case OpKind::kBroadcastInDim:
-    case OpKind::kDynamicBroadcastInDim: {
-      const Dims axes = attributes.Integers("broadcast_dimensions");
-      Pull(call.in(0), result, [&](size_t axis, const Dims& index) {
-        return call.in(0).dims()[axis] == 1 ? 0 : index[axes[axis]];
-      });
+    case OpKind::kDynamicBroadcastInDim:
+      Broadcast(call.in(0), attributes.Integers("broadcast_dimensions"), result);
       break;
-    }
     case OpKind::kConcatenate: {
       const auto along = static_cast<size_t>(attributes.Integer("dimension"));
-      int64_t start = 0;
+      Lattice place(result);
       for (const Tensor* piece : call.operands) {
-        Push(*piece, result, [&](size_t axis, const Dims& index) {
-          return index[axis] + (axis == along ? start : 0);
-        });
-        start += piece->dims()[along];
+        Move(piece->dims(), *piece, Lattice(*piece), result, place);
+        place.Narrow(along, piece->dims()[along]);
       }
       break;
     }
@@ -268,19 +306,16 @@ bool EvaluateMovement(Invocation& call) {
       break;
     case OpKind::kDynamicReshape:
     case OpKind::kReshape:
-      for (int64_t i = 0, size = result.size(); i < size; ++i) result.Copy(i, call.in(0), i);
+      result.CopyLine({}, call.in(0), {}, result.size());
       break;
-    case OpKind::kDynamicSlice: {
-      const Dims start = ClampedStart(call, 1, result.dims());
-      Pull(call.in(0), result,
-           [&](size_t axis, const Dims& index) { return start[axis] + index[axis]; });
+    case OpKind::kDynamicSlice:
+      Pull(call.in(0), From(call.in(0), ClampedStart(call, 1, result.dims())), result);
       break;
-    }
     case OpKind::kDynamicUpdateSlice: {
-      const Dims start = ClampedStart(call, 2, call.in(1).dims());
+      const Tensor& update = call.in(1);
       result = call.in(0);
-      Push(call.in(1), result,
-           [&](size_t axis, const Dims& index) { return start[axis] + index[axis]; });
+      Move(update.dims(), update, Lattice(update), result,
+           From(result, ClampedStart(call, 2, update.dims())));
       break;
     }
     case OpKind::kGetDimensionSize:
@@ -290,26 +325,24 @@ bool EvaluateMovement(Invocation& call) {
     case OpKind::kReplicaId:
       break;  // There is one process, and its number is zero.
     case OpKind::kReverse: {
-      const Dims axes = attributes.Integers("dimensions");
-      Pull(call.in(0), result, [&](size_t axis, const Dims& index) {
-        return ir::Contains(axes, static_cast<int64_t>(axis))
-                   ? result.dims()[axis] - 1 - index[axis]
-                   : index[axis];
-      });
+      Lattice source(call.in(0));
+      for (const int64_t axis : attributes.Integers("dimensions"))
+        source.Narrow(axis, result.dims()[axis] - 1, -1);
+      Pull(call.in(0), source, result);
       break;
     }
     case OpKind::kSlice: {
-      const Dims starts = attributes.Integers("start_indices");
       const Dims strides = attributes.Integers("strides");
-      Pull(call.in(0), result, [&](size_t axis, const Dims& index) {
-        return starts[axis] + index[axis] * strides[axis];
-      });
+      Lattice source = From(call.in(0), attributes.Integers("start_indices"));
+      for (size_t axis = 0; axis < strides.size(); ++axis)
+        source.Narrow(axis, 0, result.dims()[axis] > 1 ? strides[axis] : 1);
+      Pull(call.in(0), source, result);
       break;
     }
     case OpKind::kTranspose: {
-      const Dims permutation = attributes.Integers("permutation");
-      Push(call.in(0), result,
-           [&](size_t axis, const Dims& index) { return index[permutation[axis]]; });
+      Lattice source(call.in(0));
+      source.strides = ir::Pick(source.strides, attributes.Integers("permutation"));
+      Pull(call.in(0), source, result);
       break;
     }
     default:

@@ -79,6 +79,9 @@ Dims WindowOffsets(const ir::Window& window, const Dims& position, const Dims& s
 // Throws if the op is tracked, and its padding takes away more than there is.
 void RequireSomethingLeft(const Invocation& call, const ir::Window& window, const Dims& sizes);
 
+// The op that is the whole of a region, or kUnknown.
+ir::OpKind OnlyOpOf(const ir::Region& body);
+
 // Each fills the results and returns true if the op is one of its own.
 bool EvaluateMovement(Invocation& call);
 bool EvaluateReduction(Invocation& call);

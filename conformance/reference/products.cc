@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "assay/conformance/reference/ops.h"
+#include "assay/conformance/reference/product_layout.h"
 
 namespace assay::reference {
 namespace {
@@ -108,107 +109,34 @@ class ProductSums {
 // A term of a sum is a fraction of the work of other ops on an element.
 constexpr int64_t kTermsInAUnitOfWork = 8;
 
-void Dot(const Invocation& call, Tensor& result) {
-  const Dims& lhs = call.in(0).dims();
-  const Dims& rhs = call.in(1).dims();
-  const ir::DotAxes axes = ir::DotAxes::Of(call.op);
-  const Dims lhs_batches = OffsetsAlong(lhs, axes.lhs_batch);
-  const Dims rhs_batches = OffsetsAlong(rhs, axes.rhs_batch);
-  const Dims lhs_terms = OffsetsAlong(lhs, axes.lhs_contracting);
-  const Dims rhs_terms = OffsetsAlong(rhs, axes.rhs_contracting);
-  const Dims rows = OffsetsAlong(
-      lhs, ir::OtherAxes(std::ssize(lhs), ir::Concat(axes.lhs_batch, axes.lhs_contracting)));
-  const Dims columns = OffsetsAlong(
-      rhs, ir::OtherAxes(std::ssize(rhs), ir::Concat(axes.rhs_batch, axes.rhs_contracting)));
-  call.Spend(result.size() * std::ssize(lhs_terms) / kTermsInAUnitOfWork);
+void SumProducts(const Invocation& call, Tensor& result) {
+  const std::vector<const HostArray*> operands(call.operands.begin(), call.operands.end());
+  ProductLayout layout(call.op, operands, result.dims());
+  RequireSomethingLeft(call, layout.window(), layout.window_base());
+  call.Spend(result.size() * layout.terms() / kTermsInAUnitOfWork);
+  if (call.op.kind != OpKind::kDotGeneral)
+    call.Spend(Product(layout.positions()) * Product(layout.window().sizes));
   ProductSums sums(call, result);
-  int64_t next = 0;
-  for (size_t batch = 0; batch < lhs_batches.size(); ++batch) {
-    for (const int64_t row : rows) {
-      for (const int64_t column : columns) {
-        for (size_t k = 0; k < lhs_terms.size(); ++k)
-          sums.Add(lhs_batches[batch] + row + lhs_terms[k],
-                   rhs_batches[batch] + column + rhs_terms[k]);
-        sums.Store(next++);
+  const Dims& right = layout.right_terms();
+  for (int64_t row = 0; row < layout.rows(); ++row) {
+    for (int64_t group = 0; group < layout.groups(); ++group) {
+      const Dims& left = layout.LeftTerms(group, row);
+      for (int64_t column = 0; column < layout.columns(); ++column) {
+        const int64_t start = layout.RightStart(group, column);
+        for (size_t k = 0; k < left.size(); ++k) sums.Add(left[k], start + right[k]);
+        sums.Store(layout.Place(group, row, column));
       }
     }
   }
-}
-
-// Reversing the input's window is reversing the kernel.
-Dims KernelTaps(const Invocation& call, const ir::ConvolutionAxes& axes) {
-  const Dims sizes = ir::Pick(call.in(1).dims(), axes.spatial);
-  const Dims strides = ir::Pick(RowMajorStrides(call.in(1).dims()), axes.spatial);
-  const Dims reversal = call.op.attributes.Integers("window_reversal", Dims());
-  Dims taps;
-  ForEachIndex(sizes, [&](const Dims& tap) {
-    int64_t& offset = taps.emplace_back(0);
-    for (size_t axis = 0; axis < tap.size(); ++axis) {
-      const bool is_reversed = !reversal.empty() && reversal[axis] != 0;
-      offset += (is_reversed ? sizes[axis] - 1 - tap[axis] : tap[axis]) * strides[axis];
-    }
-  });
-  return taps;
-}
-
-void Convolution(const Invocation& call, Tensor& result) {
-  const Dims& input = call.in(0).dims();
-  const Dims& kernel = call.in(1).dims();
-  const ir::Attributes& attributes = call.op.attributes;
-  const auto layout = ir::ConvolutionLayout::Of(attributes.Fields("dimension_numbers"));
-  ir::Window window = ir::Window::OfConvolution(call.op, ir::Pick(kernel, layout.kernel.spatial));
-  if (call.op.kind == OpKind::kDynamicConv) {
-    for (int64_t axis = 0; axis < std::ssize(window.low); ++axis)
-      window.low[axis] = static_cast<int64_t>(Read(call.in(2), 2 * axis).real());
-  }
-  RequireSomethingLeft(call, window, ir::Pick(input, layout.input.spatial));
-  const int64_t batches = result.dims()[layout.output.batch];
-  const int64_t outputs = result.dims()[layout.output.feature];
-  const int64_t features = kernel[layout.kernel.feature];
-  const int64_t batch_groups = attributes.Integer("batch_group_count");
-  const int64_t feature_groups = attributes.Integer("feature_group_count");
-  const Dims input_strides = RowMajorStrides(input);
-  const Dims kernel_strides = RowMajorStrides(kernel);
-  const Dims result_strides = RowMajorStrides(result.dims());
-  const Dims kernel_taps = KernelTaps(call, layout.kernel);
-  const Dims places = OffsetsAlong(result.dims(), layout.output.spatial);
-  call.Spend(result.size() * std::ssize(kernel_taps) * features / kTermsInAUnitOfWork);
-  call.Spend(std::ssize(places) * std::ssize(kernel_taps));
-
-  ProductSums sums(call, result);
-  auto place = places.begin();
-  ForEachIndex(ir::Pick(result.dims(), layout.output.spatial), [&](const Dims& position) {
-    const Dims taps = WindowOffsets(window, position, ir::Pick(input, layout.input.spatial),
-                                    ir::Pick(input_strides, layout.input.spatial));
-    ForEachIndex({batches, outputs}, [&](const Dims& pair) {
-      const int64_t output = pair[1];
-      const int64_t batch = output / (outputs / batch_groups) * batches + pair[0];
-      const int64_t first_feature = output / (outputs / feature_groups) * features;
-      for (int64_t feature = 0; feature < features; ++feature) {
-        const int64_t left = batch * input_strides[layout.input.batch] +
-                             (first_feature + feature) * input_strides[layout.input.feature];
-        const int64_t right = output * kernel_strides[layout.kernel.batch] +
-                              feature * kernel_strides[layout.kernel.feature];
-        for (size_t k = 0; k < taps.size(); ++k)
-          sums.Add(taps[k] == kOnPadding ? kOnPadding : left + taps[k], right + kernel_taps[k]);
-      }
-      sums.Store(*place + pair[0] * result_strides[layout.output.batch] +
-                 output * result_strides[layout.output.feature]);
-    });
-    ++place;
-  });
 }
 
 }  // namespace
 
 bool EvaluateProduct(Invocation& call) {
-  if (call.op.kind == OpKind::kDotGeneral) {
-    Dot(call, call.results[0]);
-  } else if (call.op.kind == OpKind::kConvolution || call.op.kind == OpKind::kDynamicConv) {
-    Convolution(call, call.results[0]);
-  } else {
+  const OpKind kind = call.op.kind;
+  if (kind != OpKind::kDotGeneral && kind != OpKind::kConvolution && kind != OpKind::kDynamicConv)
     return false;
-  }
+  SumProducts(call, call.results[0]);
   return true;
 }
 

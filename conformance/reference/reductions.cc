@@ -48,13 +48,7 @@ class Combiner {
     return combined;
   }
 
-  // The op that is the whole of the region, if there is one.
-  OpKind OnlyOp() const {
-    const ir::Region& body = call_.op.regions[region_];
-    const bool is_one_op = body.ops.size() == 1 && body.results == body.ops[0].results &&
-                           std::ranges::is_permutation(body.ops[0].operands, body.parameters);
-    return is_one_op ? body.ops[0].kind : OpKind::kUnknown;
-  }
+  OpKind OnlyOp() const { return OnlyOpOf(call_.op.regions[region_]); }
 
   // The initial values, and then the sets at these offsets, combined.
   Elements Reduce(const Dims& offsets) {
@@ -303,6 +297,12 @@ void Map(Invocation& call) {
 }
 
 }  // namespace
+
+OpKind OnlyOpOf(const ir::Region& body) {
+  const bool is_one_op = body.ops.size() == 1 && body.results == body.ops[0].results &&
+                         std::ranges::is_permutation(body.ops[0].operands, body.parameters);
+  return is_one_op ? body.ops[0].kind : OpKind::kUnknown;
+}
 
 bool EvaluateReduction(Invocation& call) {
   switch (call.op.kind) {

@@ -45,6 +45,13 @@ class Tensor : public HostArray {
   // From a tensor of the same element type. Every bit is kept.
   void Copy(int64_t index, const Tensor& from, int64_t source);
 
+  // Likewise for `count` elements, evenly spaced on each side.
+  struct Line {
+    int64_t start = 0;
+    int64_t step = 1;
+  };
+  void CopyLine(Line place, const Tensor& from, Line source, int64_t count);
+
  private:
   std::vector<Doubt> doubts_;  // Empty until an element has one.
 };

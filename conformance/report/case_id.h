@@ -20,6 +20,16 @@ inline bool IsOutsideAnyCase(std::string_view id) {
 inline constexpr std::string_view kSignaturePrefix = "fuzz/";
 inline constexpr const char* kSearchCase = "fuzz/search";
 
+// The id of a cause in a model names the ops that are to blame. `assay compare` also has a case for
+// each model, which says what was judged, and does not itself fail.
+inline constexpr std::string_view kBlamePrefix = "compare/";
+inline constexpr std::string_view kSurveyPrefix = "compare/survey/";
+
+// Whether it names a cause, which is a case only in a run that meets it.
+inline bool IsOfACause(std::string_view id) {
+  return id.starts_with(kSignaturePrefix) || id.starts_with(kBlamePrefix);
+}
+
 // Smoke cases run first, and what then fails as one has is put down to that. The basic ones move an
 // array, compile and run, and each type has a round trip.
 inline bool IsBasicSmoke(std::string_view id) { return id.starts_with("abi/smoke/"); }

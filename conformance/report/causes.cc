@@ -124,7 +124,7 @@ std::vector<Cause> FindCauses(const Report& report, const ConfigReport& config) 
     return result.status == Status::kFlaky ? "cases that pass when run again alone" : "";
   });
   take(1, [](const CaseResult& result) -> std::string {
-    if (result.id.starts_with(kSignaturePrefix)) return result.id;
+    if (IsOfACause(result.id)) return result.id;
     return result.signatures.empty() ? "" : result.signatures[0];
   });
   take(1, CrashOf);

@@ -58,6 +58,22 @@ Json Encode(const Timing& timing) {
   return json;
 }
 
+Json Encode(const OpRecord& record) {
+  const auto brief = [](double value) {
+    return std::isfinite(value) ? ParseDouble(fmt::format("{:.3g}", value)).value_or(value)
+                                : std::numeric_limits<double>::max();
+  };
+  Json json = {{"op", record.op},
+               {"type", record.type},
+               {"state", Name(record.state)},
+               {"error", brief(record.error)},
+               {"spread", brief(record.spread)}};
+  SetIfAny(json, "name", record.name);
+  SetIfAny(json, "source", record.source);
+  SetIfAny(json, "gives_first", record.gives_first);
+  return json;
+}
+
 // Whatever a report holds, it reaches a terminal and other reports as text.
 std::string TextOf(const Json& object, const char* key) { return Printable(object.value(key, "")); }
 
@@ -106,6 +122,17 @@ Timing DecodeTiming(const Json& json) {
     timing.comparison = {TextOf(*versus, "baseline"), versus->at("ratio"), versus->at("low"),
                          versus->at("high")};
   return timing;
+}
+
+OpRecord DecodeOp(const Json& json) {
+  return {TextOf(json, "op"),
+          TextOf(json, "type"),
+          TextOf(json, "name"),
+          TextOf(json, "source"),
+          Named(json, "state", OpRecord::State::kWrong),
+          json.at("error"),
+          json.at("spread"),
+          TextOf(json, "gives_first")};
 }
 
 ConfigReport DecodeConfig(const Json& json) {
@@ -170,6 +197,7 @@ Json Encode(const CaseResult& result) {
   if (result.part_windows)
     json["part_windows"] = result.part_windows == PartWindows::kClipped ? "clipped" : "dropped";
   if (result.timing) json.update(Encode(*result.timing));
+  for (const OpRecord& record : result.ops) json["ops"].push_back(Encode(record));
   return json;
 }
 
@@ -254,6 +282,7 @@ CaseResult DecodeCase(const Json& json) {
     result.part_windows =
         json.at("part_windows") == "clipped" ? PartWindows::kClipped : PartWindows::kDropped;
   if (json.contains("rounds")) result.timing = DecodeTiming(json);
+  for (const Json& op : json.value("ops", Json::array())) result.ops.push_back(DecodeOp(op));
   if (json.contains("position")) result.position = json.at("position").get<int64_t>();
   return result;
 }

@@ -22,6 +22,11 @@ std::string_view Name(Startup::State state) {
   return kNames.at(static_cast<size_t>(state));
 }
 
+std::string_view Name(OpRecord::State state) {
+  constexpr std::array<std::string_view, 4> kNames = {"right", "unjudged", "inexact", "wrong"};
+  return kNames.at(static_cast<size_t>(state));
+}
+
 bool IsFailure(Status status) {
   return status == Status::kFail || status == Status::kCrash || status == Status::kTimeout ||
          status == Status::kFlaky || status == Status::kUnexpectedPass;

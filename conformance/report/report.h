@@ -10,6 +10,7 @@
 
 #include "assay/conformance/report/accuracy.h"
 #include "assay/conformance/report/case_id.h"
+#include "assay/conformance/report/survey.h"
 #include "assay/conformance/report/timing.h"
 
 namespace assay::report {
@@ -71,6 +72,7 @@ struct CaseResult {
   std::optional<int64_t> position;  // Among the cases of all shards.
   bool partial = false;             // Every shard has a part of it.
   Reach reach = Reach::kExecuted;   // It decides `blocked_by`, and is not itself recorded.
+  std::vector<OpRecord> ops;        // For a whole model.
 };
 
 struct DeviceFacts {

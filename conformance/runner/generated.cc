@@ -4,6 +4,7 @@
 
 #include "assay/conformance/programs/shrink/edits.h"
 #include "assay/conformance/programs/shrink/shrink.h"
+#include "assay/conformance/runner/failure_result.h"
 #include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -33,57 +34,14 @@ bool OnlyDropsWindows(const programs::Suspect& suspect) {
 
 CaseResult ResultOf(const programs::Suspect& suspect, const std::string& id,
                     const std::string& message, std::span<const policy::Profile> profiles) {
-  suite::Case judged{.id = id, .requirement = suspect.candidate.expected.Requirement()};
-  for (const ElementType type : programs::TypesIn(suspect.candidate.problem))
-    judged.needs.merge(suite::FeaturesOf(type));
-  if (suspect.candidate.problem.HasIntegerConvolution())
-    judged.needs.insert(suite::Feature::kIntegerConvolution);
-  const Failure::Kind kind = suspect.failure.kind;
-  if (kind == Failure::Kind::kCrash || kind == Failure::Kind::kTimeout) {
-    const Status status = kind == Failure::Kind::kCrash ? Status::kCrash : Status::kTimeout;
-    return JudgeCase(judged, {.status = status, .fault = message}, profiles);
-  }
-  CaseEnd end;
-  if (kind == Failure::Kind::kUnsupported) {
-    end.findings.unsupported = message;
-  } else if (kind == Failure::Kind::kError) {
-    end.failures = message;
-    // That requirement is about whether such a program compiles at all.
-    end.findings.met_error = judged.requirement != "NUM-24";
-  } else {
-    const bool only_drops = !profiles[0].may_drop_windows() && OnlyDropsWindows(suspect);
-    for (size_t i = 0; i < profiles.size(); ++i) {
-      if (!only_drops || !profiles[i].may_drop_windows())
-        end.findings.shortfalls.push_back({i, "", message, suspect.failure.miss.lost});
-    }
-  }
-  return JudgeCase(judged, {.message = end}, profiles);
-}
-
-// The gravest speaks for the case. The others' messages follow its own.
-void AddToResult(const CaseResult& part, CaseResult& whole) {
-  const auto gravity = [](const CaseResult& result) {
-    return std::tuple(report::IsFailure(result.status), result.status == Status::kCrash,
-                      !result.advisory.empty());
-  };
-  const auto append = [&](std::string& text, const std::string& more) {
-    if (!more.empty())
-      text += fmt::format("{}{}{}{}", text.empty() ? "" : "\n", part.id,
-                          part.id.empty() ? "" : ": ", more);
-  };
-  if (gravity(part) > gravity(whole)) {
-    whole.status = report::IsFailure(part.status) ? part.status : whole.status;
-    whole.requirement = part.requirement;
-    whole.rule = part.rule;
-  }
-  append(report::IsFailure(part.status) ? whole.message : whole.note, part.message);
-  append(whole.advisory, part.advisory);
-  if (report::IsFailure(part.status)) whole.signatures.push_back(part.id);
-  const std::vector<std::string> before = std::exchange(whole.fails_in, {});
-  for (const std::string& name : policy::Profile::ShippedNames()) {
-    if (std::ranges::count(before, name) + std::ranges::count(part.fails_in, name) > 0)
-      whole.fails_in.push_back(name);
-  }
+  const suite::Case judged{.id = id,
+                           .requirement = suspect.candidate.expected.Requirement(),
+                           .needs = NeedsOf(suspect.candidate.problem)};
+  const bool only_drops = suspect.failure.kind == Failure::Kind::kWrong &&
+                          !profiles[0].may_drop_windows() && OnlyDropsWindows(suspect);
+  return JudgeFailure(
+      judged, suspect.failure, message, profiles,
+      [&](const policy::Profile& profile) { return !only_drops || !profile.may_drop_windows(); });
 }
 
 }  // namespace
@@ -98,11 +56,7 @@ Cause CauseOf(const programs::Finding& finding, std::span<const policy::Profile>
               .inputs = problem.inputs,
               .expected = candidate.expected.ToArrays(),
               .actual = failure.results};
-  if (finding.is_flaky && report::IsFailure(cause.result.status)) {
-    cause.result.status = Status::kFlaky;
-    cause.result.message =
-        "it did not fail again in a new process. At first, " + cause.result.message;
-  }
+  if (finding.is_flaky) MarkFlaky(cause.result);
   cause.repro = programs::SelfCheckingProgram(
       problem, cause.actual.empty() ? cause.expected : cause.actual, profiles[0], 1);
   return cause;
@@ -119,11 +73,11 @@ CaseResult MissingTypeResult(ElementType type, std::span<const policy::Profile> 
   return JudgeCase(judged, {.message = end}, profiles);
 }
 
-GeneratedCases::GeneratedCases(const Launcher& launcher, const Settings& settings,
+GeneratedCases::GeneratedCases(RemoteBackend& backend, const Settings& settings,
                                std::span<const policy::Profile> profiles)
     : settings_(settings),
       profiles_(profiles),
-      backend_(launcher),
+      backend_(backend),
       examiner_(backend_, settings.timeout_seconds / 2, profiles[0].may_drop_windows()) {}
 
 std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>& suspects) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "assay/conformance/runner/program_server.h"
+#include "assay/conformance/runner/remote_backend.h"
 
 namespace assay::runner {
 
@@ -18,20 +18,18 @@ report::CaseResult MissingTypeResult(ElementType type, std::span<const policy::P
 // only once.
 class GeneratedCases {
  public:
-  GeneratedCases(const Launcher& launcher, const Settings& settings,
+  GeneratedCases(RemoteBackend& backend, const Settings& settings,
                  std::span<const policy::Profile> profiles);
 
   // Throws StartFailure.
   Ending Run(const suite::Case& current);
-  // Ends its worker.
-  void Rest() { backend_.Restart(); }
 
  private:
   std::vector<Cause> CausesOf(const std::vector<programs::Suspect>& suspects);
 
   const Settings& settings_;
   std::span<const policy::Profile> profiles_;
-  RemoteBackend backend_;
+  RemoteBackend& backend_;
   programs::Examiner examiner_;
   std::map<std::string, Cause> known_;  // By signature.
   std::set<std::string> known_keys_;

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
@@ -30,6 +31,7 @@ namespace {
 constexpr int kChannelNumber = 3;
 constexpr int kSharedNumber = 4;
 constexpr int kFirstFreeNumber = 200;
+constexpr off_t kWindowStart = 1 << 20;
 
 std::atomic<int> interrupted = 0;
 // Held while a child starts or ends, so that none inherits another's descriptors or is taken for an
@@ -206,10 +208,16 @@ ChildProcess::Event DescribeExit(const siginfo_t& info) {
                                    strsignal(info.si_status))};
 }
 
-void* MapShared(int descriptor, size_t bytes) {
-  void* const data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+void* MapShared(int descriptor, size_t bytes, off_t start = 0) {
+  void* const data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, start);
   Checked(data == MAP_FAILED ? -1 : 0, "mmap");
   return data;
+}
+
+// In the child, and out of reach of programs that the plugin runs.
+int ParentsMemory() {
+  static const Descriptor kFile = MoveUp(kSharedNumber);
+  return kFile.number();
 }
 
 }  // namespace
@@ -226,10 +234,34 @@ SharedMemory::SharedMemory(size_t bytes)
 
 SharedMemory::~SharedMemory() { munmap(data_, bytes_); }
 
-void* SharedMemory::FromParent(size_t bytes) {
-  const Descriptor file(kSharedNumber);
-  return MapShared(file.number(), bytes);
+void* SharedMemory::FromParent(size_t bytes) { return MapShared(ParentsMemory(), bytes); }
+
+Window::~Window() {
+  if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
 }
+
+Window& Window::OfParent() {
+  static Window window(ParentsMemory());
+  return window;
+}
+
+std::span<std::byte> Window::Open(size_t bytes) {
+  const size_t room = std::bit_ceil(std::max<size_t>(bytes, kWindowStart));
+  if (size() < room)
+    Checked(ftruncate(descriptor_, kWindowStart + static_cast<off_t>(room)), "ftruncate");
+  if (mapped_.size() < room) {
+    auto* const data = static_cast<std::byte*>(MapShared(descriptor_, room, kWindowStart));
+    if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
+    mapped_ = {data, room};
+  }
+  return mapped_.first(bytes);
+}
+
+size_t Window::size() const {
+  return std::max<off_t>(lseek(descriptor_, 0, SEEK_END) - kWindowStart, 0);
+}
+
+void Window::Close() const { Checked(ftruncate(descriptor_, kWindowStart), "ftruncate"); }
 
 int32_t ThreadId() { return gettid(); }
 

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,6 +34,30 @@ class Descriptor {
 
  private:
   int number_;
+};
+
+// The part of a SharedMemory that comes after its fixed bytes. It grows as it is needed, and the
+// two processes take turns with it.
+class Window {
+ public:
+  explicit Window(int descriptor) : descriptor_(descriptor) {}
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  // In the child.
+  static Window& OfParent();
+
+  // Its first bytes, which last until the next call.
+  std::span<std::byte> Open(size_t bytes);
+  // How far either process has opened it.
+  size_t size() const;
+  // Gives its memory back.
+  void Close() const;
+
+ private:
+  int descriptor_;
+  std::span<std::byte> mapped_;
 };
 
 // Zeroed memory that a ChildProcess can be given.

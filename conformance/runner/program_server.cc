@@ -1,18 +1,15 @@
 #include "assay/conformance/runner/program_server.h"
 
-#include <algorithm>
+#include <map>
 
-#include "assay/conformance/report/log.h"
+#include "assay/conformance/runner/process.h"
+#include "assay/conformance/runner/protocol.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/base/npy.h"
-#include "assay/core/base/text.h"
-#include "assay/core/ir/text/printer.h"
+#include "assay/core/runtime/handles.h"
 
 namespace assay::runner {
 namespace {
-
-using programs::Failure;
 
 class ProgramServer final : public suite::CaseTest {
  private:
@@ -22,97 +19,68 @@ class ProgramServer final : public suite::CaseTest {
     for (ProgramReply reply;;) reply = Serve(DecodeRequest(context().exchange(Encode(reply))));
   }
 
-  static ProgramReply Serve(const ProgramRequest& request) {
+  // After an error it keeps no array.
+  ProgramReply Serve(const ProgramRequest& request) {
     ProgramReply reply;
     try {
-      const std::optional<Executable> executable = CompileToRun(Program(request.text));
+      for (const uint64_t number : request.dropped) buffers_.erase(number);
+      const bool has_code = request.code_bytes > 0;
+      const std::optional<Executable> executable = has_code ? ExecutableFor(request) : std::nullopt;
       reply.is_compiled = true;
-      if (!executable) return reply;
-      std::vector<HostArray> inputs;
-      inputs.reserve(request.inputs.size());
-      for (const std::string& input : request.inputs) inputs.push_back(DecodeNpy(input));
-      for (const HostArray& result : Run(*executable, inputs))
-        reply.results.push_back(EncodeNpy(result));
+      Upload(request);
+      if (executable) reply.results = Execute(*executable, request);
     } catch (...) {
       const Error error = CurrentError();
       reply.is_unsupported = error.code() == ErrorCode::kUnimplemented;
       reply.error = reply.is_unsupported ? error.what() : error.ToString();
+      buffers_.clear();
     }
     return reply;
   }
-};
 
-// An error may quote the whole program.
-std::string Brief(const std::string& message) {
-  constexpr size_t kLongest = 1500;
-  return Printable(message.size() <= kLongest ? message : message.substr(0, kLongest) + "...");
-}
+  std::optional<Executable> ExecutableFor(const ProgramRequest& request) {
+    const std::span<const std::byte> bytes = window_.Open(request.code_bytes);
+    const Program program(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+    if (!request.recurs) return CompileToRun(program);
+    if (!executables_.contains(program.code()))
+      executables_.emplace(program.code(), CompileToRun(program));
+    return executables_.at(program.code());
+  }
+
+  void Upload(const ProgramRequest& request) {
+    uint64_t number = request.next_number;
+    size_t end = RoomFor(request.code_bytes);
+    for (const ArrayType& type : request.uploads) {
+      const size_t start = std::exchange(end, end + RoomFor(type.bytes()));
+      buffers_.emplace(number++, device().Put(ArrayView{type, window_.Open(end).data() + start}));
+    }
+  }
+
+  std::vector<ArrayType> Execute(const Executable& executable, const ProgramRequest& request) {
+    std::vector<Buffer> inputs;
+    inputs.reserve(request.inputs.size());
+    for (const uint64_t number : request.inputs) inputs.push_back(buffers_.at(number));
+    if (!request.recurs) buffers_.clear();
+    uint64_t number = request.next_number + request.uploads.size();
+    std::vector<ArrayType> types;
+    size_t end = 0;
+    for (const Buffer& output : executable(inputs)) {
+      const ArrayType& type = types.emplace_back(output.type());
+      const size_t start = std::exchange(end, end + RoomFor(type.bytes()));
+      internal::StartCopyToHost(output, type.rank(), window_.Open(end).subspan(start, type.bytes()))
+          .Wait();
+      if (request.recurs) buffers_.emplace(number++, output);
+    }
+    return types;
+  }
+
+  Window& window_ = Window::OfParent();
+  std::map<uint64_t, Buffer> buffers_;
+  std::map<std::string, std::optional<Executable>> executables_;
+};
 
 }  // namespace
 
 suite::CaseTest* MakeProgramServer() { return new ProgramServer; }
-
-void RemoteBackend::Start() {
-  Job job = launcher_.NewJob();
-  job.cases = {{"programs", {kServerRecipe}}};
-  std::unique_ptr<Worker> worker = launcher_.Launch(job);
-  Step step = worker->AwaitStart();
-  if (step.message) {
-    const auto startup = std::get<report::Startup>(*step.message);
-    plugin_ = startup.plugin;
-    step = startup.state == report::Startup::State::kReady
-               ? worker->AwaitReply(std::nullopt, job.timeout_seconds)
-               : Step{.status = report::Status::kFail,
-                      .fault = "it started once, but not again: " + startup.cause};
-  }
-  if (!step.message) throw StartFailure{step};
-  worker_ = std::move(worker);
-  runs_ = 0;
-}
-
-void RemoteBackend::KeepComplaints(const std::string& output) {
-  for (const report::LogLine& line : report::DigestLog(output)) {
-    if (line.level >= report::LogLevel::kWarning && complaints_.size() < kMostOutput)
-      complaints_ += line.text + "\n";
-  }
-}
-
-programs::Backend::Outcome RemoteBackend::Run(const programs::Problem& problem, bool is_patient) {
-  // Compilers keep something of every program, and would fill the memory in the end.
-  constexpr int64_t kMostRuns = 500;
-  constexpr double kLeastSeconds = 3;
-  if (!worker_ || ++runs_ > kMostRuns) {
-    Restart();
-    Start();
-  }
-  ProgramRequest request{ir::Print(problem.module)};
-  for (const HostArray& input : problem.inputs) request.inputs.push_back(EncodeNpy(input));
-  double seconds = launcher_.NewJob().timeout_seconds;
-  if (!is_patient && slowest_seconds_ > 0)
-    seconds = std::min(seconds, std::max(kLeastSeconds, 3 * slowest_seconds_));
-
-  worker_->WantBacktraces(is_patient);
-  const Step step = worker_->AwaitReply(Encode(request), seconds);
-  if (!step.message) {
-    Restart();
-    if (step.status == report::Status::kTimeout)
-      return {.failure = Failure{Failure::Kind::kTimeout, step.fault}};
-    return {.failure =
-                Failure{Failure::Kind::kCrash, step.fault, programs::GistOfCrash(step.output)}};
-  }
-  slowest_seconds_ = std::max(slowest_seconds_, step.seconds);
-  const ProgramReply reply = DecodeReply(std::get<Served>(*step.message).bytes);
-  if (!reply.error.empty()) {
-    // After one error of the device, CUDA fails every call of a process.
-    if (reply.is_compiled) Restart();
-    return {.failure =
-                Failure{reply.is_unsupported ? Failure::Kind::kUnsupported : Failure::Kind::kError,
-                        Brief(reply.error), programs::GistOfError(Brief(reply.error))}};
-  }
-  KeepComplaints(step.output);
-  Outcome outcome{.has_run = !launcher_.NewJob().topology};
-  for (const std::string& result : reply.results) outcome.results.push_back(DecodeNpy(result));
-  return outcome;
-}
 
 }  // namespace assay::runner

@@ -37,7 +37,8 @@ ASSAY_FIELDS(Progress, a, b)
 ASSAY_FIELDS(CaseEnd, a, b, c, d)
 ASSAY_FIELDS(Checkpoint, a, b)
 ASSAY_FIELDS(Served, a)
-ASSAY_FIELDS(ProgramRequest, a, b)
+ASSAY_FIELDS(ArrayType, a, b)
+ASSAY_FIELDS(ProgramRequest, a, b, c, d, e, f)
 ASSAY_FIELDS(ProgramReply, a, b, c, d)
 #undef ASSAY_FIELDS
 void Fields(auto& /*io*/, OutputRequest& /*request*/) {}

@@ -69,13 +69,23 @@ struct Served {
   std::string bytes;
 };
 
-// Arrays are as in .npy files.
+// The server keeps arrays on its device, by number. The bytes of the code, and then those of the
+// arrays, are in the worker's Window, and so are those of the results. Each starts at a multiple of
+// kArrayAlignment.
 struct ProgramRequest {
-  std::string text;
-  std::vector<std::string> inputs;
+  uint64_t code_bytes = 0;  // With none, it only drops and uploads.
+  std::vector<uint64_t> dropped;
+  std::vector<ArrayType> uploads;  // They take the next numbers, and then the results do.
+  std::vector<uint64_t> inputs;
+  uint64_t next_number = 0;
+  bool recurs = false;  // Otherwise it keeps neither the executable, nor the inputs and results.
 };
+inline constexpr size_t kArrayAlignment = 64;
+inline size_t RoomFor(size_t bytes) {
+  return (bytes + kArrayAlignment - 1) / kArrayAlignment * kArrayAlignment;
+}
 struct ProgramReply {
-  std::vector<std::string> results;
+  std::vector<ArrayType> results;
   std::string error;
   bool is_unsupported = false;
   bool is_compiled = false;

@@ -45,6 +45,7 @@ std::string LastWords(const std::string& text) {
 Worker::Worker(const Job& job, const std::map<std::string, std::string>& environment,
                int64_t memory_bytes)
     : shared_(sizeof(CallRecord)),
+      window_(shared_.descriptor()),
       record_(*static_cast<CallRecord*>(shared_.data())),
       process_({"assay", kWorkerCommand}, environment, memory_bytes, shared_),
       has_adapter_(UsesBridge(job.config)),

@@ -36,6 +36,8 @@ class Worker {
   // shrinking.
   void WantBacktraces(bool are_wanted) { record_.wants_backtrace = are_wanted; }
 
+  Window& window() { return window_; }
+
   Step AwaitStart();
   Step AwaitCase(const std::function<void(const Progress&)>& progress);
   // From a program server. Its first reply comes unasked.
@@ -54,6 +56,7 @@ class Worker {
   std::string AskForTraceback();
 
   SharedMemory shared_;
+  Window window_;
   CallRecord& record_;
   ChildProcess process_;
   bool has_adapter_;

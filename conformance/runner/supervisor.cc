@@ -6,6 +6,7 @@
 
 #include "assay/conformance/report/log.h"
 #include "assay/conformance/runner/generated.h"
+#include "assay/conformance/runner/model_cases.h"
 #include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -32,11 +33,12 @@ class Supervisor {
         cases_(cases),
         settings_(settings),
         observer_(observer),
-        generated_(launcher_, settings, profiles_) {}
+        backend_(launcher_),
+        generated_(backend_, settings, profiles_),
+        models_(backend_, settings, profiles_, observer) {}
 
   void Run() {
-    while ((IsGenerated(next_) && started_ ? RunGenerated() : RunWorker()) &&
-           next_ < cases_.size()) {
+    while ((IsServed(next_) && started_ ? RunServed() : RunWorker()) && next_ < cases_.size()) {
     }
   }
 
@@ -52,7 +54,10 @@ class Supervisor {
     return index < cases_.size() && cases_[index].id.starts_with("performance/");
   }
 
-  bool IsGenerated(size_t index) const { return index < cases_.size() && cases_[index].programs; }
+  // Whether its programs are judged here, and a worker only runs them.
+  bool IsServed(size_t index) const {
+    return index < cases_.size() && (cases_[index].programs || cases_[index].model);
+  }
 
   std::string TurnName() const {
     return settings_.shard_group.empty() ? ""
@@ -60,25 +65,26 @@ class Supervisor {
   }
 
   // Returns false if there is to be no later worker.
-  bool RunGenerated() {
+  bool RunServed() {
     const MachineLock turn(TurnName(), /*alone=*/false);
     try {
-      for (; IsGenerated(next_) && !stopped_; ++next_) {
-        observer_.running(cases_[next_].id);
-        End(generated_.Run(cases_[next_]));
+      for (; IsServed(next_) && !stopped_; ++next_) {
+        const Case& current = cases_[next_];
+        observer_.running(current.id);
+        End(current.model ? models_.Run(current) : generated_.Run(current));
       }
     } catch (const StartFailure& failure) {
       End({.id = report::kStartCase, .requirement = "ABI-1"}, failure.step);
       SkipTheRest("the plugin did not start");
     }
-    generated_.Rest();
+    backend_.Restart();
     return !stopped_;
   }
 
   // The next cases that can share a process.
   Job NextJob() const {
     Job job = launcher_.NewJob();
-    for (size_t i = next_; i < cases_.size() && !IsGenerated(i); ++i) {
+    for (size_t i = next_; i < cases_.size() && !IsServed(i); ++i) {
       const bool alone = cases_[i].isolation != Isolation::kShared;
       if (i > next_ && (alone || IsTimed(i) != IsTimed(next_))) break;
       job.cases.push_back({cases_[i].id, cases_[i].recipe, cases_[i].part, suspect_ && i == next_});
@@ -325,7 +331,9 @@ class Supervisor {
   const suite::Cases& cases_;
   const Settings& settings_;
   const Observer& observer_;
+  RemoteBackend backend_;
   GeneratedCases generated_;
+  ModelCases models_;
   std::string plugin_;  // As the latest worker found it.
   size_t next_ = 0;
   std::optional<Suspect> suspect_;
@@ -353,6 +361,18 @@ bool Supervise(const Config& config, const policy::Profile& profile, const suite
   } catch (const Interruption&) {
     return false;
   }
+}
+
+bool SuperviseOnceStarted(const Config& config, const policy::Profile& profile,
+                          const Settings& settings, const Observer& observer,
+                          const std::function<bool()>& go_on) {
+  bool is_ready = false;
+  Observer starting = observer;
+  starting.started = [&](const Startup& startup) {
+    is_ready = startup.state == Startup::State::kReady;
+    observer.started(startup);
+  };
+  return Supervise(config, profile, {}, settings, starting) && (!is_ready || go_on());
 }
 
 }  // namespace assay::runner

@@ -90,7 +90,13 @@ bool SuperviseInParallel(const Config& config, const policy::Profile& profile,
                          const suite::Cases& cases, const Settings& settings,
                          const Observer& observer);
 
-// One of those two, or a test's stand-in for them.
+// For a command that makes its own results: starts the config once, and calls `go_on` if it is
+// ready. Each returns false if it was interrupted.
+bool SuperviseOnceStarted(const Config& config, const policy::Profile& profile,
+                          const Settings& settings, const Observer& observer,
+                          const std::function<bool()>& go_on);
+
+// One of the first two, or a test's stand-in for them.
 using Supervision = std::function<bool(const Config&, const policy::Profile&, const suite::Cases&,
                                        const Settings&, const Observer&)>;
 

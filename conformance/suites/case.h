@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/conformance/models/model.h"
 #include "assay/conformance/policy/profile.h"
 #include "assay/conformance/programs/problem.h"
 
@@ -59,6 +60,8 @@ struct Case {
   // For a case of generated programs, which the supervisor judges and shrinks itself: those for a
   // seed.
   std::function<programs::Problems(uint64_t seed)> programs;
+  // Likewise for a whole model, which it takes apart.
+  std::function<models::Subject(uint64_t seed)> model;
   int64_t most_parts = 1;  // More for a case that is long enough to divide among shards.
   Part part;
   bool is_of_programs = false;  // So it has something to send in a run that only compiles.

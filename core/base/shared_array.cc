@@ -7,7 +7,6 @@ struct internal::Borrowing {
       : owner(std::move(keeper)) {
     type.Validate();
     array.type_ = std::move(type);
-    // Only a const HostArray is ever handed out.
     array.data_ = {const_cast<std::byte*>(data), HostArray::Free{HostArray::Free::kBorrowed}};
   }
 
@@ -18,6 +17,10 @@ struct internal::Borrowing {
 SharedArray Borrow(ArrayType type, const std::byte* data, std::shared_ptr<const void> owner) {
   const auto loan = std::make_shared<internal::Borrowing>(std::move(type), data, std::move(owner));
   return {loan, &loan->array};
+}
+
+HostArray AliasOf(const HostArray& array) {
+  return std::move(internal::Borrowing(array.type(), array.bytes().data(), nullptr).array);
 }
 
 }  // namespace assay

@@ -19,4 +19,8 @@ inline SharedArray Share(HostArray array) {
 // must be aligned for the element type.
 SharedArray Borrow(ArrayType type, const std::byte* data, std::shared_ptr<const void> owner);
 
+// The same memory, for a function that takes an array by value and only reads it. It must not
+// outlive `array`.
+HostArray AliasOf(const HostArray& array);
+
 }  // namespace assay

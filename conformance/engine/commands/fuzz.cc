@@ -14,16 +14,11 @@ Batch PlanFuzz(const FuzzRequest& request, const RunOptions& options) {
                         const Config& config, const policy::Profile& profile,
                         const suite::Cases& cases, const runner::Settings& settings,
                         const runner::Observer& observer) {
-    bool is_ready = false;
-    runner::Observer starting = observer;
-    starting.started = [&](const report::Startup& startup) {
-      is_ready = startup.state == report::Startup::State::kReady;
-      observer.started(startup);
-    };
-    if (!runner::Supervise(config, profile, {}, settings, starting)) return false;
-    if (!is_ready || cases.empty()) return true;
-    const std::string memory = out.empty() ? "" : FuzzMemory::PathIn(out, config.name);
-    return RunSearch({seconds, cases[0].part, memory}, config, profile, settings, observer);
+    return SuperviseOnceStarted(config, profile, settings, observer, [&] {
+      const std::string memory = out.empty() ? "" : FuzzMemory::PathIn(out, config.name);
+      return cases.empty() ||
+             RunSearch({seconds, cases[0].part, memory}, config, profile, settings, observer);
+    });
   };
   return batch;
 }

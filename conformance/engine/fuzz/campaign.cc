@@ -92,13 +92,10 @@ void Campaign::AddComplaints(const std::string& lines) {
   if (complaints_.size() < runner::kMostOutput) complaints_ += lines;
 }
 
-void Campaign::AddStartFailure(const runner::Step& step) {
+void Campaign::AddStartFailure(const runner::StartFailure& failure) {
   const std::lock_guard lock(mutex_);
   if (is_stopped_.exchange(true)) return;
-  observer_.ended({{.id = report::kStartCase,
-                    .status = step.status,
-                    .message = step.fault,
-                    .requirement = "ABI-1"}});
+  observer_.ended({failure.Result()});
 }
 
 void Campaign::Save() {

@@ -8,7 +8,7 @@
 
 #include "assay/conformance/engine/fuzz/memory.h"
 #include "assay/conformance/engine/fuzz/search.h"
-#include "assay/conformance/runner/step.h"
+#include "assay/conformance/runner/remote_backend.h"
 
 namespace assay::engine {
 
@@ -43,7 +43,7 @@ class Campaign {
   // Lines that the plugin wrote for valid programs. They go to the search's own case.
   void AddComplaints(const std::string& lines);
   // Stops the search too.
-  void AddStartFailure(const runner::Step& step);
+  void AddStartFailure(const runner::StartFailure& failure);
 
   void Save();
   // Ends the case report::kSearchCase.

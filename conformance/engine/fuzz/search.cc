@@ -7,7 +7,7 @@
 #include "assay/conformance/engine/fuzz/campaign.h"
 #include "assay/conformance/engine/fuzz/novelty.h"
 #include "assay/conformance/programs/generate/generate.h"
-#include "assay/conformance/runner/program_server.h"
+#include "assay/conformance/runner/remote_backend.h"
 #include "assay/core/base/fail.h"
 
 namespace assay::engine {
@@ -135,7 +135,7 @@ void SearchUntilOver(Campaign& campaign, const Config& config, const runner::Set
       searcher.RunRound();
     } while (!campaign.IsOver());
   } catch (const runner::StartFailure& failure) {
-    campaign.AddStartFailure(failure.step);
+    campaign.AddStartFailure(failure);
   } catch (const runner::Interruption&) {
     campaign.Stop();
   } catch (...) {

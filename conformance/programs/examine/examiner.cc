@@ -58,10 +58,8 @@ std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& exp
   Backend::Outcome outcome = backend_.Run(problem, is_patient);
   if (outcome.failure || !outcome.has_run) return outcome.failure;
   const auto type_of = [](const HostArray& array) { return array.type(); };
-  if (!std::ranges::equal(outcome.results, expected.results, {}, type_of, type_of)) {
-    const std::string message = "the results are not of the types that the program declares";
-    return Failure{Kind::kError, message, message};
-  }
+  if (!std::ranges::equal(outcome.results, expected.results, {}, type_of, type_of))
+    return Failure::OfWrongTypes();
   const std::optional<Miss> miss = expected.FindMiss(outcome.results);
   if (!miss) return std::nullopt;
   return Failure::OfMiss(*miss, std::move(outcome.results));

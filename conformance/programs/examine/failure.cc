@@ -55,6 +55,11 @@ Failure Failure::OfMiss(const Miss& miss, Arrays results) {
   return {.message = miss.Text(), .miss = miss, .results = std::move(results)};
 }
 
+Failure Failure::OfWrongTypes() {
+  const std::string message = "the results are not of the types that the program declares";
+  return {Kind::kError, message, message};
+}
+
 bool Failure::IsLike(const Failure& original) const {
   if (kind != original.kind || gist != original.gist) return false;
   // With the whole numbers of these programs, the other kinds turn into each other by chance.

@@ -11,6 +11,7 @@ struct Failure {
   enum class Kind { kWrong, kError, kUnsupported, kCrash, kTimeout };
 
   static Failure OfMiss(const Miss& miss, Arrays results);
+  static Failure OfWrongTypes();
 
   // Whether this, from a shrunk program, may have the original's cause.
   bool IsLike(const Failure& original) const;

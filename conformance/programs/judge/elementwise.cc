@@ -145,9 +145,11 @@ class ElementwiseAssessment final : public Assessment {
 
 Problem ElementwiseProblem(Arrays inputs, const ir::RegionBody& body) {
   ir::Module module = Trace(inputs, body);
-  return {std::move(module), std::move(inputs), [](const Problem& problem, const Arrays& results) {
-            return std::make_unique<ElementwiseAssessment>(problem, results);
-          }};
+  return {std::move(module), std::move(inputs), JudgeElementwise};
+}
+
+std::unique_ptr<Assessment> JudgeElementwise(const Problem& problem, const Arrays& results) {
+  return std::make_unique<ElementwiseAssessment>(problem, results);
 }
 
 }  // namespace assay::programs

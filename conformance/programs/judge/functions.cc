@@ -111,4 +111,20 @@ const Corner* CornerOf(OpKind op, ElementType type, Scalars operands) {
   return found == kCorners.end() ? nullptr : found;
 }
 
+bool RoundsTwice(reference::Scalar x, ElementType to) {
+  return IsInexact(to) &&
+         std::ranges::any_of(
+             std::array{ElementType::kC64, ElementType::kC128}, [&](ElementType middle) {
+               return Info(middle).fraction_bits > Info(to).fraction_bits &&
+                      !reference::IsSame(reference::Round(to, reference::Round(middle, x)),
+                                         reference::Round(to, x));
+             });
+}
+
+const char* RequirementAt(OpKind op, ElementType type, ElementType result, Scalars operands) {
+  if (op == kConvert) return RoundsTwice(operands[0], result) ? "NUM-26" : "NUM-5";
+  const Corner* const corner = CornerOf(op, type, operands);
+  return corner != nullptr ? corner->requirement : RequirementOf(op, type);
+}
+
 }  // namespace assay::programs

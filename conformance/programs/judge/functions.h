@@ -46,4 +46,11 @@ std::span<const Corner> Corners();
 const Corner* CornerOf(ir::OpKind op, ElementType type,
                        std::span<const reference::Scalar> operands);
 
+// Whether a conversion gives another result if it goes by way of f32 or f64.
+bool RoundsTwice(reference::Scalar x, ElementType to);
+
+// The requirement that a wrong result on these operands misses. `type` is the last one's.
+const char* RequirementAt(ir::OpKind op, ElementType type, ElementType result,
+                          std::span<const reference::Scalar> operands);
+
 }  // namespace assay::programs

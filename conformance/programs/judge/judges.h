@@ -28,5 +28,7 @@ Problem NormwiseProblem(Arrays inputs, const ir::RegionBody& body);
 
 // Each result is one elementwise op, straight on parameters.
 Problem ElementwiseProblem(Arrays inputs, const ir::RegionBody& body);
+// The judge of those.
+std::unique_ptr<Assessment> JudgeElementwise(const Problem& problem, const Arrays& results);
 
 }  // namespace assay::programs

@@ -118,6 +118,7 @@ class Shrinker {
   Expected Expect(const Problem& problem) const {
     if (is_tracked_) return Expected::Of(problem);
     Expected expected;
+    if (!limits_.needs_expected) return expected;
     for (HostArray& result : reference::Evaluate(problem.module, problem.inputs))
       expected.results.emplace_back(std::move(result));
     return expected;

@@ -15,6 +15,8 @@ struct ShrinkLimits {
   std::chrono::duration<double> time;
   // Shrinking ends early at a problem that is known already.
   std::function<bool(const Problem&)> is_known = [](const Problem& /*problem*/) { return false; };
+  // A trial that has a judge of its own saves the oracle's time, and gets an empty Expected.
+  bool needs_expected = true;
 };
 
 // The smallest problem that it finds for which `fails` holds: with the fewest ops, then the

@@ -169,6 +169,69 @@ function drawErrors() {
     types.size && el("figure", {}, chooser("Type", [...types.keys()].sort((a, b) => (b === "f32") - (a === "f32")), overOps))));
 }
 
+// Each op's error, in the order in which the model runs them. Both lines are relative sizes.
+function modelChart(survey, floorValue) {
+  const { ops } = survey;
+  const [width, top, floor, left] = [560, 22, 220, 46];
+  const low = Math.log10(floorValue);
+  const x = (place) => left + ((place + 0.5) * (width - left - 8)) / ops.length;
+  const y = (value) => top + ((1 - Math.min(Math.max(Math.log10(value), low), 1)) * (floor - top)) / (1 - low);
+  const plot = svg("svg", { viewBox: `0 0 ${width} ${floor + 26}`, role: "img", "aria-label": `Error along the model, on ${survey.config.name}` });
+  for (let power = 0; power >= low; power -= Math.ceil(-low / 8)) {
+    plot.append(svg("line", { class: "grid", x1: left, x2: width - 8, y1: y(10 ** power), y2: y(10 ** power) }),
+      svg("text", { x: left - 6, y: y(10 ** power) + 4, "text-anchor": "end" }, power ? `1e${power}` : "1"));
+  }
+  for (const place of new Set([0, 1, 2, 3, 4].map((quarter) => Math.round((quarter * (ops.length - 1)) / 4)))) {
+    plot.append(svg("text", { x: x(place), y: floor + 18, "text-anchor": place && place === ops.length - 1 ? "end" : "middle" }, `op ${place + 1}`));
+  }
+  // Of the ops that share a pixel, the worst stands for all.
+  const worstOf = (size) => [...groupBy(ops.map((op, place) => ({ ...op, place })).filter((op) => size(op) > 0), (op) => Math.round(x(op.place))).values()]
+    .map((group) => group.reduce((a, b) => (size(b) > size(a) ? b : a)));
+  plot.append(svg("polyline", { class: "spread", points: worstOf((op) => op.spread).map((op) => [x(op.place), y(op.spread)]).join(" ") }));
+  ops.forEach((op, place) => op.gives_first && plot.append(svg("g", { class: "arises" },
+    svg("line", { x1: x(place), x2: x(place), y1: op.gives_first === "NaN" ? 0 : 11, y2: floor }),
+    svg("text", { x: x(place) + (place > ops.length / 2 ? -4 : 4), y: op.gives_first === "NaN" ? 9 : 20, "text-anchor": place > ops.length / 2 ? "end" : "start" },
+      `first ${op.gives_first}: ${op.op}`), svg("title", {}, opText(op)))));
+  for (const state of ["right", "unjudged", "inexact", "wrong"]) {
+    const size = (op) => (op.state !== state ? 0 : op.error || (state === "right" ? 0 : floorValue));
+    plot.append(...worstOf(size).map((op) => svg("circle", { class: `op ${state}`, cx: x(op.place), cy: y(size(op)), r: state === "right" ? 2 : 4 }, svg("title", {}, opText(op)))));
+  }
+  return el("figure", {}, el("figcaption", {}, survey.config.name), plot, el("pre", {}, survey.note));
+}
+
+const opText = (op) => [`${op.op} (${op.type}): ${op.state}, with an error of ${brief(op.error)}`, op.source, op.name].filter((line) => line).join("\n");
+
+// The ops that some config gets wrong, and then those with the largest errors.
+function modelTable(surveys) {
+  const rank = (op) => (op ? ["right", "unjudged", "inexact", "wrong"].indexOf(op.state) + Math.min(op.error, 1) / 2 : 0);
+  const longest = surveys.reduce((a, b) => (b.ops.length > a.ops.length ? b : a)).ops;
+  // A config that takes another branch has other ops.
+  const own = (survey, place) => (survey.ops[place]?.op === longest[place].op && survey.ops[place].name === longest[place].name ? survey.ops[place] : undefined);
+  const worst = longest.map((op, place) => ({ op, place, rank: Math.max(...surveys.map((survey) => rank(own(survey, place)))) }))
+    .sort((a, b) => b.rank - a.rank).slice(0, 100);
+  const cell = (op) => el("td", { class: `op ${op?.state}` }, !op ? "" : op.state === "right" ? brief(op.error) : `${op.state}${op.error ? `, ${brief(op.error)}` : ""}`);
+  return el("div", { class: "scroll ops" }, el("table", {},
+    el("thead", {}, el("tr", {}, ["Op", "", ...surveys.map((survey) => survey.config.name), "Source", "Name"].map((title) => el("th", {}, title)))),
+    el("tbody", {}, worst.map(({ op, place }) => el("tr", {}, el("th", {}, String(place + 1)), el("td", {}, `${op.op} (${op.type})`),
+      surveys.map((survey) => cell(own(survey, place))), el("td", {}, op.source), el("td", { class: "faint" }, op.name))))));
+}
+
+function drawModels() {
+  const models = groupBy(cases.filter((c) => c.ops), (c) => c.id);
+  if (!models.size) return;
+  const isWrong = (id) => models.get(id).some((survey) => survey.ops.some((op) => op.state === "wrong"));
+  const draw = (id) => {
+    const surveys = models.get(id);
+    const isF64 = surveys.some((survey) => survey.ops.some((op) => op.type === "f64" || op.type === "c128"));
+    return [...surveys.map((survey) => modelChart(survey, isF64 ? 1e-17 : 1e-8)), modelTable(surveys)];
+  };
+  const key = (state, text) => el("span", {}, el("b", { class: `op ${state}` }, "●"), ` ${text}`);
+  section("models", "Error along the model",
+    el("p", { class: "legend" }, key("right", "an op's own relative error"), key("wrong", "wrong"), key("inexact", "misses a \"should\""), key("unjudged", "not judged"),
+      el("span", {}, el("b", { class: "faint" }, "—"), " how far rounding so far may move its results")),
+    chooser("Model", [...models.keys()].sort((a, b) => isWrong(b) - isWrong(a)), draw));
+}
+
 function drawTimes() {
   // The size is the last part of an id that starts with a whole number. The words after the group tell series apart.
   const timed = cases.filter((c) => c.run_seconds).map((c) => {
@@ -241,6 +304,7 @@ function drawSetup() {
 drawCauses();
 if (data.idle_waivers.length) section("waivers", "Idle waivers", el("pre", {}, data.idle_waivers.join("\n")));
 drawMatrix();
+drawModels();
 drawErrors();
 drawTimes();
 drawSetup();

@@ -128,22 +128,13 @@ void AddOp(Rows& rows, OpKind op, ElementType type) {
   AddShapes(rows, op, type, type, IsComposed(op) ? "NUM-28" : RequirementOf(op, type));
 }
 
-// Whether going by way of f32 or f64 gives another result.
-bool RoundsTwice(Scalar x, ElementType to) {
-  return IsInexact(to) &&
-         std::ranges::any_of(
-             std::array{ElementType::kC64, ElementType::kC128}, [&](ElementType middle) {
-               return Info(middle).fraction_bits > Info(to).fraction_bits &&
-                      !reference::IsSame(reference::Round(to, reference::Round(middle, x)),
-                                         reference::Round(to, x));
-             });
-}
-
 void AddConversion(Rows& rows, ElementType from, ElementType to) {
   const HostArray ties = AroundTies(from, to);
   const auto add = [&](const char* name, const char* requirement, bool twice) {
     const ProblemMaker make = [=](Inputs& inputs) -> Problems {
-      const auto wanted = [&](std::span<const Scalar> x) { return RoundsTwice(x[0], to) == twice; };
+      const auto wanted = [&](std::span<const Scalar> x) {
+        return programs::RoundsTwice(x[0], to) == twice;
+      };
       return {ElementwiseProblem(Operands(inputs, OpKind::kConvert, from, wanted, {ties}),
                                  [&](const Values& x) { return Values{Convert(x[0], to)}; })};
     };
@@ -151,7 +142,7 @@ void AddConversion(Rows& rows, ElementType from, ElementType to) {
   };
   add("convert", "NUM-5", false);
   for (int64_t i = 0; i < ties.size(); ++i) {
-    if (RoundsTwice(reference::Read(ties, i), to))
+    if (programs::RoundsTwice(reference::Read(ties, i), to))
       return add("convert/beside_ties", "NUM-26", true);
   }
 }

@@ -1,0 +1,160 @@
+#include "assay/conformance/models/cause.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "assay/conformance/programs/judge/functions.h"
+#include "assay/core/base/fail.h"
+#include "assay/core/base/text.h"
+#include "assay/core/ir/origin.h"
+
+namespace assay::models {
+namespace {
+
+constexpr size_t kMostOpsNamed = 6;
+constexpr size_t kMostOpsListed = 12;
+
+std::string LineOf(const Model& part, const ir::Op& op) {
+  const std::string where = Site::Of(part.module, op).Full();
+  const ir::Types results = part.main().TypesOf(op.results);
+  return fmt::format("{}{}{}\n  {} -> {}", NameOf(op), where.empty() ? "" : " at ", where,
+                     ToString(part.main().TypesOf(op.operands)),
+                     results.size() == 1 ? results[0].ToString() : ToString(results));
+}
+
+// "model.py:41 (5 times), model.py:44"
+std::string Tallied(const std::vector<Site>& sites) {
+  std::vector<std::string> all;
+  all.reserve(sites.size());
+  for (const Site& site : sites) all.push_back(site.Brief());
+  std::vector<std::string> shown;
+  while (!all.empty() && shown.size() < kMostOpsNamed) {
+    const std::string first = all[0];
+    const size_t count = std::erase(all, first);
+    if (!first.empty())
+      shown.push_back(first + (count > 1 ? fmt::format(" ({} times)", count) : ""));
+  }
+  if (!all.empty()) shown.emplace_back("...");
+  return Join(shown, "; ");
+}
+
+std::string Circumstances(const Cause& cause, size_t ops) {
+  std::vector<std::string> places;
+  for (const ir::OpKind kind : cause.part.enclosures)
+    places.emplace_back(kind == ir::OpKind::kWhile ? "inside a loop" : "inside a branch");
+  const auto is_constant = [](const ir::Op& op) { return op.kind == ir::OpKind::kConstant; };
+  if (ops > 1) {
+    places.insert(places.begin(), "together");
+  } else if (places.empty() && std::ranges::any_of(cause.part.ops.ops(), is_constant) &&
+             !RunsOtherOps(cause.part.ops.ops().back().kind)) {
+    places.emplace_back("with the model's constants");
+  }
+  if (places.empty()) return "";
+  return fmt::format("{} only {}\n", ops > 1 ? "these ops fail" : "it fails", Join(places, ", "));
+}
+
+}  // namespace
+
+Site Site::Of(const ir::Module& module, const ir::Op& op) {
+  Site site;
+  if (op.location.line > 0 && !module.source.empty())
+    site.program = Printable(fmt::format("{}:{}", module.source, op.location.line));
+  if (!op.origin) return site;
+  site.name = Printable(op.origin->name);
+  if (const ir::SourceLine* const line = ir::UsersLine(*op.origin)) {
+    site.source = Printable(fmt::format("{}:{}{}{}", line->file, line->line,
+                                        line->function.empty() ? "" : ", in ", line->function));
+  }
+  return site;
+}
+
+std::string Site::Brief() const {
+  if (!source.empty()) return source;
+  return program.empty() ? name : program;
+}
+
+std::string Site::Full() const {
+  std::vector<std::string> more = {name, program};
+  std::erase(more, "");
+  std::erase(more, Brief());
+  return Brief() + (more.empty() ? "" : " (" + Join(more, ", ") + ")");
+}
+
+std::vector<const ir::Op*> BlamedOps(const Model& part) {
+  std::vector<const ir::Op*> ops;
+  for (const ir::Op& op : part.ops()) {
+    if (op.kind != ir::OpKind::kConstant) ops.push_back(&op);
+  }
+  return ops;
+}
+
+ElementType TypeOf(const ir::Function& function, const ir::Op& op) {
+  const ElementType result =
+      op.results.empty() ? ElementType::kBool : function.ArrayOf(op.results[0]).element;
+  return result != ElementType::kBool || op.operands.empty()
+             ? result
+             : function.ArrayOf(op.operands[0]).element;
+}
+
+std::string NameOf(const ir::Op& op) {
+  std::string name =
+      op.kind == ir::OpKind::kUnknown ? op.unknown_name : programs::CaseName(op.kind);
+  if (op.kind == ir::OpKind::kCustomCall || op.kind == ir::OpKind::kComposite) {
+    name += ".";
+    name += op.attributes.Text(op.kind == ir::OpKind::kComposite ? "name" : "call_target_name");
+  }
+  // It names cases and files.
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
+  return name.substr(0, 40);
+}
+
+std::string Cause::Name() const {
+  const std::vector<const ir::Op*> ops = BlamedOps(part.ops);
+  std::vector<std::string> names;
+  for (const ir::Op* op : ops) {
+    if (std::ranges::count(names, NameOf(*op)) == 0) names.push_back(NameOf(*op));
+  }
+  if (scope == Scope::kModel || names.empty() || names.size() > kMostOpsNamed) return "whole";
+  return fmt::format("{}/{}", Join(names, "+"), assay::Name(TypeOf(part.ops.main(), *ops.back())));
+}
+
+std::string Cause::Key() const {
+  return fmt::format("{} {} {} {}", Name(), static_cast<int>(part.failure.kind), Requirement(),
+                     part.failure.gist);
+}
+
+std::string Cause::Requirement() const {
+  return part.failure.kind == Failure::Kind::kWrong ? part.failure.miss.requirement : "NUM-17";
+}
+
+bool Cause::IsGrave(const Profile& profile) const {
+  const policy::Requirement& requirement = policy::FindRequirement(Requirement());
+  return profile.ObligationOf(requirement) != policy::Obligation::kShould ||
+         part.failure.miss.lost > profile.Ceiling(requirement);
+}
+
+std::string Cause::Text() const {
+  std::string text;
+  const std::vector<const ir::Op*> ops = BlamedOps(part.ops);
+  if (scope == Scope::kModel) {
+    text = "the model fails as it was given, but no part of it does, and nor does a plain copy\n";
+  } else {
+    for (const ir::Op* op : std::span(ops).first(std::min(ops.size(), kMostOpsListed)))
+      text += LineOf(part.ops, *op) + "\n";
+    if (ops.size() > kMostOpsListed)
+      text += fmt::format("and {} more ops\n", ops.size() - kMostOpsListed);
+    if (scope == Scope::kOps) text += Circumstances(*this, ops.size());
+  }
+  text += Trim(part.failure.message);
+  if (error > 0 && std::isfinite(error))
+    text += fmt::format("\nthe largest relative error is {:.2g}", error);
+  if (others.empty()) return text;
+  const std::string places = Tallied(others);
+  return fmt::format(
+      "{}\n{} like it{}{}", text,
+      others.size() == 1 ? "1 more op fails" : Grouped(std::ssize(others)) + " more ops fail",
+      places.empty() ? "" : ": ", places);
+}
+
+}  // namespace assay::models

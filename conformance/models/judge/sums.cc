@@ -1,0 +1,65 @@
+#include <cmath>
+
+#include "assay/conformance/models/judge/judges.h"
+#include "assay/conformance/reference/scalar.h"
+
+namespace assay::models {
+
+std::optional<Estimate> SumOf(std::span<const double> terms, ElementType type,
+                              const Profile& profile) {
+  double sum = 0;
+  double mass = 0;
+  double squares = 0;
+  double peak = 0;
+  for (const double term : terms) {
+    sum += term;
+    mass += std::abs(term);
+    squares += term * term;
+    peak = std::max(peak, std::abs(sum));
+  }
+  const double scale = std::max(std::abs(sum), std::min(std::sqrt(squares), mass));
+  if (!IsInexact(type)) {
+    const bool fits = mass < 0x1p53 && mass <= reference::GreatestInteger(type) &&
+                      sum >= reference::LeastInteger(type);
+    return fits ? std::optional(Estimate{sum, 0, scale}) : std::nullopt;
+  }
+  static const Format kF32(ElementType::kF32);
+  const Format format(type);
+  // A 16-bit result is out of range long before the f32 sum behind it is.
+  const double largest = ByteWidth(type) == 2 ? 2 * std::abs(sum) : mass;
+  if (!(largest < format.largest) || !(mass < std::max(format.largest, kF32.largest)))
+    return std::nullopt;
+  // This sum is of doubles, so it errs as much as a backend's f64 one.
+  const double unit = type == ElementType::kF64 ? format.epsilon : kF32.epsilon / 2;
+  const auto count = static_cast<double>(terms.size());
+  const double roundings = std::min(count * mass, count * peak + 4 * std::sqrt(count) * mass);
+  const double underflow =
+      format.least_normal + count * std::min(format.least_normal, kF32.least_normal);
+  const double bound = profile.Factor(policy::Bound::kSum) * unit * roundings;
+  return Estimate{sum, bound + format.Ulp(sum) + underflow, scale};
+}
+
+double NarrowSumBound(std::span<const double> terms, ElementType type, const Profile& profile) {
+  const Format format(type);
+  double total = 0;
+  for (const double term : terms) total += term;
+  double sum = 0;
+  double rounded = 0;
+  double forwards = 0;
+  double backwards = 0;
+  for (const double term : terms) {
+    backwards += term * term + (total - sum) * (total - sum);
+    sum += term;
+    forwards += term * term + sum * sum;
+    const double ulp = format.Ulp(rounded + term);
+    rounded = std::rint((rounded + term) / ulp) * ulp;
+  }
+  // Terms of one sign are lost altogether once the sum is large, which chance does not cover.
+  const double stall = std::abs(rounded - total);
+  const double chance = 1.5 * format.epsilon * std::sqrt(std::max(forwards, backwards));
+  const double flushed = profile.may_flush_subnormals() ? format.least_normal : 0;
+  return profile.Factor(policy::Bound::kSum) * (stall + chance) +
+         flushed * static_cast<double>(terms.size());
+}
+
+}  // namespace assay::models
