@@ -1,6 +1,7 @@
 #include "assay/core/ir/origin_table.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "assay/core/ir/origin.h"
 
@@ -59,18 +60,18 @@ void AddNamesOfWrapped(Function& wrapper, const Function& wrapped) {
 
 OriginTable::OriginTable(std::vector<LocationNode> nodes, size_t input_size)
     : nodes_(std::move(nodes)),
+      origins_(nodes_.size()),
       bytes_left_(kFreeOriginBytes + kOriginBytesForEachByte * static_cast<int64_t>(input_size)) {}
 
 std::shared_ptr<const Origin> OriginTable::At(size_t node) {
-  const auto [entry, is_new] = origins_.try_emplace(Follow(node));
-  if (!is_new || bytes_left_ <= 0) return entry->second;
+  std::optional<std::shared_ptr<const Origin>>& known = origins_[Follow(node)];
+  if (known || bytes_left_ <= 0) return known.value_or(nullptr);
   Origin origin;
   steps_left_ = kMostSteps;
   origin.name = Unfold(node, /*is_outermost=*/true, origin.frames);
   bytes_left_ -= static_cast<int64_t>(BytesOf(origin));
-  if (!origin.name.empty() || !origin.frames.empty())
-    entry->second = std::make_shared<const Origin>(std::move(origin));
-  return entry->second;
+  if (origin.name.empty() && origin.frames.empty()) return known.emplace(nullptr);
+  return known.emplace(std::make_shared<const Origin>(std::move(origin)));
 }
 
 // Gives an alias only if there are too many in a row.

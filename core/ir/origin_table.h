@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "assay/core/ir/module.h"
@@ -47,7 +47,7 @@ class OriginTable {
   size_t Follow(size_t node) const;
 
   std::vector<LocationNode> nodes_;
-  std::unordered_map<size_t, std::shared_ptr<const Origin>> origins_;
+  std::vector<std::optional<std::shared_ptr<const Origin>>> origins_;  // By node, once made.
   int64_t bytes_left_;
   int steps_left_ = 0;  // For the origin that is being made.
 };

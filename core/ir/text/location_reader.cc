@@ -25,10 +25,17 @@ class LocationParser {
     }
   }
 
+  std::vector<size_t> ParseEach(const std::vector<std::string_view>& texts) {
+    std::vector<size_t> nodes;
+    nodes.reserve(texts.size());
+    for (const std::string_view text : texts) nodes.push_back(Parse(text));
+    return nodes;
+  }
+
   void Define(std::string_view alias, std::string_view text) {
     const size_t target = Parse(text);
     const size_t node = NodeOfAlias(alias);
-    nodes_[node].parts = {target};
+    nodes_[node].parts[0] = target;
   }
 
   std::vector<LocationNode> TakeNodes() { return std::move(nodes_); }
@@ -109,12 +116,14 @@ class LocationParser {
   std::deque<std::string> strings_;
 };
 
-using OriginsByStandIn = std::unordered_map<const Origin*, std::shared_ptr<const Origin>>;
+struct PendingOrigin : Origin {
+  size_t index = 0;  // Among the locations that ops use.
+};
 
-void ReplaceStandIns(Region& region, const OriginsByStandIn& origins) {
+void ReplaceStandIns(Region& region, const std::vector<size_t>& nodes, OriginTable& table) {
   for (Op& op : region.ops) {
-    if (op.origin) op.origin = origins.at(op.origin.get());
-    for (Region& inner : op.regions) ReplaceStandIns(inner, origins);
+    if (op.origin) op.origin = table.At(nodes[static_cast<const PendingOrigin&>(*op.origin).index]);
+    for (Region& inner : op.regions) ReplaceStandIns(inner, nodes, table);
   }
 }
 
@@ -124,7 +133,7 @@ std::shared_ptr<const Origin> LocationReader::StandIn(std::string_view text) {
   if (text.empty()) return nullptr;
   std::shared_ptr<const Origin>& stand_in = stand_ins_[text];
   if (!stand_in) {
-    stand_in = std::make_shared<const Origin>();
+    stand_in = std::make_shared<const PendingOrigin>(PendingOrigin{{}, used_.size()});
     used_.push_back(text);
   }
   return stand_in;
@@ -133,28 +142,22 @@ std::shared_ptr<const Origin> LocationReader::StandIn(std::string_view text) {
 void LocationReader::Resolve(Module& module, size_t input_size) const {
   LocationParser parser;
   for (const auto& [alias, text] : definitions_) parser.Define(alias, text);
-  std::unordered_map<std::string_view, size_t> nodes;
-  for (const std::string_view text : used_) nodes[text] = parser.Parse(text);
-  for (const std::vector<std::string_view>& texts : parameters_) {
-    for (const std::string_view text : texts) {
-      if (!nodes.contains(text)) nodes[text] = parser.Parse(text);
-    }
-  }
+  const std::vector<size_t> nodes_of_ops = parser.ParseEach(used_);
+  std::vector<std::vector<size_t>> nodes_of_parameters;
+  nodes_of_parameters.reserve(parameters_.size());
+  for (const std::vector<std::string_view>& texts : parameters_)
+    nodes_of_parameters.push_back(parser.ParseEach(texts));
 
   OriginTable table(parser.TakeNodes(), input_size);
   for (size_t i = 0; i < module.functions.size(); ++i) {
     Function& function = module.functions[i];
-    for (const std::string_view text : parameters_[i]) {
-      const std::shared_ptr<const Origin> origin = table.At(nodes.at(text));
+    for (const size_t node : nodes_of_parameters[i]) {
+      const std::shared_ptr<const Origin> origin = table.At(node);
       function.parameter_names.push_back(origin ? origin->name : "");
     }
+    if (!used_.empty()) ReplaceStandIns(function.body, nodes_of_ops, table);
   }
   CompleteParameterNames(module);
-  if (used_.empty()) return;
-  OriginsByStandIn origins;
-  for (const std::string_view text : used_)
-    origins[stand_ins_.at(text).get()] = table.At(nodes.at(text));
-  for (Function& function : module.functions) ReplaceStandIns(function.body, origins);
 }
 
 }  // namespace assay::ir

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "assay/core/ir/module.h"
@@ -14,7 +15,9 @@ namespace assay::ir {
 // Each `text` is the "(...)" after the word "loc", or is empty, and must outlive this.
 class LocationReader {
  public:
-  void Define(std::string_view alias, std::string_view text) { definitions_[alias] = text; }
+  void Define(std::string_view alias, std::string_view text) {
+    definitions_.emplace_back(alias, text);
+  }
 
   // What an op holds as its origin until Resolve.
   std::shared_ptr<const Origin> StandIn(std::string_view text);
@@ -29,7 +32,7 @@ class LocationReader {
   void Resolve(Module& module, size_t input_size) const;
 
  private:
-  std::unordered_map<std::string_view, std::string_view> definitions_;  // By "#name".
+  std::vector<std::pair<std::string_view, std::string_view>> definitions_;  // "#name", and text.
   std::unordered_map<std::string_view, std::shared_ptr<const Origin>> stand_ins_;
   std::vector<std::string_view> used_;  // The keys of `stand_ins_`, in the order of the text.
   std::vector<std::vector<std::string_view>> parameters_;
