@@ -20,12 +20,14 @@ std::string DescribeRecorded(const record::Entry& entry) {
   return Printable(text);
 }
 
+bool HasFailed(const record::Entry& entry) { return !entry.stage.empty() || !entry.error.empty(); }
+
 // A test suite may have thousands. Those that failed are always shown.
 void ListRecorded(const std::vector<record::Entry>& programs) {
   constexpr int64_t kMostShown = 20;
   int64_t shown = 0;
   for (const record::Entry& entry : programs) {
-    if (shown >= kMostShown && entry.stage.empty() && entry.error.empty()) continue;
+    if (shown >= kMostShown && !HasFailed(entry)) continue;
     fmt::print("  {:<32} {}\n", entry.name, DescribeRecorded(entry));
     ++shown;
   }
@@ -100,6 +102,9 @@ class Record final : public Command {
       fmt::print("{} saved with no inputs: {}\n", Count(count, "program"), Printable(why));
     for (const auto& [why, count] : left_out)
       fmt::print("{} left out: {}\n", Count(count, "program"), Printable(why));
+    const bool is_explained = std::ranges::any_of(programs, HasFailed);
+    if (!recorded.end.succeeded && !is_explained && !request_.policy.last_run)
+      fmt::print("no first run failed; if a later one did, --last-run keeps its inputs\n");
     if (!programs.empty()) fmt::print("next: {}\n", recorded.next_command);
     std::fflush(stdout);
   }

@@ -7,7 +7,7 @@
 
 namespace assay::record {
 
-// The fields that every setting has, and then a kind, a name and a value for each of the rest.
+// The single fields, and then a kind, a name and a value for each library and option.
 std::string EncodeSettings(const Settings& settings) {
   std::ostringstream out;
   out.imbue(std::locale::classic());

@@ -81,13 +81,14 @@ void PointJaxAt(const std::string& proxy, const record::Settings& settings) {
 
 Conclusion ConcludeRecording(const Recorded& recorded) {
   const std::string ending = "the command " + recorded.end.text;
+  if (recorded.end.interrupted && !recorded.end.succeeded)
+    return {Exit::kCouldNotRun, {ending + ", after an interrupt"}};
   if (recorded.entries.empty()) {
     return {Exit::kCouldNotRun,
             {ending + ", and sent the plugin no program. It must use JAX's default backend, and "
                       "keep its environment"}};
   }
   if (recorded.end.succeeded) return {Exit::kPassed};
-  if (recorded.end.interrupted) return {Exit::kCouldNotRun, {ending + ", after an interrupt"}};
   return {Exit::kBackendFailed, {ending}};
 }
 
