@@ -12,6 +12,9 @@ class Bench final : public Command {
  public:
   explicit Bench(CLI::App& app) {
     AddDeviceSelection(app, request_.selection);
+    app.add_option("model", request_.model.path, "A program to time, in place of the workloads")
+        ->type_name("FILE");
+    AddInputs(app, request_.model, "The model's arguments, which are seeded if none are given");
     AddLevel(app, request_.level, "How large the workloads are");
     app.add_option("--baseline", request_.baseline,
                    "Fail what is slower than this selected config, or this earlier --out folder")

@@ -11,13 +11,14 @@ namespace {
 void AddProgram(CLI::App& app, engine::ProgramRequest& request, const std::string& inputs_help) {
   AddDeviceSelection(app, request.selection);
   app.add_option("program", request.program.path, "The .mlir file")->type_name("FILE")->required();
-  app.add_option("--input", request.program.inputs, inputs_help)->type_name("X.npy");
+  AddInputs(app, request.program, inputs_help);
 }
 
 // All but the answers go to stderr.
 engine::ProgramObserver Printing(void (*answered)(const engine::Answer&)) {
   return {
       .answered = answered,
+      .noted = [](const std::string& text) { fmt::print(stderr, "assay: note: {}\n", text); },
       .warned = [](const std::string& text) { fmt::print(stderr, "assay: warning: {}\n", text); },
       .plugin_wrote = [](const std::string& text) { std::fputs(text.c_str(), stderr); },
       .failed = PrintError};
@@ -26,7 +27,7 @@ engine::ProgramObserver Printing(void (*answered)(const engine::Answer&)) {
 class RunProgram final : public Command {
  public:
   explicit RunProgram(CLI::App& app) {
-    AddProgram(app, request_, "The arguments, in order");
+    AddProgram(app, request_, "The arguments, by name or in order");
     app.add_option("--out", out_, "Where to write 0.npy, 1.npy, ...")->type_name("DIR")->required();
     AddTimeout(app, request_.settings);
   }

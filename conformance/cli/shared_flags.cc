@@ -103,6 +103,14 @@ void AddCompileOnly(CLI::App& app, std::optional<std::string>& topology) {
       ->each([&topology](const std::string& name) { topology = name; });
 }
 
+void AddInputs(CLI::App& app, engine::UserProgram& program, const std::string& help) {
+  app.add_option("--input", program.inputs, help + ": .npy, .npz, safetensors or folders of those")
+      ->type_name("PATH");
+  app.add_flag(
+      "--convert-inputs", program.convert,
+      "Convert an input whose floats or integers are of another width than its argument's");
+}
+
 void AddSeed(CLI::App& app, uint64_t& seed) {
   app.add_option("--seed", "Of the random inputs [0]")
       ->type_name("N")

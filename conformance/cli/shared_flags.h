@@ -7,6 +7,7 @@
 
 #include "assay/conformance/cli/command.h"
 #include "assay/conformance/engine/batch.h"
+#include "assay/conformance/engine/user_program.h"
 
 namespace assay::cli {
 
@@ -26,6 +27,9 @@ void AddDeviceSelection(CLI::App& app, engine::SelectionFlags& flags);
 void AddLevel(CLI::App& app, suite::Level& level, const std::string& help);
 void AddSeconds(CLI::App& app, const std::string& name, const std::string& help, double& seconds);
 void AddTimeout(CLI::App& app, runner::Settings& settings);
+
+// --input and --convert-inputs.
+void AddInputs(CLI::App& app, engine::UserProgram& program, const std::string& help);
 
 void AddCompileOnly(CLI::App& app, std::optional<std::string>& topology);
 void AddSeed(CLI::App& app, uint64_t& seed);

@@ -2,14 +2,15 @@
 
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
+#include "assay/conformance/engine/bench/model.h"
 #include "assay/conformance/runner/program_server.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/performance/workload.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/npy.h"
-#include "assay/core/ir/symbolic/jax_export.h"
-#include "assay/core/ir/symbolic/specialize.h"
+#include "assay/core/base/text.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
 #include "assay/core/runtime/handles.h"
@@ -20,27 +21,22 @@ namespace {
 // The first word of a recipe says what the rest are.
 constexpr const char* kFileRecipe = "file";    // A self-checking file, a section and a function.
 constexpr const char* kSweepRecipe = "sweep";  // The fields of a Sweep.
-// A program, whether to specialize it, the folder for its results, and then its inputs.
-constexpr const char* kResultsRecipe = "results";
+// These end with a user's program: its path, whether to convert, and then its inputs.
+constexpr const char* kResultsRecipe = "results";  // First, the folder for the results.
 constexpr const char* kCostRecipe = "cost";
+constexpr const char* kModelRecipe = "model";  // First, the seed and the level.
 
-constexpr const char* kSpecialize = "specialize";
-constexpr const char* kAsItIs = "as it is";
+constexpr const char* kConvert = "convert";
 
-suite::Case ProgramCase(const char* kind, const UserProgram& program, bool specialize,
-                        const std::string& out) {
-  suite::Case made{.id = program.path,
-                   .recipe = {kind, program.path, specialize ? kSpecialize : kAsItIs, out}};
-  made.recipe.insert(made.recipe.end(), program.inputs.begin(), program.inputs.end());
-  return made;
+std::vector<std::string> WithProgram(std::vector<std::string> recipe, const UserProgram& program) {
+  recipe.push_back(program.path);
+  recipe.emplace_back(program.convert ? kConvert : "as they are");
+  recipe.insert(recipe.end(), program.inputs.begin(), program.inputs.end());
+  return recipe;
 }
 
-Program MadeStatic(const Program& program, const std::vector<HostArray>& arguments) {
-  std::vector<ArrayType> types(arguments.size());
-  std::ranges::transform(arguments, types.begin(), &HostArray::type);
-  ir::Module module = ir::Read(program.code(), program.path());
-  if (ir::TakesPlatformIndex(module)) ir::FixPlatformIndex(module, arguments.at(0));
-  return Program(ir::Print(ir::Specialize(module, types)));
+UserProgram ProgramAt(const std::vector<std::string>& recipe, int64_t start) {
+  return {recipe[start], {recipe.begin() + start + 2, recipe.end()}, recipe[start + 1] == kConvert};
 }
 
 class RecipeTest final : public suite::CaseTest {
@@ -67,17 +63,30 @@ class RecipeTest final : public suite::CaseTest {
     const WarningHandler before = SetWarningHandler(nullptr);
     const std::shared_ptr<void> restore(nullptr,
                                         [&](void* /*none*/) { SetWarningHandler(before); });
-    std::vector<HostArray> arguments;
-    for (const std::string& input : std::span(recipe_).subspan(4))
-      arguments.push_back(ReadNpy(Resolved(input)));
-    Program program = Program::FromFile(Resolved(recipe_[1]));
-    if (recipe_[2] == kSpecialize) program = MadeStatic(program, arguments);
-    const Executable executable = device().Compile(program);
-    if (recipe_[0] == kCostRecipe) {
-      ShowCost(executable);
+    const bool runs = recipe_[0] == kResultsRecipe;
+    const Reading reading =
+        ReadProgram(ResolvedIn(context().folder, ProgramAt(recipe_, runs ? 2 : 1)), runs);
+    if (runs) {
+      RunProgram(reading, recipe_[1]);
     } else {
-      WriteResults(Run(executable, arguments), recipe_[3]);
+      ShowCost(device().Compile(reading.program));
     }
+  }
+
+  void RunProgram(const Reading& reading, const std::string& out) const {
+    SharedArrays arrays;
+    try {
+      arrays = LoadInputs(reading);
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();  // It is not the backend's failure.
+    }
+    const Executable executable = device().Compile(reading.program);
+    std::vector<Buffer> arguments;
+    arguments.reserve(arrays.size());
+    for (SharedArray& array : arrays) arguments.push_back(Put(*std::exchange(array, nullptr)));
+    std::vector<HostArray> results;
+    for (const Buffer& output : executable(arguments)) results.push_back(output.ToHost());
+    WriteResults(results, out);
   }
 
   // A wrong result is for other cases to judge, and a warning is no sign of a broken device.
@@ -136,12 +145,20 @@ suite::Case CheckCase(const check::FileTest& test) {
           .recipe = {kFileRecipe, test.path, std::to_string(test.section), test.function}};
 }
 
-suite::Case RunCase(const UserProgram& program, bool specialize, const std::string& out) {
-  return ProgramCase(kResultsRecipe, program, specialize, out);
+suite::Case RunCase(const UserProgram& program, const std::string& out) {
+  return {.id = program.path, .recipe = WithProgram({kResultsRecipe, out}, program)};
 }
 
-suite::Case CostCase(const UserProgram& program, bool specialize) {
-  return ProgramCase(kCostRecipe, program, specialize, "");
+suite::Case CostCase(const UserProgram& program) {
+  return {.id = program.path, .recipe = WithProgram({kCostRecipe}, program)};
+}
+
+suite::Case ModelCase(const UserProgram& model, uint64_t seed, suite::Level level) {
+  const std::string name = std::filesystem::path(model.path).stem();
+  return {
+      .id = kModelFamily + Printable(name),
+      .recipe = WithProgram(
+          {kModelRecipe, std::to_string(seed), std::to_string(static_cast<int>(level))}, model)};
 }
 
 suite::Case UlpCase(const suite::Sweep& sweep) {
@@ -155,6 +172,10 @@ suite::Case UlpCase(const suite::Sweep& sweep) {
 suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe) {
   if (recipe[0] == suite::kWorkloadRecipe) return suite::MakeWorkloadTest(recipe);
   if (recipe[0] == runner::kServerRecipe) return runner::MakeProgramServer();
+  if (recipe[0] == kModelRecipe) {
+    return MakeModelTest(ProgramAt(recipe, 3), std::stoull(recipe[1]),
+                         static_cast<suite::Level>(std::stoi(recipe[2])));
+  }
   if (recipe[0] != kSweepRecipe) return new RecipeTest(recipe);
   return suite::SweepCase({static_cast<ir::OpKind>(std::stoi(recipe[1])),
                            static_cast<ElementType>(std::stoi(recipe[2])),

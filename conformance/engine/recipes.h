@@ -12,9 +12,9 @@
 namespace assay::engine {
 
 suite::Case CheckCase(const check::FileTest& test);
-// With `specialize`, the program is first made static for the inputs' types.
-suite::Case RunCase(const UserProgram& program, bool specialize, const std::string& out);
-suite::Case CostCase(const UserProgram& program, bool specialize);
+suite::Case RunCase(const UserProgram& program, const std::string& out);
+suite::Case CostCase(const UserProgram& program);
+suite::Case ModelCase(const UserProgram& model, uint64_t seed, suite::Level level);
 suite::Case UlpCase(const suite::Sweep& sweep);
 
 suite::CaseTest* MakeFromRecipe(const std::vector<std::string>& recipe);

@@ -2,16 +2,18 @@
 
 #include <algorithm>
 
+#include "assay/conformance/inputs/match.h"
+#include "assay/conformance/inputs/seeded/seeded.h"
+#include "assay/conformance/suites/host.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
-#include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
+#include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
 #include "assay/core/ir/unusable.h"
-#include "assay/core/runtime/program.h"
 
 namespace assay::engine {
 namespace {
@@ -33,65 +35,113 @@ void RequireOneDevice(const UserProgram& user, const ir::Module& module) {
   }
 }
 
-void CheckInputs(const UserProgram& user, const ir::Module& module,
-                 const std::vector<ArrayType>& given) {
+// Settles symbolic shapes and the platform by the inputs, or else by the program's own types.
+void MakeStatic(ir::Module module, Reading& reading) {
   const ir::Function& entry = module.Entry();
-  const ir::Types wanted = entry.TypesOf(entry.body.parameters);
-  if (given.size() != wanted.size()) {
-    Invalid("{} takes {} {}, but --input gives {}{}", user.path,
-            Count(std::ssize(wanted), "argument"), ToString(wanted), given.size(),
-            ir::ExplainArgumentCount(module, given.size()));
+  const bool is_open = TakesSymbolicShapes(entry);
+  std::vector<ArrayType> types(reading.inputs.size());
+  std::ranges::transform(reading.inputs, types.begin(), &inputs::Input::type);
+  if (types.empty()) types = ir::ArgumentsAt(entry, 1);
+  if (ir::TakesPlatformIndex(module)) {
+    const bool is_given = !reading.inputs.empty();
+    if (!is_given) reading.notes.emplace_back("it is for several platforms, and the first is used");
+    ir::FixPlatformIndex(module, is_given ? *reading.inputs[0].Load() : HostArray(types[0]));
   }
-  for (size_t i = 0; i < given.size(); ++i) {
-    if (ir::Pattern::Of(wanted[i]) && !ir::Admits(wanted[i], given[i])) {
-      Invalid("{} holds a {}, but argument {} of {} is a {}", user.inputs[i], given[i].ToString(),
-              i, user.path, wanted[i].ToString());
-    }
+  try {
+    reading.module = ir::Specialize(module, types);
+  } catch (const Error& error) {
+    // A shape that depends on data may be no trouble to the plugin.
+    if (is_open || error.code() != ErrorCode::kUnimplemented) throw;
+    reading.error = error;
+    reading.is_doubtful = true;
+    return;
   }
+  reading.program = Program(ir::Print(*reading.module));
+}
+
+ir::Module& RequireModule(Reading& reading) {
+  if (reading.module) return *reading.module;
+  throw Error(reading.error.value_or(Error(ErrorCode::kInternal, "the program was not read")));
+}
+
+// Or the system would kill the process, some way into filling them.
+void RequireRoomToSeed(const ir::Module& module) {
+  const ir::Function& entry = module.Entry();
+  double bytes = 0;
+  for (const ir::ValueId value : entry.body.parameters)
+    bytes += static_cast<double>(entry.ArrayOf(value).bytes());
+  if (bytes <= static_cast<double>(suite::AvailableMemory())) return;
+  Fail(ErrorCode::kResourceExhausted,
+       "seeded inputs for {} need {:.1f} GiB of memory, which the host does not have free",
+       module.source, bytes / 0x1p30);
 }
 
 }  // namespace
 
+UserProgram ResolvedIn(const std::filesystem::path& folder, UserProgram user) {
+  user.path = folder / user.path;
+  for (std::string& input : user.inputs) input = folder / input;
+  return user;
+}
+
 Reading ReadProgram(const UserProgram& user, bool needs_inputs) {
   RequireRereadable(user.path);
-  const Program program = Program::FromFile(user.path);
-  ir::RefuseUnusable(program.code(), user.path);
-  std::ranges::for_each(user.inputs, RequireRereadable);
-  std::vector<ArrayType> given;
-  given.reserve(user.inputs.size());
-  for (const std::string& input : user.inputs) given.push_back(ReadNpy(input).type());
+  Reading reading{Program::FromFile(user.path)};
+  ir::RefuseUnusable(reading.program.code(), user.path);
+  const inputs::Sources sources = inputs::ListSources(user.inputs);
 
   ir::Module module;
   try {
-    module = ir::Read(program.code(), user.path);
+    module = ir::Read(reading.program.code(), user.path);
     module.Entry();
   } catch (const Error& error) {
-    return {error.code() == ErrorCode::kUnimplemented ? std::nullopt : std::optional(error)};
+    reading.error = error;
+    reading.is_doubtful = error.code() != ErrorCode::kUnimplemented;
+    reading.inputs = inputs::InOrder(sources);
+    if (!std::ranges::all_of(sources, &inputs::Source::IsOneNpy))
+      reading.notes.emplace_back("Assay cannot read the program, so all arrays go by position");
+    return reading;
   }
   RequireOneDevice(user, module);
   const ir::Function& entry = module.Entry();
-  const bool is_open = TakesSymbolicShapes(entry);
-  if (!needs_inputs && given.empty()) {
-    if (is_open) {
-      Invalid("{} takes {}, so it needs --input to fix their shapes", user.path,
-              ToString(entry.TypesOf(entry.body.parameters)));
-    }
-    if (!ir::IsSymbolic(module)) return {};
+  if (needs_inputs || !sources.empty()) {
+    inputs::Match match = inputs::MatchArguments(module, sources, user.convert);
+    reading.inputs = std::move(match.inputs);
+    reading.notes = std::move(match.notes);
+  } else if (TakesSymbolicShapes(entry)) {
+    Invalid("{} takes {}, so it needs --input to fix their shapes", user.path,
+            ToString(entry.TypesOf(entry.body.parameters)));
   }
-  CheckInputs(user, module, given);
-  if (ir::TakesPlatformIndex(module)) {
-    ir::FixPlatformIndex(module, ReadNpy(user.inputs[0]));
-  } else if (!ir::IsSymbolic(module)) {
-    return {};
+  if (ir::IsSymbolic(module) || ir::TakesPlatformIndex(module)) {
+    MakeStatic(std::move(module), reading);
+  } else {
+    reading.module = std::move(module);
   }
-  try {
-    ir::Specialize(module, given);
-  } catch (const Error& error) {
-    // A shape that depends on data may be no trouble to the plugin.
-    if (is_open || error.code() != ErrorCode::kUnimplemented) throw;
-    return {error};
-  }
-  return {.specialize = true};
+  return reading;
+}
+
+SharedArrays LoadInputs(const Reading& reading) {
+  SharedArrays arrays(reading.inputs.size());
+  std::ranges::transform(reading.inputs, arrays.begin(), &inputs::Input::Load);
+  return arrays;
+}
+
+SharedArrays LoadOrSeedInputs(Reading& reading, uint64_t seed) {
+  if (!reading.inputs.empty()) return LoadInputs(reading);
+  const ir::Module& module = RequireModule(reading);
+  RequireRoomToSeed(module);
+  SharedArrays arrays = inputs::SeededInputs(module, seed);
+  if (!arrays.empty())
+    reading.notes.push_back(fmt::format("no --input, so the inputs are seeded (seed {})", seed));
+  return arrays;
+}
+
+LoadedProgram LoadProgram(const UserProgram& user, uint64_t seed) {
+  Reading reading = ReadProgram(user, /*needs_inputs=*/false);
+  ir::Module& module = RequireModule(reading);
+  SharedArrays arrays = LoadOrSeedInputs(reading, seed);
+  return {std::move(reading.program), std::move(module), std::move(arrays),
+          std::move(reading.notes)};
 }
 
 }  // namespace assay::engine

@@ -76,6 +76,13 @@ TEST(Npy, SaysWhatIsWrong) {
     EXPECT_THROW(DecodeNpy(whole.substr(0, size)), Error);
 }
 
+TEST(Npy, AnAbsurdSizeIsRefusedBeforeMemoryIsAskedFor) {
+  const testing_support::TempFolder folder;
+  const std::string path = folder.Write(
+      "a.npy", Npy("{'descr': '<f8', 'fortran_order': False, 'shape': (100000000000000,)}", "1"));
+  EXPECT_TRUE(Says(ErrorOf([&] { ReadNpy(path); }), {"a.npy", "but the file has 1"}));
+}
+
 TEST(Text, Globs) {
   EXPECT_TRUE(MatchesGlob("numerics/*/f32", "numerics/fft/prime/f32"));
   EXPECT_TRUE(MatchesGlob("*a?c**", "aabc"));

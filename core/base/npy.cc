@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
+#include <filesystem>
 
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
+#include "assay/core/base/npy_layout.h"
 #include "assay/core/base/text.h"
 
 namespace assay {
@@ -42,9 +43,6 @@ Dims ParseShape(std::string_view value) {
   return dims;
 }
 
-// Fills as much as it can, and says how much that was.
-using ByteSource = std::function<size_t(std::span<std::byte>)>;
-
 std::string ReadHeader(const ByteSource& source) {
   const auto take = [&](size_t count) {
     std::string text(count, '\0');
@@ -65,40 +63,9 @@ std::string ReadHeader(const ByteSource& source) {
   return header;
 }
 
-// The data goes straight into the array, so a large one is not held twice.
-HostArray ReadArray(const ByteSource& source) {
-  const std::string header = ReadHeader(source);
-  std::string_view dtype = ValueOf(header, "descr");
-  if (!dtype.starts_with('\'') && !dtype.starts_with('"'))
-    Unimplemented("structured dtypes are not supported");
-  dtype = dtype.substr(1, dtype.find(dtype[0], 1) - 1);
-  const std::string_view code =
-      dtype.substr(std::min(dtype.find_first_not_of("<>|="), dtype.size()));
-  const auto* const info =
-      std::ranges::find(kElementTypes, code, [](const ElementInfo& i) { return TypeCode(i.type); });
-  if (info == kElementTypes.end())
-    Unimplemented("the dtype '{}' is not supported", Printable(dtype));
-
-  const ArrayType type{info->type, ParseShape(ValueOf(header, "shape"))};
-  HostArray array(type);
-  size_t found = source(array.bytes());
-  std::array<std::byte, 4096> surplus;
-  while (const size_t count = source(surplus)) found += count;
+void RequireDataSize(const ArrayType& type, uint64_t found) {
   if (found != type.bytes())
     Invalid("{} needs {} bytes of data, but the file has {}", type.ToString(), type.bytes(), found);
-
-  if (ValueOf(header, "fortran_order").starts_with("True")) {
-    Dims strides = ByteStrides({type.element, {type.dims.rbegin(), type.dims.rend()}});
-    std::ranges::reverse(strides);
-    const HostArray columns = std::exchange(array, HostArray(type));
-    GatherStrided(columns.bytes().data(), strides, type, array.bytes().data());
-  }
-  const std::span<std::byte> out = array.bytes();
-  if (dtype.starts_with('>')) {
-    const size_t width = ByteWidth(PartType(type.element));
-    for (size_t at = 0; at < out.size(); at += width) std::ranges::reverse(out.subspan(at, width));
-  }
-  return array;
 }
 
 std::string HeaderOf(const HostArray& array) {
@@ -121,20 +88,78 @@ std::string_view DataOf(const HostArray& array) {
 
 }  // namespace
 
-HostArray DecodeNpy(std::string_view bytes) {
-  return ReadArray([&](std::span<std::byte> into) {
+NpyLayout ReadNpyLayout(const ByteSource& source, std::optional<uint64_t> file_size) {
+  NpyLayout layout;
+  const std::string header = ReadHeader([&](std::span<std::byte> into) {
+    const size_t count = source(into);
+    layout.header_bytes += count;
+    return count;
+  });
+  std::string_view dtype = ValueOf(header, "descr");
+  if (!dtype.starts_with('\'') && !dtype.starts_with('"'))
+    Unimplemented("structured dtypes are not supported");
+  dtype = dtype.substr(1, dtype.find(dtype[0], 1) - 1);
+  const std::string_view code =
+      dtype.substr(std::min(dtype.find_first_not_of("<>|="), dtype.size()));
+  const auto* const info =
+      std::ranges::find(kElementTypes, code, [](const ElementInfo& i) { return TypeCode(i.type); });
+  if (info == kElementTypes.end())
+    Unimplemented("the dtype '{}' is not supported", Printable(dtype));
+
+  layout.type = {info->type, ParseShape(ValueOf(header, "shape"))};
+  layout.type.Validate();
+  layout.is_fortran_order = ValueOf(header, "fortran_order").starts_with("True");
+  layout.is_big_endian = dtype.starts_with('>');
+  if (file_size)
+    RequireDataSize(layout.type, *file_size - std::min<uint64_t>(*file_size, layout.header_bytes));
+  return layout;
+}
+
+// The data goes straight into the array, so a large one is not held twice.
+HostArray ReadNpyData(const NpyLayout& layout, const ByteSource& source) {
+  const ArrayType& type = layout.type;
+  HostArray array(type);
+  size_t found = source(array.bytes());
+  std::array<std::byte, 4096> surplus;
+  while (const size_t count = source(surplus)) found += count;
+  RequireDataSize(type, found);
+
+  if (layout.is_fortran_order) {
+    Dims strides = ByteStrides({type.element, {type.dims.rbegin(), type.dims.rend()}});
+    std::ranges::reverse(strides);
+    const HostArray columns = std::exchange(array, HostArray(type));
+    GatherStrided(columns.bytes().data(), strides, type, array.bytes().data());
+  }
+  const std::span<std::byte> out = array.bytes();
+  if (layout.is_big_endian) {
+    const size_t width = ByteWidth(PartType(type.element));
+    for (size_t at = 0; at < out.size(); at += width) std::ranges::reverse(out.subspan(at, width));
+  }
+  return array;
+}
+
+ByteSource SourceOf(std::string_view bytes) {
+  return [bytes](std::span<std::byte> into) mutable {
     const size_t count = bytes.copy(reinterpret_cast<char*>(into.data()), into.size());
     bytes.remove_prefix(count);
     return count;
-  });
+  };
+}
+
+HostArray DecodeNpy(std::string_view bytes) {
+  const ByteSource source = SourceOf(bytes);
+  return ReadNpyData(ReadNpyLayout(source, bytes.size()), source);
 }
 
 std::string EncodeNpy(const HostArray& array) { return HeaderOf(array).append(DataOf(array)); }
 
 HostArray ReadNpy(const std::string& path) {
   InputFile file(path);
+  const ByteSource source = [&](std::span<std::byte> into) { return file.Read(into); };
+  std::error_code no_size;  // A pipe has none.
+  const uint64_t size = std::filesystem::file_size(path, no_size);
   try {
-    return ReadArray([&](std::span<std::byte> into) { return file.Read(into); });
+    return ReadNpyData(ReadNpyLayout(source, no_size ? std::nullopt : std::optional(size)), source);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kFailedPrecondition) throw;  // That names the file already.
     Fail(error.code(), "{}: {}", path, error.what());

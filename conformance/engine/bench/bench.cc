@@ -7,12 +7,14 @@
 #include "assay/conformance/engine/bench/judging.h"
 #include "assay/conformance/engine/file_watch.h"
 #include "assay/conformance/engine/filter.h"
+#include "assay/conformance/engine/recipes.h"
 #include "assay/conformance/engine/setup.h"
 #include "assay/conformance/engine/topology.h"
 #include "assay/conformance/report/bench_formats.h"
 #include "assay/conformance/report/journal.h"
 #include "assay/conformance/runner/step.h"
 #include "assay/conformance/suites/performance/workload.h"
+#include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
 
@@ -51,6 +53,15 @@ bool NeedsPeak(suite::Level level, const Cases& cases) {
   });
 }
 
+// Bad inputs are the user's to mend, and in a worker they would look like a backend's failure.
+void CheckModel(const BenchRequest& request, Listener& listener) {
+  Reading reading = ReadProgram(request.model, /*needs_inputs=*/false);
+  LoadOrSeedInputs(reading, request.settings.seed);
+  if (reading.error)
+    listener.Say(fmt::format("Note: Assay cannot read the model: {}", reading.error->what()));
+  for (const std::string& note : reading.notes) listener.Say("Note: " + note);
+}
+
 class Contest {
  public:
   Contest(const BenchRequest& request, const std::vector<Target>& targets, Baseline baseline,
@@ -78,7 +89,7 @@ class Contest {
 
   // A time is judged beside the other configs', and a fault outside any workload may need them all.
   std::string RepeatCommand(size_t target, const CaseResult& result) const {
-    if (result.timing || !result.id.starts_with("performance/"))
+    if (result.timing || !request_.model.path.empty() || !result.id.starts_with("performance/"))
       return AssayCommand(request_.whole_run);
     return AssayCommand({"bench", "--level", Name(request_.level), "--seed",
                          std::to_string(request_.settings.seed), "--filter", result.id},
@@ -227,8 +238,14 @@ class Contest {
 
 Cases BenchCases(const BenchRequest& request) {
   Cases cases;
-  for (const suite::Workload& workload : suite::ListWorkloads(request.level))
-    cases.push_back(suite::WorkloadCase(request.level, workload.id));
+  if (!request.model.path.empty()) {
+    cases.push_back(ModelCase(request.model, request.settings.seed, request.level));
+  } else if (!request.model.inputs.empty() || request.model.convert) {
+    Invalid("inputs are for a model, which must come first: assay bench MODEL --input PATH...");
+  } else {
+    for (const suite::Workload& workload : suite::ListWorkloads(request.level))
+      cases.push_back(suite::WorkloadCase(request.level, workload.id));
+  }
   KeepMatching(cases, request.filters, " at level " + Name(request.level));
   return cases;
 }
@@ -236,6 +253,7 @@ Cases BenchCases(const BenchRequest& request) {
 report::Report RunBench(const BenchRequest& request, Listener& listener) {
   const Cases cases = BenchCases(request);
   std::vector<Target> targets = SelectTargets(request.selection);
+  if (!request.model.path.empty()) CheckModel(request, listener);
   for (Target& target : targets) {
     // Otherwise our plugins would compile only in the first round.
     target.choice.config.env.try_emplace("ASSAY_CACHE_DIR", "");

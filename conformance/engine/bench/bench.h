@@ -9,11 +9,13 @@
 
 #include "assay/conformance/engine/listener.h"
 #include "assay/conformance/engine/target.h"
+#include "assay/conformance/engine/user_program.h"
 #include "assay/conformance/runner/supervisor.h"
 
 namespace assay::engine {
 
 struct BenchRequest {
+  UserProgram model;  // If it has a path, it is the only workload.
   suite::Level level = suite::Level::kStandard;
   std::vector<std::string> filters;
   std::string baseline;  // As ChooseBaseline takes it.

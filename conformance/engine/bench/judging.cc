@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "assay/conformance/engine/bench/model.h"
 #include "assay/conformance/suites/performance/workload.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -23,6 +24,7 @@ void RequireBudgetsMatch(const policy::Profile& profile) {
     for (const suite::Workload& workload : suite::ListWorkloads(level)) ids.push_back(workload.id);
   }
   for (const auto& entry : profile.budgets()) {
+    if (entry.first.starts_with(kModelFamily)) continue;  // Any name may be some user's model.
     const auto matches = [&](const std::string& id) { return report::Matches(entry.first, id); };
     if (std::ranges::none_of(ids, matches))
       Invalid("{}: '{}' matches no workload; 'assay bench --list' prints their ids",

@@ -44,13 +44,13 @@ Conclusion KeepPreferred(const ProgramRequest& request, const ProgramObserver& o
 }
 
 // `several` is whether more than one config gets the program.
-using CaseMaker =
-    std::function<suite::Case(const std::string& config, bool several, bool specialize)>;
+using CaseMaker = std::function<suite::Case(const std::string& config, bool several)>;
 
 Conclusion UseProgram(const ProgramRequest& request, bool needs_inputs, const CaseMaker& make,
                       const ProgramObserver& observer) {
   std::vector<Target> targets = SelectTargets(request.selection);
   const Reading reading = ReadProgram(request.program, needs_inputs);
+  std::ranges::for_each(reading.notes, observer.noted);
   const size_t selected = targets.size();
   const auto is_named = [](const Target& target) { return target.choice.named; };
   if (selected > 1 && !std::ranges::all_of(targets, is_named)) {
@@ -60,7 +60,7 @@ Conclusion UseProgram(const ProgramRequest& request, bool needs_inputs, const Ca
 
   const report::Report plan{.unsupported_fails = true};
   const auto cases_for = [&](const Target& target) {
-    return suite::Cases{make(target.choice.config.name, targets.size() > 1, reading.specialize)};
+    return suite::Cases{make(target.choice.config.name, targets.size() > 1)};
   };
   const auto done = [&](const ConfigReport& config, const Startup& startup) {
     std::ranges::for_each(startup.warnings, observer.warned);
@@ -69,12 +69,12 @@ Conclusion UseProgram(const ProgramRequest& request, bool needs_inputs, const Ca
       if (result.status == Status::kPass) {
         const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "");
         observer.answered({name, selected, targets.size(), result.note});
-      } else if (result.status == Status::kFail && reading.error) {
+      } else if (result.status == Status::kFail && reading.error && reading.is_doubtful) {
         throw Error(*reading.error);
       } else if (plan.Fails(result.status)) {
         observer.failed(FailureOf(config, result));
       } else if (startup.state == Startup::State::kReady) {
-        // The results could not be written.
+        // The inputs could not be loaded, or the results written.
         Fail(ErrorCode::kFailedPrecondition, "{}", result.message);
       }
     }
@@ -86,17 +86,17 @@ Conclusion UseProgram(const ProgramRequest& request, bool needs_inputs, const Ca
 
 Conclusion RunProgram(const ProgramRequest& request, const std::string& out,
                       const ProgramObserver& observer) {
-  const auto make = [&](const std::string& config, bool several, bool specialize) {
+  const auto make = [&](const std::string& config, bool several) {
     const std::string folder = several ? out + "/" + config : out;
     MakeFolder(folder);
-    return RunCase(request.program, specialize, folder);
+    return RunCase(request.program, folder);
   };
   return UseProgram(request, /*needs_inputs=*/true, make, observer);
 }
 
 Conclusion CostProgram(const ProgramRequest& request, const ProgramObserver& observer) {
-  const auto make = [&](const std::string& /*config*/, bool /*several*/, bool specialize) {
-    return CostCase(request.program, specialize);
+  const auto make = [&](const std::string& /*config*/, bool /*several*/) {
+    return CostCase(request.program);
   };
   return UseProgram(request, /*needs_inputs=*/false, make, observer);
 }

@@ -27,6 +27,7 @@ struct Answer {
 
 struct ProgramObserver {
   std::function<void(const Answer&)> answered;
+  std::function<void(const std::string& note)> noted;  // Of how the inputs were taken.
   std::function<void(const std::string& warning)> warned;
   std::function<void(const std::string& output)> plugin_wrote;
   std::function<void(const std::string& error)> failed;

@@ -41,6 +41,14 @@ void AwaitAll(const std::vector<Buffer>& buffers) {
   for (const Buffer& buffer : buffers) buffer.Ready().Wait();
 }
 
+Executable Bench::Prepare(const Program& program, const Device& target) {
+  const auto start = std::chrono::steady_clock::now();
+  Executable executable = target.Compile(program);
+  round_.compile_seconds +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return executable;
+}
+
 uint32_t Bench::NextBits() {
   state_ = state_ * 6364136223846793005 + 1442695040888963407;
   return state_ >> 32;
@@ -93,6 +101,22 @@ void Bench::Time(const Work& work, const Work& settle) {
          spent += samples.back())
       samples.push_back(sample(batch));
   }
+  Record(samples, batch);
+}
+
+void Bench::TimeSingly(const Work& work, const Work& renew) {
+  std::vector<double> samples;
+  const auto sample = [&] {
+    renew();
+    samples.push_back(Seconds(work));
+  };
+  // Renewing may take far longer than the work, so it counts towards the time that is spent.
+  for (double spent = 0; spent < (samples.size() < 3 ? 4 * seconds_ : seconds_);)
+    spent += Seconds(sample);
+  Record(samples, 1);
+}
+
+void Bench::Record(const std::vector<double>& samples, int64_t batch) {
   round_.runs = batch * std::ssize(samples);
   round_.run_seconds = report::Median(samples) / static_cast<double>(batch);
   findings().timing = {{round_}, workload_.flops, workload_.bytes};

@@ -30,6 +30,8 @@ class Bench : public CaseTest {
     return function.Compile(target, types...);
   }
 
+  Executable Prepare(const Program& program, const Device& target);
+
   // From -1 to 1, and whole numbers from `least` to `most`. They follow from the case's seed.
   Array<float> Uniform(const Dims& dims);
   Array<float> Whole(const Dims& dims, int least, int most);
@@ -47,11 +49,14 @@ class Bench : public CaseTest {
   void Time(const Work& work, const Work& settle = {});
   // The same for one run of an executable, until its outputs are ready.
   void Time(const Executable& executable, const std::vector<Buffer>& arguments);
+  // For work that uses something up. `renew` comes before each run, and is not timed.
+  void TimeSingly(const Work& work, const Work& renew);
 
   double trace_seconds() const { return round_.trace_seconds; }
 
  private:
   void Body() override;
+  void Record(const std::vector<double>& samples, int64_t batch);
   uint32_t NextBits();
   [[noreturn]] static void Wrong(std::string_view what, int64_t index, double actual,
                                  double expected);
