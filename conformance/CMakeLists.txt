@@ -194,11 +194,11 @@ if(TARGET assay_cpu)
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
       cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
-      cli/end_to_end/record_test.cc cli/end_to_end/scoreboard_test.cc
+      cli/end_to_end/inputs_test.cc cli/end_to_end/record_test.cc cli/end_to_end/scoreboard_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
       faults/model_defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
-    LIBRARIES assay_command_testing assay_engine
+    LIBRARIES assay_command_testing assay_engine assay_inputs_testing
     NEEDS application assay assay_bridge assay_cpu stub_dependency)
   if(ASSAY_INSTALL AND ASSAY_BUILD_TESTS)
     assay_add_tool(probe_test SOURCES harness/testing/probe_test.cc LIBRARIES assay::test)

@@ -17,3 +17,11 @@ target_link_libraries(inputs_fuzz_target PUBLIC assay_inputs)
 if(ASSAY_SANITIZERS MATCHES "fuzzer")
   assay_add_tool(inputs_fuzzer LIBRARIES inputs_fuzz_target -fsanitize=fuzzer)
 endif()
+
+if(ASSAY_BUILD_TESTS)
+  add_library(assay_inputs_testing STATIC testing/files.cc)
+  target_link_libraries(assay_inputs_testing PUBLIC assay_internals PRIVATE PkgConfig::LIBZIP)
+  target_compile_options(assay_inputs_testing PRIVATE -O0)
+  assay_add_test(inputs_test SOURCES files_test.cc match_test.cc seeded_test.cc
+    LIBRARIES assay_inputs assay_inputs_testing assay_testing rapidcheck)
+endif()

@@ -58,7 +58,10 @@ class UseFinder {
     for (size_t i = region.ops.size(); i-- > 0;) {
       const Op& op = region.ops[i];
       if (op.results.empty()) continue;
-      const Use use = uses_[op.results[0]];
+      Use use = uses_[op.results[0]];
+      // That a value is a product's data says nothing of the table or the norm that it comes from.
+      const bool is_same_data = MovesFirstOperand(op) && op.kind != OpKind::kGather;
+      if (use.fan_in == 1 && !is_same_data) use.fan_in = 0;
       if (MovesFirstOperand(op)) Ask(op.operands[0], use);
       VisitControl(op);
       VisitIndexing(op);
@@ -363,8 +366,8 @@ class UseFinder {
       const double most = static_cast<double>(use.range.most);
       Use asked = IndexUse(use, 0, other.most > 0 ? most / *other.most : std::sqrt(most));
       asked.is_positive = use.is_positive && !is_square && own.layers == 0;
-      asked.is_mask =
-          own.is_from_integers && own.distinct <= other.distinct && other.stage != Stage::kFixed;
+      // Integers that a smaller argument scales are quantised weights.
+      asked.is_mask = own.is_from_integers && other.stage != Stage::kFixed && !Adjusts(other, own);
       asked.is_scale = Adjusts(own, other) && !is_square;
       if (TakesFanIn(own, other, side)) asked.fan_in = use.fan_in;
       Ask(op.operands[side], asked);
@@ -386,6 +389,8 @@ class UseFinder {
                        static_cast<double>(use.range.most) / factor);
       asked.is_positive = use.is_positive;
     }
+    asked.is_offset = use.is_offset;
+    asked.is_scale = use.is_scale;
     // The program may do some of the scaling by fan-in itself.
     if (use.fan_in > 0) asked.fan_in = std::clamp(use.fan_in * factor * factor, 1.0, 0x1p48);
     if (std::isnan(asked.fan_in)) asked.fan_in = 0;
