@@ -177,6 +177,7 @@ if(TARGET assay_cpu)
   set_source_files_properties(suites/numerics/sweep/ulp_benchmark.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   assay_add_test(conformance_test
     SOURCES check/check_test.cc reference/reference_test.cc report/log_test.cc report/timing_test.cc
+            models/compare_test.cc models/judge/verdict_test.cc
             programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/misses_test.cc
             programs/judge/tracked_test.cc
             programs/shrink/shrink_test.cc
@@ -192,7 +193,7 @@ if(TARGET assay_cpu)
       cli/end_to_end/adapters_test.cc cli/end_to_end/bridge_test.cc
       cli/end_to_end/application_test.cc cli/end_to_end/bench_test.cc cli/end_to_end/certificate_test.cc
       cli/end_to_end/commands_test.cc cli/end_to_end/disturbed_runs_test.cc cli/end_to_end/fuzz_test.cc
-      cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
+      cli/end_to_end/compare_test.cc cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
       cli/end_to_end/inputs_test.cc cli/end_to_end/record_test.cc cli/end_to_end/scoreboard_test.cc
       cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc

@@ -133,9 +133,7 @@ class Compare final : public Command {
                    "A StableHLO file, or a folder from 'assay record'")
         ->type_name("MODEL")
         ->required();
-    app.add_option("--input", request_.model.inputs,
-                   "Its arguments: .npy, .npz or .safetensors files, or folders [seeded ones]")
-        ->type_name("FILE");
+    AddInputs(app, request_.model, "Its arguments [seeded ones]");
     AddSeed(app, options_.settings.seed);
     AddOut(app, options_.out);
     AddFilterAndList(app, request_.filters, list_);

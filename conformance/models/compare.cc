@@ -41,17 +41,18 @@ Likeness LikenessOf(const Model& part) {
 double LargestChange(const SharedArrays& from, const SharedArrays& to) {
   double worst = 0;
   for (size_t k = 0; k < std::min(from.size(), to.size()); ++k) {
+    if (*from[k] == *to[k]) continue;
     const Numbers before(*from[k]);
     const Numbers after(*to[k]);
     double size = 0;
     double change = 0;
-    for (int64_t i = 0; IsInexact(from[k]->element()) && i < before.size(); ++i) {
+    for (int64_t i = 0; i < before.size(); ++i) {
       const double distance = std::abs(after.At(i) - before.At(i));
       if (!std::isfinite(distance)) continue;
       size = std::max(size, std::abs(before.At(i)));
       change = std::max(change, distance);
     }
-    if (size > 0) worst = std::max(worst, change / size);
+    if (change > 0) worst = std::max(worst, size > 0 ? change / size : HUGE_VAL);
   }
   return worst;
 }
@@ -135,13 +136,15 @@ class Comparison {
   }
 
   void NoteWhole(const Standings& standings, bool is_suspect) {
-    std::string note = fmt::format(
-        "the whole run's results differ from the op-by-op run's by up to {:.2g}", change_);
-    if (!is_suspect) {
+    std::string note =
+        change_ == 0 && !is_suspect
+            ? "the whole run gives the same results"
+            : fmt::format("the whole run's results differ from those by up to {:.2g}", change_);
+    if (is_suspect) {
+      note += HasGraveCause() ? "" : ", which rounding explains on a closer look";
+    } else if (change_ > 0) {
       note +=
           fmt::format(", which is {:.0f}% of what rounding explains", 100 * ExcessOf(standings));
-    } else if (!HasGraveCause()) {
-      note += ", which rounding explains on a closer look";
     }
     judgement_.notes.insert(judgement_.notes.begin() + 1, note);
     if (!std::ranges::all_of(standings, &Standing::is_whole))

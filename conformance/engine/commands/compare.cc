@@ -7,28 +7,11 @@
 #include "assay/conformance/record/recording.h"
 #include "assay/conformance/runner/model_cases.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
-#include "assay/core/ir/text/reader.h"
-#include "assay/core/runtime/program.h"
 
 namespace assay::engine {
 namespace {
 
-// TEMP
-struct LoadedProgram {
-  Program program;
-  ir::Module module;
-  SharedArrays inputs;
-  std::vector<std::string> notes;
-};
-LoadedProgram LoadProgram(const UserProgram& user, uint64_t) {
-  LoadedProgram l{Program::FromFile(user.path)};
-  l.module = ir::Read(l.program.code(), user.path);
-  for (auto& i : user.inputs) l.inputs.push_back(assay::Share(ReadNpy(i)));
-  return l;
-}
-// ENDTEMP
 models::Subject SubjectOf(const UserProgram& user, uint64_t seed) {
   LoadedProgram loaded = LoadProgram(user, seed);
   return {loaded.program.code(), models::Prepared(loaded.module, std::move(loaded.inputs)),
