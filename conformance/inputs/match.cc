@@ -203,8 +203,10 @@ class Matcher {
         converted[{input.stored.type.element, input.type.element}].push_back(&input.stored);
     }
     for (const auto& [types, arrays] : converted) {
-      notes_.push_back(fmt::format("converted from {} to {}: {}", Name(types.first),
-                                   Name(types.second), PlacesOf(arrays)));
+      const std::string others =
+          arrays.size() == 1 ? "" : fmt::format(" and {} more", arrays.size() - 1);
+      notes_.push_back(fmt::format("converted from {} to {}: {}{}", Name(types.first),
+                                   Name(types.second), arrays[0]->Place(), others));
     }
   }
 

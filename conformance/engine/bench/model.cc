@@ -27,8 +27,12 @@ std::vector<size_t> DonatedArguments(const Reading& reading, size_t count) {
 // Zero if the program does not say.
 double FlopsOf(const Reading& reading) {
   if (!reading.module) return 0;
-  const ir::Cost cost = ir::EstimateCost(ir::Inline(*reading.module, reading.module->Entry()));
-  return cost.unknowns == 0 ? cost.flops : 0;
+  try {
+    const ir::Cost cost = ir::EstimateCost(ir::Inline(*reading.module, reading.module->Entry()));
+    return cost.unknowns == 0 ? cost.flops : 0;
+  } catch (const Error&) {
+    return 0;  // It is too large for our inliner, which is not the backend's failure.
+  }
 }
 
 class ModelBench final : public suite::Bench {

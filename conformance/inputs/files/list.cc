@@ -21,8 +21,8 @@ StoredArrays ListFile(const std::string& path) {
     Fail(error.code(), "{}: {}", path, error.what());
   }
   for (StoredArray& array : arrays) array.file = path;
-  std::ranges::stable_sort(arrays, NaturalLess,
-                           [](const StoredArray& array) { return array.key.value_or(""); });
+  std::ranges::sort(arrays, NaturalLess,
+                    [](const StoredArray& array) { return array.key.value_or(""); });
   return arrays;
 }
 
