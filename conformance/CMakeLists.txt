@@ -49,6 +49,11 @@ add_library(assay_models STATIC
   models/judge/reduction.cc models/judge/scorer.cc models/judge/screen.cc models/judge/solver.cc
   models/judge/sums.cc models/judge/verdict.cc)
 target_link_libraries(assay_models PUBLIC assay_programs)
+if(NOT ASSAY_SANITIZERS)
+  # These loops see every element of every op, and must be vectorised.
+  set_source_files_properties(models/judge/nudge.cc models/judge/numbers.cc models/judge/screen.cc
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
+endif()
 
 add_library(assay_data_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/long_work.cc suites/raw_calls.cc

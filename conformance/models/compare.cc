@@ -109,7 +109,7 @@ class Comparison {
       effort_.progress(fmt::format("judging op {} of {}", done, std::max(done, total)));
     };
     const Values values =
-        walker_.Walk(flat_, Walker::kWithShadows, inspector_.NextLeeway(false), {stepped});
+        walker_.Walk(flat_, Walker::kJudgedWithShadows, inspector_.NextLeeway(false), {stepped});
     inspector_.Expect(survey.factors());
     judgement_ = {{}, survey.records(), survey.Notes(), survey.Gaps()};
     for (const Cause& cause : survey.causes()) {
@@ -141,7 +141,7 @@ class Comparison {
             ? "the whole run gives the same results"
             : fmt::format("the whole run's results differ from those by up to {:.2g}", change_);
     if (is_suspect) {
-      note += HasGraveCause() ? "" : ", which rounding explains on a closer look";
+      note += judgement_.causes.empty() ? ", which a closer look explains" : "";
     } else if (change_ > 0) {
       note +=
           fmt::format(", which is {:.0f}% of what rounding explains", 100 * ExcessOf(standings));
@@ -210,8 +210,12 @@ class Comparison {
     } else if (inspection.is_loose && !is_in_region_ &&
                std::ranges::any_of(window.ops(), RunsOtherOps, &ir::Op::kind)) {
       is_in_region_ = true;
-      const auto entered = [&](const ir::Op& /*op*/, int64_t run, const Model& region) {
-        if (run == 0) Sweep(region);
+      const auto entered = [&](const ir::Op& op, int64_t run, const Model& region) {
+        if (run > 0) return;
+        Sweep(region);
+        const bool is_loop_body =
+            op.kind == ir::OpKind::kWhile && region.main().body.results.size() == op.results.size();
+        if (is_loop_body) Sweep(Enclosed(region, op.kind));
       };
       walker_.Walk(window, Walker::kUnjudged, {}, {.entered = entered});
       is_in_region_ = false;
@@ -245,7 +249,7 @@ class Comparison {
         (!again.failure || inspector_.IsNearerToExact(program, again.actual))) {
       has_excused_ = true;
       judgement_.notes.push_back(fmt::format(
-          "{} rounds otherwise in the model than op by op, as a backend may", cause.Name()));
+          "{} differs in the model from op by op, in a way that a backend may", cause.Name()));
       return false;
     }
     cause.is_flaky = !again.failure;

@@ -143,7 +143,7 @@ TEST(CompareModels, AllowsMoreBitsWhereTheyChangeEverything) {
                                       return ir::Values{Apply(OpKind::kSqrt, small * small)};
                                     }));
   EXPECT_TRUE(judgement.causes.empty());
-  EXPECT_TRUE(Says(judgement.notes.back() + judgement.notes[2], {"rounds otherwise"}));
+  EXPECT_TRUE(Says(judgement.notes.back() + judgement.notes[2], {"in a way that a backend may"}));
 }
 
 TEST(CompareModels, NarrowsAFusionOnceHoweverManyLayersHaveIt) {

@@ -29,7 +29,8 @@ const Standing& Worst(const Standings& standings) {
   return *std::ranges::max_element(standings, {}, &Standing::Excess);
 }
 
-void AddDifference(const Standings& standings, Inspection& inspection) {
+// It also sets the error and the bounds.
+Failure DifferenceIn(const Standings& standings, Inspection& inspection) {
   const Standing& worst = Worst(standings);
   const programs::Place place{static_cast<size_t>(&worst - standings.data()), worst.other.element};
   const HostArray& actual = *inspection.actual[place.result];
@@ -60,12 +61,12 @@ void AddDifference(const Standings& standings, Inspection& inspection) {
                         Count(plain.size(), "element"));
   }
   const auto gravity = programs::Gravity::Of(plain.element(), given, right, worst.typical);
-  inspection.failure = Failure::OfMiss({.place = place,
-                                        .headline = text,
-                                        .kinds = {{gravity, 1, text}},
-                                        .lost = gravity.lost,
-                                        .requirement = "NUM-17"},
-                                       {});
+  return Failure::OfMiss({.place = place,
+                          .headline = text,
+                          .kinds = {{gravity, 1, text}},
+                          .lost = gravity.lost,
+                          .requirement = "NUM-17"},
+                         {});
 }
 
 bool IsQuickForTheOracle(const Model& model) {
@@ -128,8 +129,13 @@ Inspection Inspector::Compare(const Model& model, bool is_generous, bool is_pati
 Inspection Inspector::Compare(SharedArrays actual, const Model& model, bool is_generous) {
   Inspection inspection{.actual = std::move(actual)};
   Standings standings;
+  std::string rests_on;
+  const auto stepped = [&](const Step& step) {
+    if (rests_on.empty()) rests_on = step.verdict.rests_on;
+  };
   for (int walks = 0; walks < kMostWalks; ++walks) {
-    const Values values = walker_.Walk(model, Walker::kWithShadows, NextLeeway(is_generous));
+    const Values values =
+        walker_.Walk(model, Walker::kWithShadows, NextLeeway(is_generous), {stepped});
     const Standings latest = StandingsOf(inspection.actual, values);
     if (walks == 0) standings = latest;
     for (size_t k = 0; k < latest.size(); ++k) standings[k].Add(latest[k]);
@@ -137,7 +143,12 @@ Inspection Inspector::Compare(SharedArrays actual, const Model& model, bool is_g
     if (ExcessOf(standings) <= 1 || !std::ranges::all_of(standings, MayBeChance)) break;
   }
   inspection.is_loose = IsLoose(standings, inspection.actual);
-  if (ExcessOf(standings) > 1) AddDifference(standings, inspection);
+  if (ExcessOf(standings) <= 1) return inspection;
+  inspection.failure = DifferenceIn(standings, inspection);
+  if (!rests_on.empty()) {
+    inspection.failure->miss.requirement = rests_on;
+    inspection.failure->miss.lost = 0;
+  }
   return inspection;
 }
 

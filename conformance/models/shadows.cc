@@ -97,6 +97,7 @@ Disturbance::Disturbance(const Operation& operation, std::span<const Value> used
     : op_(operation.op()),
       used_(used),
       seed_(leeway.seed),
+      is_generous_(leeway.is_generous),
       operand_ulps_(used.size()),
       jumps_(Jumps(op_, operation.results[0]->element())) {
   const ElementType type = operation.results[0]->element();
@@ -178,6 +179,9 @@ SharedArray Disturbance::Pushed(size_t index, size_t shadow) const {
         furthest = std::max(furthest, std::abs(own[lane][i] - x));
         is_tied = is_tied && own[lane][i] == other[lane][i];
       }
+      // A rewrite may take a NaN for a number, as in abs(x) >= 0.
+      if (std::isnan(x) && compares && is_generous_)
+        SetPartBits(pushed, start + i, EncodeFloat(type, direction * HUGE_VAL));
       // These hold in any run, as x == max(x) and relu(x) == 0 do.
       if (is_tied || (furthest == 0 && x == std::floor(x)) || !std::isfinite(x)) continue;
       const uint64_t random = Scrambled(seed_ + start + i);
@@ -194,9 +198,9 @@ SharedArray Disturbance::Pushed(size_t index, size_t shadow) const {
 
 SharedArray Disturbance::Operand(size_t index, size_t shadow) const {
   const Value& value = used_[index];
-  const bool is_pushed =
-      jumps_ && shadow < 2 && !value.shadows.empty() && IsInexact(value.plain->element());
-  if (is_pushed) return Pushed(index, shadow);
+  const bool may_move = !value.shadows.empty() || value.finiteness == Finiteness::kHasNan;
+  if (jumps_ && shadow < 2 && may_move && IsInexact(value.plain->element()))
+    return Pushed(index, shadow);
   const uint64_t seed = Scrambled(seed_ + (index + 1) * kShadows + shadow);
   return Nudged(value.In(shadow), {operand_ulps_[index], seed, shadow + 1 == kShadows});
 }

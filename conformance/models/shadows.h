@@ -55,6 +55,7 @@ class Disturbance {
   const ir::Op& op_;
   std::span<const Value> used_;
   uint64_t seed_;
+  bool is_generous_;
   std::vector<int64_t> operand_ulps_;
   int64_t result_ulps_ = 0;
   bool jumps_;

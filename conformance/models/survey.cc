@@ -32,7 +32,7 @@ void Survey::Add(const Step& step) {
   using State = report::OpRecord::State;
   if (!verdict.why_unjudged.empty()) {
     record.state = std::max(record.state, State::kUnjudged);
-    unjudged_[verdict.why_unjudged].Add(step.op, 0);
+    if (!step.failure) unjudged_[verdict.why_unjudged].Add(step.op, 0);
   }
   if (step.failure) AddFailure(step, *step.failure);
   for (const Miss& miss : verdict.misses) {

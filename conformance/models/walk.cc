@@ -188,6 +188,19 @@ class Walker::Journey {
     }
   }
 
+  Verdict Judge(const std::string& code, const Operation& operation) {
+    const auto [entry, is_new] = walker_.habits_.try_emplace(code);
+    Verdict& habit = entry->second;
+    if (!is_new && depth_ == kWithShadows && !leeway_.is_generous) return habit;
+    const Verdict verdict = JudgeOp(operation, walker_.profile_, leeway_.is_generous);
+    habit.is_open |= verdict.is_open && !leeway_.is_generous;
+    habit.terms = verdict.terms;
+    habit.ulp = std::max(habit.ulp, verdict.ulp);
+    habit.has_narrow_sums |= verdict.has_narrow_sums;
+    habit.factors = std::max(habit.factors, verdict.factors);
+    return verdict;
+  }
+
   Values RunAlone(const ir::Function& function, const ir::Op& op, const Values& used) {
     ++steps_;
     std::vector<Given> given;
@@ -210,7 +223,7 @@ class Walker::Journey {
     if (op.kind == OpKind::kWhile) {
       verdict = {.why_unjudged = "the loop is too long to follow to its end", .is_open = true};
     } else if (has_run && depth_ != kUnjudged) {
-      verdict = JudgeOp(operation, walker_.profile_, leeway_.is_generous);
+      verdict = Judge(code, operation);
     }
     Values results;
     for (const SharedArray& array : *arrays) {
@@ -219,7 +232,7 @@ class Walker::Journey {
       result.is_constant =
           array->dims().empty() && !used.empty() && std::ranges::all_of(used, &Value::is_constant);
     }
-    if (depth_ == kWithShadows && !results.empty() && !results[0].is_open)
+    if (depth_ >= kWithShadows && !results.empty() && !results[0].is_open)
       AddShadows(code, operation, given, used, verdict, results);
     if (watcher_.stepped) watcher_.stepped({op, alone, used, results, verdict, failure});
     return results;

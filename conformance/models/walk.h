@@ -34,7 +34,8 @@ class Walker {
  public:
   Walker(Machine& machine, const Profile& profile) : machine_(machine), profile_(profile) {}
 
-  enum Depth { kUnjudged, kJudged, kWithShadows };
+  // With shadows, an op is judged only to size its errors, so one like it may stand for it.
+  enum Depth { kUnjudged, kJudged, kWithShadows, kJudgedWithShadows };
 
   // Gives the model's results.
   Values Walk(const Model& model, Depth depth, const Leeway& leeway = {},
@@ -53,6 +54,8 @@ class Walker {
   const Profile& profile_;
   // The programs of ops that have failed by themselves. Each crash would cost a new process.
   std::map<std::string, Failure> refused_;
+  // By program: the most that its ops have been seen to err, with no misses.
+  std::map<std::string, Verdict> habits_;
 };
 
 SharedArrays PlainArrays(std::span<const Value> values);

@@ -109,7 +109,7 @@ TEST_F(Compare, PassesASoundBackendAndPlotsItBesideAnother) {
   EXPECT_TRUE(Exits(outcome, 1));
   EXPECT_EQ(Config("cpu").status, "pass");
   EXPECT_TRUE(Says(Case("cpu", "compare/survey/net").fields.at("note"),
-                   {"seeded", "14 ops judged one at a time, in 23 runs, and none wrong"}));
+                   {"seeded", "15 ops judged one at a time, in 24 runs, and none wrong"}));
   EXPECT_TRUE(
       Says(Shell("cat out/index.html").out, {R"("state":"wrong")", R"("source":"net.py:3")"}));
 }

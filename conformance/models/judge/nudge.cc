@@ -1,5 +1,6 @@
 #include "assay/conformance/models/judge/nudge.h"
 
+#include <array>
 #include <limits>
 
 #include "assay/conformance/models/judge/numbers.h"
@@ -7,26 +8,48 @@
 namespace assay::models {
 namespace {
 
+// Errors come from a table of this many, which is turned by a random amount for each stretch.
+constexpr size_t kSteps = 1024;
+
 // Floats of one sign are in the order of their bits, so an ULP is 1.
 template <typename Bits>
 void NudgeBits(const HostArray& from, const Nudge& nudge, HostArray& to) {
   constexpr Bits kMagnitude = std::numeric_limits<Bits>::max();
   const ElementInfo& info = Info(from.element());
-  const int64_t infinity = ((int64_t{1} << info.exponent_bits) - 1) << info.fraction_bits;
-  const int64_t ulps = std::min({nudge.ulps, int64_t{1} << 30, int64_t{1} << info.fraction_bits});
-  const auto choices = static_cast<uint64_t>(2 * ulps + 1);
+  const Bits infinity = ((Bits{1} << info.exponent_bits) - 1) << info.fraction_bits;
+  const auto ulps = static_cast<Bits>(std::min(nudge.ulps, int64_t{1} << info.fraction_bits));
+  const Bits spoilt = nudge.spoils_infinity ? 1 : 0;
+  const auto step_of = [&](uint64_t key) {
+    return static_cast<Bits>(
+        static_cast<int64_t>((Scrambled(nudge.seed + key) >> 8) % (2 * ulps + 1)) - ulps);
+  };
+  const auto moved = [&](Bits bits, Bits step) {
+    const Bits size = bits & kMagnitude;
+    const bool may_move = size > ulps && size < infinity - ulps;
+    return static_cast<Bits>(bits + (may_move ? step : (size == infinity ? spoilt : 0)));
+  };
   const auto* const source = reinterpret_cast<const Bits*>(from.bytes().data());
-  const std::span place(reinterpret_cast<Bits*>(to.bytes().data()),
-                        to.bytes().size() / sizeof(Bits));
-  for (size_t i = 0; i < place.size(); ++i) {
-    int64_t size = source[i] & kMagnitude;
-    const uint64_t random = Scrambled(nudge.seed + (nudge.is_by_value ? size : i)) >> 32;
-    if (size > ulps && size < infinity - ulps) {
-      size += static_cast<int64_t>(random * choices >> 32) - ulps;
-    } else if (size == infinity && nudge.spoils_infinity) {
-      size = kMagnitude;
-    }
-    place[i] = static_cast<Bits>((source[i] & ~kMagnitude) | size);
+  auto* const place = reinterpret_cast<Bits*>(to.bytes().data());
+  const size_t count = to.bytes().size() / sizeof(Bits);
+  const auto slot_of = [&](size_t i) {
+    return Scrambled(source[i] & kMagnitude) >> 32 & (kSteps - 1);
+  };
+  if (count <= kSteps) {
+    for (size_t i = 0; i < count; ++i)
+      place[i] = moved(source[i], step_of(nudge.is_by_value ? slot_of(i) : i));
+    return;
+  }
+  std::array<Bits, 2 * kSteps> steps{};
+  for (size_t i = 0; i < steps.size(); ++i) steps[i] = step_of(i);
+  std::array<Bits, kSteps> by_value{};
+  for (size_t start = 0; start < count; start += kSteps) {
+    const size_t length = std::min(kSteps, count - start);
+    for (size_t i = 0; nudge.is_by_value && i < length; ++i)
+      by_value[i] = steps[slot_of(start + i)];
+    const Bits* const own = nudge.is_by_value
+                                ? by_value.data()
+                                : &steps[(Scrambled(nudge.seed ^ start) >> 32) % kSteps];
+    for (size_t i = 0; i < length; ++i) place[start + i] = moved(source[start + i], own[i]);
   }
 }
 

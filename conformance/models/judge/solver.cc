@@ -4,6 +4,7 @@
 #include "assay/conformance/models/judge/judges.h"
 #include "assay/conformance/models/judge/nudge.h"
 #include "assay/conformance/reference/interpreter.h"
+#include "assay/core/ir/build_ops.h"
 
 namespace assay::models {
 namespace {
@@ -18,6 +19,25 @@ int64_t LargestPrimeFactor(int64_t number) {
     while (number % factor == 0 && number > factor) number /= factor;
   }
   return number;
+}
+
+// Of an inverse FFT with a real result. Libraries differ on any other spectrum.
+bool IsOfARealSignal(const Operation& operation) {
+  ir::Builder builder;
+  const ir::Value given = builder.Parameter(operation.operands[0]->type());
+  const Dims lengths = operation.op().attributes.Integers("fft_length");
+  const ir::Module there_and_back =
+      builder.Finish({Fft(Fft(given, "IRFFT", lengths), "RFFT", lengths)});
+  const SharedArray again = reference::EvaluateShared(there_and_back, operation.operands)[0];
+  const Numbers before(*operation.operands[0]);
+  const Numbers after(*again);
+  double largest = 0;
+  double lost = 0;
+  for (int64_t i = 0; i < before.size(); ++i) {
+    largest = std::max(largest, std::abs(before.At(i)));
+    lost = std::max(lost, std::abs(before.At(i) - after.At(i)));
+  }
+  return lost <= 16 * Format(again->element()).Ulp(largest);
 }
 
 Verdict JudgeFft(const Operation& operation, const Profile& profile) {
@@ -48,6 +68,8 @@ Verdict JudgeFft(const Operation& operation, const Profile& profile) {
     }
   }
   scorer.AddTo(verdict);
+  if (!verdict.misses.empty() && !IsComplex(actual.element()) && !IsOfARealSignal(operation))
+    return {.why_unjudged = "its spectrum is not that of a real signal", .is_open = true};
   return verdict;
 }
 

@@ -67,6 +67,7 @@ Verdict JudgeByTracking(const Operation& operation, bool drops_part_windows,
   has_part_window = expected.caveats.contains(reference::Caveat::kPartWindow);
 
   Verdict verdict;
+  if (expected.RestsOnOrder()) verdict.rests_on = expected.Requirement();
   for (reference::Tensor& result : expected.results) {
     for (int64_t i = 0, size = result.size(); IsInexact(result.element()) && i < size; ++i) {
       reference::Doubt doubt = result.DoubtAt(i);

@@ -31,9 +31,11 @@ struct Verdict {
   double bound = 0;
   double widest_bound = 0;
 
-  bool is_sampled = false;       // Only some elements were looked at.
-  std::string why_unjudged;      // Empty if it was judged.
-  bool is_open = false;          // Another run of a sound backend may give quite another result.
+  bool is_sampled = false;   // Only some elements were looked at.
+  std::string why_unjudged;  // Empty if it was judged.
+  bool is_open = false;      // Another run of a sound backend may give quite another result.
+  // A "should" without which its results would be open, as those of a body that does not commute.
+  std::string rests_on;
   int64_t terms = 1;             // In each of its sums.
   double ulp = 0;                // The largest error of a function.
   bool has_narrow_sums = false;  // It adds in a 16-bit type, and not in f32.

@@ -92,15 +92,12 @@ Expected Expected::Of(const Problem& problem, PartWindows way) {
 }
 
 std::optional<Miss> Expected::FindMiss(std::span<const HostArray> actual) const {
-  // What another order would lead to cannot be told, so any result may be that.
-  const bool rests_on_order = caveats.contains(reference::Caveat::kOrderedReduction) ||
-                              caveats.contains(reference::Caveat::kComplexTie);
   const auto judge = [&](Place place) -> std::optional<Gravity> {
     const reference::Scalar given = reference::Read(actual[place.result], place.element);
     const reference::Element right = results[place.result].Get(place.element);
     if (IsAllowed(given, right)) return std::nullopt;
     Gravity gravity = Gravity::Of(results[place.result].element(), given, right.value);
-    if (rests_on_order) gravity.lost = 0;
+    if (RestsOnOrder()) gravity.lost = 0;
     return gravity;
   };
   std::optional<Miss> miss = CompareResults(

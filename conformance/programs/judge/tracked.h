@@ -21,6 +21,12 @@ struct Expected {
   // The results must have the right types.
   std::optional<Miss> FindMiss(std::span<const HostArray> actual) const;
 
+  // What another order would lead to cannot be told, so any result may be that.
+  bool RestsOnOrder() const {
+    return caveats.contains(reference::Caveat::kOrderedReduction) ||
+           caveats.contains(reference::Caveat::kComplexTie);
+  }
+
   // The id of the requirement that such a miss would break.
   const char* Requirement() const;
 
