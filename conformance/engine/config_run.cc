@@ -180,7 +180,7 @@ class ConfigRun {
       result.blocked_by = blame_.BlockerOf(result);
     }
     if (!ending.repro.empty()) {
-      const std::string flags = ReproFlags(run_.options.settings, target_);
+      const std::string flags = ReproFlags(run_.batch, run_.options.settings, target_);
       runner::Cause cause = CauseOfRepro(result, ending.repro);
       WriteCauseFiles(run_.options.out, report_, config_, flags, cause);
       result = std::move(cause.result);
@@ -208,7 +208,7 @@ class ConfigRun {
       CaseResult& own = cause.result;
       own.repeat = whole_case;
       WriteCauseFiles(run_.options.out, report_, config_,
-                      ReproFlags(run_.options.settings, target_), cause);
+                      ReproFlags(run_.batch, run_.options.settings, target_), cause);
       result.files.insert(result.files.end(), own.files.begin(), own.files.end());
       run_.waivers.Apply(report_, config_.name, own);
       int weight = own.status == Status::kWaived ? 0 : 1;

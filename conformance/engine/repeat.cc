@@ -49,9 +49,9 @@ std::string RepeatCommand(const Batch& batch, const RunOptions& options, const T
   return AssayCommand(*words, target.flags);
 }
 
-std::string ReproFlags(const runner::Settings& settings, const Target& target) {
+std::string ReproFlags(const Batch& batch, const runner::Settings& settings, const Target& target) {
   Words words = target.flags;
-  AddTimeLimit(settings, runner::Settings().timeout_seconds, words);
+  AddTimeLimit(settings, batch.usual_timeout_seconds, words);
   AddMemoryLimit(settings, words);
   AddTopology(settings, words);
   return ShellCommand(words);

@@ -11,6 +11,6 @@ std::string RepeatCommand(const Batch& batch, const RunOptions& options, const T
                           const runner::Ending& ending);
 
 // What follows "assay check FILE", for a shrunk program.
-std::string ReproFlags(const runner::Settings& settings, const Target& target);
+std::string ReproFlags(const Batch& batch, const runner::Settings& settings, const Target& target);
 
 }  // namespace assay::engine

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <set>
 
 #include "assay/conformance/programs/judge/functions.h"
 #include "assay/core/base/fail.h"
@@ -13,6 +15,13 @@ namespace {
 
 constexpr size_t kMostOpsNamed = 6;
 constexpr size_t kMostOpsListed = 12;
+
+// Exporters give whole paths. One that lies under the current folder is shown from there.
+std::string_view Shortened(std::string_view path) {
+  std::error_code ignored;
+  static const std::string kHere = (std::filesystem::current_path(ignored) / "").string();
+  return path.substr(kHere.size() > 1 && path.starts_with(kHere) ? kHere.size() : 0);
+}
 
 std::string LineOf(const Model& part, const ir::Op& op) {
   const std::string where = Site::Of(part.module, op).Full();
@@ -62,7 +71,7 @@ Site Site::Of(const ir::Module& module, const ir::Op& op) {
   if (!op.origin) return site;
   site.name = Printable(op.origin->name);
   if (const ir::SourceLine* const line = ir::UsersLine(*op.origin)) {
-    site.source = Printable(fmt::format("{}:{}{}{}", line->file, line->line,
+    site.source = Printable(fmt::format("{}:{}{}{}", Shortened(line->file), line->line,
                                         line->function.empty() ? "" : ", in ", line->function));
   }
   return site;
@@ -82,8 +91,18 @@ std::string Site::Full() const {
 
 std::vector<const ir::Op*> BlamedOps(const Model& part) {
   std::vector<const ir::Op*> ops;
+  std::set<ir::ValueId> constants;
   for (const ir::Op& op : part.ops()) {
-    if (op.kind != ir::OpKind::kConstant) ops.push_back(&op);
+    using enum ir::OpKind;
+    const bool only_recasts =
+        op.kind == kBroadcastInDim || op.kind == kReshape || op.kind == kConvert;
+    const bool is_constant = op.kind == kConstant || (only_recasts && &op != &part.ops().back() &&
+                                                      constants.contains(op.operands[0]));
+    if (is_constant) {
+      constants.insert(op.results[0]);
+    } else {
+      ops.push_back(&op);
+    }
   }
   return ops;
 }

@@ -44,7 +44,7 @@ struct Cause {
   bool is_flaky = false;
 };
 
-// Its ops, without the constants.
+// Its ops, without the constants and those that only give one its shape or type.
 std::vector<const ir::Op*> BlamedOps(const Model& part);
 
 // The type that it works in: that of its first result or, if that is bool, of its first operand.

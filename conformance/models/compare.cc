@@ -30,9 +30,10 @@ Likeness LikenessOf(const Model& part) {
   const ir::Op& last = part.ops().back();
   Likeness likeness{last.kind, TypeOf(part.main(), last)};
   const Cutter cutter(part);
+  const std::vector<const ir::Op*> blamed = BlamedOps(part);
   for (const ir::ValueId operand : last.operands) {
     const ir::Op* const maker = cutter.MakerOf(operand);
-    if (maker != nullptr && maker->kind != ir::OpKind::kConstant) likeness.fed_by = maker->kind;
+    if (std::ranges::count(blamed, maker) > 0) likeness.fed_by = maker->kind;
   }
   return likeness;
 }
@@ -102,7 +103,8 @@ class Comparison {
 
   Standings JudgeEachOp() {
     Survey survey(flat_, profile_);
-    const size_t total = BlamedOps(flat_).size();
+    const size_t total =
+        flat_.ops().size() - std::ranges::count(flat_.ops(), ir::OpKind::kConstant, &ir::Op::kind);
     const auto stepped = [&](const Step& step) {
       survey.Add(step);
       const size_t done = survey.records().size();

@@ -20,9 +20,18 @@ def classify(weights: Weights, tokens: jax.Array) -> jax.Array:
 
 def main() -> None:
     random = np.random.default_rng(0)
-    shapes = {"embedding": (500, 32), "input": (32, 48), "recurrent": (48, 48), "hidden": (48, 64),
-              "scale": (64,), "bias": (64,), "head": (64, 10)}
-    weights = {name: random.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
+    shapes = {
+        "embedding": (500, 32),
+        "input": (32, 48),
+        "recurrent": (48, 48),
+        "hidden": (48, 64),
+        "scale": (64,),
+        "bias": (64,),
+        "head": (64, 10),
+    }
+    weights = {
+        name: random.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()
+    }
     tokens = random.integers(500, size=(12, 8), dtype=np.int32)
     print(np.asarray(jax.jit(classify)(weights, tokens)).argmax(-1))
 
