@@ -15,12 +15,18 @@ namespace {
 
 constexpr size_t kMostOpsNamed = 6;
 constexpr size_t kMostOpsListed = 12;
+constexpr size_t kMostCallers = 2;
 
 // Exporters give whole paths. One that lies under the current folder is shown from there.
 std::string_view Shortened(std::string_view path) {
   std::error_code ignored;
   static const std::string kHere = (std::filesystem::current_path(ignored) / "").string();
   return path.substr(kHere.size() > 1 && path.starts_with(kHere) ? kHere.size() : 0);
+}
+
+std::string TextOf(const ir::SourceLine& line) {
+  return Printable(fmt::format("{}:{}{}{}", Shortened(line.file), line.line,
+                               line.function.empty() ? "" : ", in ", line.function));
 }
 
 std::string LineOf(const Model& part, const ir::Op& op) {
@@ -70,10 +76,10 @@ Site Site::Of(const ir::Module& module, const ir::Op& op) {
     site.program = Printable(fmt::format("{}:{}", module.source, op.location.line));
   if (!op.origin) return site;
   site.name = Printable(op.origin->name);
-  if (const ir::SourceLine* const line = ir::UsersLine(*op.origin)) {
-    site.source = Printable(fmt::format("{}:{}{}{}", Shortened(line->file), line->line,
-                                        line->function.empty() ? "" : ", in ", line->function));
-  }
+  const std::vector<ir::SourceLine> lines = ir::UsersLines(*op.origin);
+  if (!lines.empty()) site.source = TextOf(lines[0]);
+  for (size_t i = 1; i < lines.size() && i <= kMostCallers; ++i)
+    site.callers.push_back(TextOf(lines[i]));
   return site;
 }
 
@@ -161,8 +167,12 @@ std::string Cause::Text() const {
   } else {
     for (const ir::Op* op : std::span(ops).first(std::min(ops.size(), kMostOpsListed)))
       text += LineOf(part.ops, *op) + "\n";
-    if (ops.size() > kMostOpsListed)
+    if (ops.size() > kMostOpsListed) {
       text += fmt::format("and {} more ops\n", ops.size() - kMostOpsListed);
+    } else if (!ops.empty()) {
+      for (const std::string& caller : Site::Of(part.ops.module, *ops.back()).callers)
+        text += fmt::format("  called from {}\n", caller);
+    }
     if (scope == Scope::kOps) text += Circumstances(*this, ops.size());
   }
   text += Trim(part.failure.message);

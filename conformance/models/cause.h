@@ -18,6 +18,8 @@ struct Site {
   std::string source;   // The user's line.
   std::string name;     // The exporter's.
   std::string program;  // The line of the program's text.
+  // The source is often in a helper that many layers share.
+  std::vector<std::string> callers;
 };
 
 struct Cause {

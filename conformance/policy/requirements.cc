@@ -95,7 +95,7 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"NUM-8", kMust, kSpecification,
      "reductions take in every element once, at any size, none included"},
     {"NUM-9", kMust, kProfile,
-     "sums and products at the highest precision are within their forward error bound"},
+     "sums and products are within the forward error bound of the precision that they ask for"},
     {"NUM-10", kMust, kProfile, "FFTs of any length are within their error bound, on every run"},
     {"NUM-11", kMust, kSpecification,
      "a stable sort orders by its comparator and keeps ties in order"},

@@ -28,10 +28,10 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"795e9f274ceb3dd92efc3e987d85a61d14277cb327ceb19a0eeece9124edfc7b",
-     "f373a38e69e186cb57c7e84ed5d4d12d91527d6ded9447ef5c49cdfa5798a0e8",
-     "9d26aa0ecc16d4b188e1099d999eedfb82406a1ad2b94390ae9682b8f656d13d",
-     "8c3983cfbb42ed27ff40f477abd6e936f18c997fec8cb614fb3d9f9938b38002"},
+    {"9dc92ec6c88cc702b094d46824e40693c0cdfb287b8aaec3cc9602d9ff438ac5",
+     "d52e6ab0a0fa1e039b5f1d883f8a58ce196fd2c75ed8de3270f20408c482c1c1",
+     "964fe9566428c5cbc59474de3a5c93873df4fdf0fb0fdce465009608597c937d",
+     "ab7e00ffd95374f174ac9cc50420d63815aee5fcfcc88692857d9612505025e7"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {

@@ -55,6 +55,8 @@ struct Location {
 };
 
 struct SourceLine {
+  bool operator==(const SourceLine&) const = default;
+
   std::string file;
   int line = 0;
   std::string function;  // Empty if it is not known.

@@ -23,10 +23,11 @@ bool IsInLibrary(const SourceLine& frame) {
 
 }  // namespace
 
-const SourceLine* UsersLine(const Origin& origin) {
-  if (origin.frames.empty()) return nullptr;
-  const auto own = std::ranges::find_if_not(origin.frames, IsInLibrary);
-  return own == origin.frames.end() ? origin.frames.data() : &*own;
+std::vector<SourceLine> UsersLines(const Origin& origin) {
+  std::vector<SourceLine> own = origin.frames;
+  std::erase_if(own, IsInLibrary);
+  if (own.empty() && !origin.frames.empty()) own.push_back(origin.frames[0]);
+  return own;
 }
 
 std::string_view KeptText(std::string_view text) {

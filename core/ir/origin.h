@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "assay/core/ir/module.h"
 
@@ -13,9 +14,9 @@ namespace assay::ir {
 inline constexpr size_t kMaxFrames = 64;
 inline constexpr size_t kMaxOriginText = 1024;
 
-// The innermost frame that is not in a library such as JAX, Flax or PyTorch, or else the innermost.
-// Null if there are no frames.
-const SourceLine* UsersLine(const Origin& origin);
+// The frames that are not in a library such as JAX, Flax or PyTorch, from the innermost on. If all
+// are, it gives the innermost.
+std::vector<SourceLine> UsersLines(const Origin& origin);
 
 // The part of a name or a path that an origin keeps.
 std::string_view KeptText(std::string_view text);

@@ -218,16 +218,16 @@ TEST(Origins, NeverMakeAProgramUnreadable) {
   }));
 }
 
-TEST(UsersLine, IsTheInnermostOutsideLibraries) {
+TEST(UsersLines, AreThoseOutsideLibraries) {
   Origin origin;
-  EXPECT_EQ(UsersLine(origin), nullptr);
+  EXPECT_TRUE(UsersLines(origin).empty());
   origin.frames = {{"/venv/lib/site-packages/einops/einops.py", 1},
                    {"C:\\src\\flax\\linen\\linear.py", 2},
                    {"jax/_src/nn/functions.py", 3}};
-  EXPECT_EQ(UsersLine(origin)->line, 1);
+  EXPECT_EQ(UsersLines(origin), std::vector{origin.frames[0]});
   origin.frames.push_back({"/home/ada/torch/model.py", 4});
   origin.frames.push_back({"train.py", 5});
-  EXPECT_EQ(UsersLine(origin)->line, 4);
+  EXPECT_EQ(UsersLines(origin), (std::vector{origin.frames[3], origin.frames[4]}));
 }
 
 }  // namespace

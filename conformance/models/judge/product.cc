@@ -80,6 +80,11 @@ class ProductJudge {
     }
     verdict_.terms = layout_.terms();
     scorer_.AddTo(verdict_);
+    // A shortcut explains some elements of any wrong product, by chance.
+    if (!verdict_.misses.empty()) {
+      verdict_.factors = Factors::kWhole;
+      verdict_.has_narrow_sums = false;
+    }
     return verdict_;
   }
 

@@ -209,7 +209,8 @@ function modelTable(surveys) {
   const own = (survey, place) => (survey.ops[place]?.op === longest[place].op && survey.ops[place].name === longest[place].name ? survey.ops[place] : undefined);
   const worst = longest.map((op, place) => ({ op, place, rank: Math.max(...surveys.map((survey) => rank(own(survey, place)))) }))
     .sort((a, b) => b.rank - a.rank).slice(0, 100);
-  const cell = (op) => el("td", { class: `op ${op?.state}` }, !op ? "" : op.state === "right" ? brief(op.error) : `${op.state}${op.error ? `, ${brief(op.error)}` : ""}`);
+  const size = (error) => (error > 0 && error < 1e300 ? error.toExponential(1) : brief(error));
+  const cell = (op) => el("td", { class: `op ${op?.state}` }, !op ? "" : op.state === "right" ? size(op.error) : `${op.state}${op.error ? `, ${size(op.error)}` : ""}`);
   return el("div", { class: "scroll ops" }, el("table", {},
     el("thead", {}, el("tr", {}, ["Op", "", ...surveys.map((survey) => survey.config.name), "Source", "Name"].map((title) => el("th", {}, title)))),
     el("tbody", {}, worst.map(({ op, place }) => el("tr", {}, el("th", {}, String(place + 1)), el("td", {}, `${op.op} (${op.type})`),
