@@ -131,18 +131,19 @@ Wide NextAfter(Wide from, Wide towards, ElementType type) {
   return next == 0 ? std::copysign(next, from) : next;
 }
 
-Wide ReducePrecision(const ir::Op& op, Wide value, ElementType type) {
+Exact ReducePrecision(const ir::Op& op, Wide value, ElementType type) {
   const ElementInfo& info = Info(type);
   const auto fraction_bits = static_cast<int>(
       std::min<int64_t>(op.attributes.Integer("mantissa_bits"), info.fraction_bits));
   const auto exponent_bits = static_cast<int>(
       std::min<int64_t>(op.attributes.Integer("exponent_bits"), info.exponent_bits));
-  if (std::isnan(value) && fraction_bits == 0) return HUGE_VALL;  // Such a format has no NaN.
+  // Such a format has no NaN, and the specification does not say what one becomes.
+  if (std::isnan(value) && fraction_bits == 0) return {HUGE_VALL, /*specified=*/false};
   const Wide rounded = RoundToFormat(value, info.exponent_bits, fraction_bits);
-  if (exponent_bits == info.exponent_bits || !std::isfinite(rounded)) return rounded;
+  if (exponent_bits == info.exponent_bits || !std::isfinite(rounded)) return {rounded};
   const int reach = (1 << (exponent_bits - 1)) - 1;
-  if (std::ilogb(rounded) > reach) return std::copysign(HUGE_VALL, value);
-  return std::ilogb(rounded) <= -reach ? std::copysign(Wide{0}, value) : rounded;
+  if (std::ilogb(rounded) > reach) return {std::copysign(HUGE_VALL, value)};
+  return {std::ilogb(rounded) <= -reach ? std::copysign(Wide{0}, value) : rounded};
 }
 
 Exact Convert(Scalar value, ElementType from, ElementType to) {
@@ -180,7 +181,7 @@ Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, Eleme
     case OpKind::kReal:
       return {a.real()};
     case OpKind::kReducePrecision:
-      return {ReducePrecision(op, a.real(), operand)};
+      return ReducePrecision(op, a.real(), operand);
     case OpKind::kSelect:
       return {a.real() != 0 ? operands[1] : b};
     default:

@@ -140,6 +140,20 @@ TEST(JudgeOp, BlamesTheElementsThatTheSuiteWould) {
   }));
 }
 
+TEST(JudgeOp, LeavesOpenWhatANanBecomesInAFormatWithoutOne) {
+  const auto allows = [](int fraction_bits, float result) {
+    const OneOp op({Array<float>({1}, {NAN})}, [&](const ir::Values& x) {
+      return x[0].builder->Emit(OpKind::kReducePrecision, x,
+                                {{"exponent_bits", ir::Attribute::Integer(5)},
+                                 {"mantissa_bits", ir::Attribute::Integer(fraction_bits)}});
+    });
+    return op.Judge(Array<float>({1}, {result})).misses.empty();
+  };
+  EXPECT_TRUE(allows(0, NAN));
+  EXPECT_TRUE(allows(0, INFINITY));
+  EXPECT_FALSE(allows(1, INFINITY));
+}
+
 TEST(JudgeOp, AllowsASolveTheErrorOfItsCondition) {
   const auto solve = [](float corner) {
     const programs::Arrays inputs = {Array<float>({2, 2}, {1, 0, 1, corner}),
