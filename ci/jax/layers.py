@@ -1,6 +1,7 @@
 """Times `assay compare` on an encoder of MiniLM's size, beside `assay bench` on the same model.
 
-It fails if the time does not grow in proportion to the layers, or if the memory is over three times that of running.
+It fails if the time does not grow in proportion to the layers, or if the memory is over three times
+that of running.
 
 Usage: layers.py BUILD
 """
@@ -76,7 +77,8 @@ def main() -> None:
             _, running = measure(assay, "bench", model, "--rounds", "1", "--config", "cpu")
             seconds, memory = measure(assay, "compare", model, "--config", "cpu")
             print(
-                f"{count:2} layers: {seconds:.1f} s, and {memory >> 20} MiB, {memory / running:.1f} times that of running"
+                f"{count:2} layers: {seconds:.1f} s, and {memory >> 20} MiB, "
+                f"{memory / running:.1f} times that of running"
             )
             seconds_a_layer.append(seconds / count)
             if memory > 3 * running:

@@ -55,6 +55,7 @@ std::string Tallied(const std::vector<Site>& sites) {
 
 std::string Circumstances(const Cause& cause, size_t ops) {
   std::vector<std::string> places;
+  places.reserve(cause.part.enclosures.size() + 1);
   for (const ir::OpKind kind : cause.part.enclosures)
     places.emplace_back(kind == ir::OpKind::kWhile ? "inside a loop" : "inside a branch");
   const auto is_constant = [](const ir::Op& op) { return op.kind == ir::OpKind::kConstant; };
@@ -145,8 +146,13 @@ std::string Cause::Name() const {
 }
 
 std::string Cause::Key() const {
-  return fmt::format("{} {} {} {}", Name(), static_cast<int>(part.failure.kind), Requirement(),
-                     part.failure.gist);
+  // Ops that do not feed each other may come in any order.
+  const std::string name = Name();
+  const size_t type = std::min(name.find('/'), name.size());
+  std::vector<std::string> ops = Split(name.substr(0, type), '+');
+  std::ranges::sort(ops);
+  return fmt::format("{}{} {} {} {}", Join(ops, "+"), name.substr(type),
+                     static_cast<int>(part.failure.kind), Requirement(), part.failure.gist);
 }
 
 std::string Cause::Requirement() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "assay/conformance/models/parts.h"
 #include "assay/conformance/models/survey.h"
@@ -17,6 +18,29 @@ using Kind = Failure::Kind;
 // How many ops run together in one window. Fusions are far shorter.
 constexpr size_t kWindow = 64;
 constexpr int kMostNarrowings = 8;
+
+// The length of the next window. What lies beyond a horizon is run twice, so after one, a short
+// window looks for the next before a whole one is tried.
+class Stride {
+ public:
+  size_t most() const { return most_; }
+
+  void CutTo(size_t length) {
+    most_ = length;
+    is_cut_ = true;
+  }
+
+  // For a window with no horizon. False if a longer one should be tried in its place.
+  bool Takes(size_t length) {
+    const bool was_short = !is_cut_ && length == most_ && most_ < kWindow;
+    most_ = std::exchange(is_cut_, false) ? std::min(2 * length + 4, kWindow) : kWindow;
+    return !was_short;
+  }
+
+ private:
+  size_t most_ = kWindow;
+  bool is_cut_ = false;
+};
 
 // Ops that are like the last of some that have failed. No later window has one, so that a cause
 // which is in every layer is narrowed once, and does not hide others.
@@ -82,7 +106,7 @@ class Comparison {
           return cause.part.failure.IsLike(*whole_.failure);
         });
     const bool is_loose = IsLoose(standings, whole_.results);
-    const bool has_parts = flat_.ops().size() > kWindow ||
+    const bool has_parts = flat_.ops().size() > kWindow || horizon_.ops() ||
                            std::ranges::any_of(flat_.ops(), RunsOtherOps, &ir::Op::kind);
     if ((is_suspect && !is_explained) || (is_loose && has_parts)) Sweep(flat_);
     if (is_suspect && !HasGraveCause()) ExplainWhole();
@@ -111,7 +135,8 @@ class Comparison {
       effort_.progress(fmt::format("judging op {} of {}", done, std::max(done, total)));
     };
     const Values values =
-        walker_.Walk(flat_, Walker::kJudgedWithShadows, inspector_.NextLeeway(false), {stepped});
+        walker_.Walk(flat_, Walker::kJudgedWithShadows, inspector_.NextLeeway(false),
+                     {.stepped = stepped, .passed = std::bind_front(&Horizon::Pass, &horizon_)});
     inspector_.Expect(survey.factors());
     judgement_ = {{}, survey.records(), survey.Notes(), survey.Gaps()};
     for (const Cause& cause : survey.causes()) {
@@ -142,14 +167,15 @@ class Comparison {
         change_ == 0 && !is_suspect
             ? "the whole run gives the same results"
             : fmt::format("the whole run's results differ from those by up to {:.2g}", change_);
+    const bool is_whole = std::ranges::all_of(standings, &Standing::is_whole);
     if (is_suspect) {
       note += judgement_.causes.empty() ? ", which a closer look explains" : "";
-    } else if (change_ > 0) {
+    } else if (change_ > 0 && is_whole) {
       note +=
           fmt::format(", which is {:.0f}% of what rounding explains", 100 * ExcessOf(standings));
     }
     judgement_.notes.insert(judgement_.notes.begin() + 1, note);
-    if (!std::ranges::all_of(standings, &Standing::is_whole))
+    if (!is_whole)
       judgement_.notes.emplace_back(
           "some results of the whole run may be anything, and were not compared");
     if (windows_ > 0)
@@ -173,7 +199,8 @@ class Comparison {
   }
 
   // Compares one window of ops after another. Errors have less room to grow in a window than in the
-  // model, so its bound is tighter; and a failure that one shows is nearly narrowed.
+  // model, so its bound is tighter; and a failure that one shows is nearly narrowed. A window with
+  // a horizon is tried again up to it, and the next starts there, from the real values.
   void Sweep(const Model& model) {
     const Cutter cutter(model);
     const std::vector<ir::Op>& ops = model.ops();
@@ -182,19 +209,30 @@ class Comparison {
     std::unordered_map<ir::ValueId, SharedArray> values;
     for (size_t i = 0; i < model.inputs.size(); ++i)
       values[model.main().body.parameters[i]] = model.inputs[i];
+    Stride stride;
     for (size_t next = 0; next < ops.size() && narrowings_ < kMostNarrowings;) {
       effort_.progress(fmt::format("comparing the ops from {} of {} on", next + 1, ops.size()));
       std::vector<size_t> window = {next};
       const bool is_tried = !is_avoided(next);
-      while (is_tried && window.size() < kWindow && window.back() + 1 < ops.size() &&
+      while (is_tried && window.size() < stride.most() && window.back() + 1 < ops.size() &&
              !is_avoided(window.back() + 1))
         window.push_back(window.back() + 1);
       const Part part = cutter.Cut(window);
       Model piece{part.module};
       for (const ir::ValueId input : part.inputs) piece.inputs.push_back(values.at(input));
 
-      SharedArrays outputs = is_tried && !part.outputs.empty() ? Examine(piece) : SharedArrays();
+      const Inspection inspection =
+          is_tried && !part.outputs.empty() ? Examine(piece) : Inspection();
       if (is_tried && std::ranges::any_of(window, is_avoided)) continue;
+      if (const std::optional<size_t> clear = inspection.horizon.ops();
+          clear && inspection.is_loose) {
+        std::erase_if(window,
+                      [&](size_t place) { return ops[place].kind == ir::OpKind::kConstant; });
+        stride.CutTo(window[*clear - 1] + 1 - next);
+        continue;
+      }
+      if (!stride.Takes(window.size())) continue;
+      SharedArrays outputs = inspection.op_by_op;
       if (outputs.empty()) outputs = PlainArrays(walker_.Walk(piece, Walker::kUnjudged));
       for (size_t i = 0; i < outputs.size(); ++i) values[part.outputs[i]] = outputs[i];
       for (; next <= window.back(); ++next) {
@@ -203,13 +241,12 @@ class Comparison {
     }
   }
 
-  // Gives the window's op-by-op results, if it has come by them.
-  SharedArrays Examine(const Model& window) {
+  Inspection Examine(const Model& window) {
     ++windows_;
-    const Inspection inspection = inspector_.Compare(window, /*is_generous=*/false);
+    Inspection inspection = inspector_.Compare(window, /*is_generous=*/false);
     if (inspection.failure && Counts(*inspection.failure)) {
       Explain(window, *inspection.failure, /*is_generous=*/false);
-    } else if (inspection.is_loose && !is_in_region_ &&
+    } else if (inspection.is_loose && !inspection.horizon.ops() && !is_in_region_ &&
                std::ranges::any_of(window.ops(), RunsOtherOps, &ir::Op::kind)) {
       is_in_region_ = true;
       const auto entered = [&](const ir::Op& op, int64_t run, const Model& region) {
@@ -222,7 +259,7 @@ class Comparison {
       walker_.Walk(window, Walker::kUnjudged, {}, {.entered = entered});
       is_in_region_ = false;
     }
-    return inspection.op_by_op;
+    return inspection;
   }
 
   Inspection Inspect(const Model& model, Kind kind, bool is_generous, bool is_patient) {
@@ -299,6 +336,7 @@ class Comparison {
   const Effort& effort_;
   Machine::Execution whole_;
   double change_ = 0;  // From the op-by-op results to the whole run's.
+  Horizon horizon_;
   Judgement judgement_;
   std::vector<Likeness> avoided_;
   int64_t windows_ = 0;

@@ -19,6 +19,12 @@ using enum ElementType;
 using ir::OpKind;
 using testing_support::Says;
 
+SharedArray Rounded(const HostArray& wide, const ArrayType& type) {
+  HostArray narrow(type);
+  for (int64_t i = 0; i < narrow.size(); ++i) reference::Write(narrow, i, reference::Read(wide, i));
+  return Share(std::move(narrow));
+}
+
 class ChangedOracle final : public Machine {
  public:
   explicit ChangedOracle(std::function<void(Model&)> change = [](Model& /*model*/) {})
@@ -31,11 +37,8 @@ class ChangedOracle final : public Machine {
     change_(model);
     Execution execution;
     for (const SharedArray& result : reference::EvaluateShared(model.module, model.inputs)) {
-      HostArray narrow(types[execution.results.size()].array);
-      const bool is_same = narrow.type() == result->type();
-      for (int64_t i = 0; !is_same && i < narrow.size(); ++i)
-        reference::Write(narrow, i, reference::Read(*result, i));
-      execution.results.push_back(is_same ? result : Share(std::move(narrow)));
+      const ArrayType& type = types[execution.results.size()].array;
+      execution.results.push_back(type == result->type() ? result : Rounded(*result, type));
     }
     return execution;
   }
@@ -154,13 +157,54 @@ TEST(CompareModels, NarrowsAFusionOnceHoweverManyLayersHaveIt) {
   }
 }
 
-TEST(CompareModels, RunsAsManyProgramsForEachLayer) {
-  const auto runs = [](int layers) {
-    ChangedOracle machine;
-    Judge(machine, Layers(layers, kBF16));
-    return static_cast<double>(machine.runs);
+// Beyond such an op, the shadows of the whole model allow anything.
+TEST(CompareModels, FindsAFusionBehindAnOpenValueOrAChoice) {
+  const auto squared_sine = [](ir::Value x) {
+    const ir::Value wave = Apply(OpKind::kSine, x);
+    return ir::Values{wave * wave};
   };
-  EXPECT_NEAR(runs(64) / runs(16), 4, 0.4);
+  const auto hashing = [&](const ir::Values& x) {
+    const ir::Value whole = Convert(x[0] * Like(x[0], 1e9), kI32);
+    return squared_sine(Convert(whole * whole, kF32) * Like(x[0], 1e-9));
+  };
+  const auto choosing = [&](const ir::Values& x) {
+    const ir::Value level = Convert(x[0] * x[0] * Like(x[0], 100), kI32);
+    return squared_sine(Convert(level, kBF16));
+  };
+  ChangedOracle machine(SpoilFusedSines);
+  EXPECT_EQ(NamesOf(Judge(machine, ProblemOf({{kF32, {200}}}, hashing))),
+            std::vector<std::string>{"sine+multiply/f32"});
+  EXPECT_EQ(NamesOf(Judge(machine, ProblemOf({{kBF16, {200}}}, choosing))),
+            std::vector<std::string>{"sine+multiply/bf16"});
+}
+
+TEST(CompareModels, GivesACustomCallTheFunctionsThatItNames) {
+  const ir::Module module = ir::Read(R"mlir(
+func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %0 = stablehlo.custom_call @acme(%x) {called_computations = [@same]} : (tensor<f32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+func.func private @same(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> })mlir");
+  const Model model = Inlined(Prepared(module, {Share(Array<float>::Scalar(1))}));
+  EXPECT_NE(Cutter(model).Cut(std::vector<size_t>{0}).module.Find("same"), nullptr);
+}
+
+TEST(CompareModels, RunsAsManyProgramsForEachLayer) {
+  for (const ElementType between : {kBF16, kI32}) {  // An integer is a horizon in each layer.
+    const auto runs = [&](int layers) {
+      ChangedOracle machine;
+      Judge(machine, ProblemOf({{kBF16, {6, 16}}, {kBF16, {16, 16}}}, [&](const ir::Values& in) {
+              ir::Value x = in[0];
+              for (int layer = 0; layer < layers; ++layer) {
+                const ir::Value levels = Convert(MatrixProduct(x, in[1]) * Like(x, 20), between);
+                x = Convert(levels, kBF16) * Like(x, 0.005) + in[0];
+              }
+              return ir::Values{x};
+            }));
+      return static_cast<double>(machine.runs);
+    };
+    EXPECT_NEAR(runs(64) / runs(16), 4, 0.4) << Name(between);
+  }
 }
 
 TEST(CompareModels, SaysWhatItLeavesOfALongLoop) {

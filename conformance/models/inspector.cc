@@ -17,6 +17,7 @@ constexpr int kMostWalks = 5;
 constexpr double kExcessBeyondChance = 30;
 
 constexpr double kLooseBound = 0x1p-8;
+constexpr double kLeap = 4;
 
 // In the oracle's operations on elements.
 constexpr int64_t kMostWideWork = 100'000'000;
@@ -89,6 +90,28 @@ bool IsQuickForTheOracle(const Model& model) {
 
 }  // namespace
 
+void Horizon::Pass(const ir::Op& op, const Values& used, const Values& results) {
+  if (op.kind == ir::OpKind::kConstant) return;
+  ++passed_;
+  if (ops_) return;
+  // Comparisons are everywhere, and most of them decide between near values.
+  const auto is_unsettled_index = [](const Value& value) {
+    return IsInteger(value.plain->element()) && !value.shadows.empty();
+  };
+  const auto leaps = [&](const Value& value) {
+    const double spread = SpreadOf(value);
+    if (kMargin * spread <= kLooseBound) return false;
+    return spread > 2 * Format(value.plain->element()).epsilon &&
+           std::ranges::all_of(used,
+                               [&](const Value& each) { return kLeap * SpreadOf(each) < spread; });
+  };
+  if (passed_ > 1 && std::ranges::any_of(results, is_unsettled_index)) {
+    ops_ = passed_ - 1;
+  } else if (std::ranges::any_of(results, &Value::is_open) || std::ranges::any_of(results, leaps)) {
+    ops_ = passed_;
+  }
+}
+
 Standings StandingsOf(const SharedArrays& actual, const Values& op_by_op) {
   Standings standings;
   for (size_t k = 0; k < actual.size(); ++k)
@@ -134,8 +157,10 @@ Inspection Inspector::Compare(SharedArrays actual, const Model& model, bool is_g
     if (rests_on.empty()) rests_on = step.verdict.rests_on;
   };
   for (int walks = 0; walks < kMostWalks; ++walks) {
-    const Values values =
-        walker_.Walk(model, Walker::kWithShadows, NextLeeway(is_generous), {stepped});
+    inspection.horizon = {};
+    const Values values = walker_.Walk(
+        model, Walker::kWithShadows, NextLeeway(is_generous),
+        {.stepped = stepped, .passed = std::bind_front(&Horizon::Pass, &inspection.horizon)});
     const Standings latest = StandingsOf(inspection.actual, values);
     if (walks == 0) standings = latest;
     for (size_t k = 0; k < latest.size(); ++k) standings[k].Add(latest[k]);

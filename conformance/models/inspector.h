@@ -5,6 +5,20 @@
 
 namespace assay::models {
 
+// Finds the first place in a walk beyond which the shadows say little: an op whose results are
+// open, a choice of indices that rounding can decide, or a leap in the shadows' spread.
+class Horizon {
+ public:
+  void Pass(const ir::Op& op, const Values& used, const Values& results);
+
+  // How many ops, other than constants, lie before it. Never zero, and nothing if it is the end.
+  std::optional<size_t> ops() const { return ops_ == passed_ ? std::nullopt : ops_; }
+
+ private:
+  size_t passed_ = 0;
+  std::optional<size_t> ops_;
+};
+
 struct Inspection {
   std::optional<Failure> failure;
   SharedArrays actual;      // What the backend gave, if it ran.
@@ -13,6 +27,7 @@ struct Inspection {
   double bound = 0;         // On the error of the wrong element.
   double widest_bound = 0;  // On that of any element of its array.
   bool is_loose = false;    // Its bound could hide an error that a smaller part's would show.
+  Horizon horizon;
 };
 
 class Inspector {

@@ -13,11 +13,17 @@ namespace {
 using programs::ValueIds;
 
 void AddCallees(const ir::Module& from, const ir::Region& region, std::vector<ir::Function>& to) {
+  const auto add = [&](std::string_view name) {
+    const ir::Function* const callee = from.Find(name);
+    if (callee == nullptr || std::ranges::count(to, name, &ir::Function::name) > 0) return;
+    to.push_back(*callee);
+    AddCallees(from, callee->body, to);
+  };
   ir::Walk(region, [&](const ir::Op& op) {
-    if (op.callee().empty() || std::ranges::count(to, op.callee(), &ir::Function::name) > 0) return;
-    const ir::Function& callee = *from.Find(op.callee());
-    to.push_back(callee);
-    AddCallees(from, callee.body, to);
+    if (!op.callee().empty()) add(op.callee());
+    if (const ir::Attribute* const list = op.attributes.Find("called_computations")) {
+      for (const ir::Attribute& symbol : list->items) add(symbol.text);
+    }
   });
 }
 

@@ -6,6 +6,11 @@
 #include "assay/core/base/text.h"
 
 namespace assay::models {
+namespace {
+
+constexpr double kGrossError = 0x1p-4;
+
+}  // namespace
 
 void Survey::Group::Add(const ir::Op& op, double its_error) {
   ops.insert(&op);
@@ -83,6 +88,13 @@ std::string Survey::Example(const Group& group) const {
                      where.empty() ? "" : " at ", where);
 }
 
+std::string Survey::NarrowSumsText() const {
+  return fmt::format(
+      "sums seem to be kept in 16 bits, as the program allows, in {} ({}), with errors of up to "
+      "{:.2g}",
+      Count(std::ssize(narrow_sums_.ops), "op"), Example(narrow_sums_), narrow_sums_.error);
+}
+
 std::vector<std::string> Survey::Notes() const {
   using State = report::OpRecord::State;
   const auto count = [&](State state) {
@@ -101,11 +113,8 @@ std::vector<std::string> Survey::Notes() const {
         Count(std::ssize(short_factors_.ops), "product"), Example(short_factors_),
         short_factors_.error));
   }
-  if (!narrow_sums_.ops.empty()) {
-    notes.push_back(fmt::format(
-        "sums are kept in 16 bits, as the program allows, in {} ({}), with errors of up to {:.2g}",
-        Count(std::ssize(narrow_sums_.ops), "op"), Example(narrow_sums_), narrow_sums_.error));
-  }
+  if (!narrow_sums_.ops.empty() && narrow_sums_.error <= kGrossError)
+    notes.push_back(NarrowSumsText());
   for (size_t i = 0; i < model_.inputs.size(); ++i) {
     if (FinitenessOf(*model_.inputs[i]) != Finiteness::kHasNan) continue;
     notes.push_back(fmt::format("argument {} already has a NaN", i));
@@ -121,6 +130,9 @@ std::vector<std::string> Survey::Notes() const {
 
 std::vector<std::string> Survey::Gaps() const {
   std::vector<std::string> gaps;
+  gaps.reserve(unjudged_.size() + 1);
+  if (narrow_sums_.error > kGrossError)
+    gaps.push_back(NarrowSumsText() + ", which could hide a fault");
   for (const auto& [why, group] : unjudged_) {
     gaps.push_back(fmt::format("{} not judged ({}): {}", Count(std::ssize(group.ops), "op"),
                                Example(group), Printable(why)));

@@ -40,6 +40,7 @@ class Survey {
   void AddFailure(const Step& step, const Failure& failure);
   void NoteFiniteness(const Step& step, report::OpRecord& record);
   std::string Example(const Group& group) const;
+  std::string NarrowSumsText() const;
 
   const Model& model_;
   const Profile& profile_;

@@ -106,7 +106,10 @@ class Walker::Journey {
         watcher_.entered && owner != nullptr && std::popcount(run) <= 1)
       watcher_.entered(*owner, facts.runs - 1, ModelOfRegion(frame, region));
     for (size_t place = 0; place < region.ops.size(); ++place) {
-      frame.Set(region.ops[place].results, Run(frame, region.ops[place]));
+      const ir::Op& op = region.ops[place];
+      frame.Set(op.results, Run(frame, op));
+      if (watcher_.passed && owner == nullptr)
+        watcher_.passed(op, frame.Get(ir::UsedValues(op)), frame.Get(op.results));
       for (const ir::ValueId value : facts.last_uses[place]) frame.values[value] = {};
     }
     return frame.Get(region.results);
@@ -204,6 +207,7 @@ class Walker::Journey {
   Values RunAlone(const ir::Function& function, const ir::Op& op, const Values& used) {
     ++steps_;
     std::vector<Given> given;
+    given.reserve(used.size());
     for (size_t i = 0; i < used.size(); ++i)
       given.push_back({used[i].plain, StaysConstant(op, i, used[i])});
     const Model alone = OpAlone(module_, function, op, given);

@@ -28,6 +28,8 @@ struct Watcher {
   // Before some runs of each region of `op`, or of the function that it calls: the first, and each
   // whose number is a power of two.
   std::function<void(const ir::Op& op, int64_t run, const Model& region)> entered;
+  // After each op of the entry itself, with all that it ran.
+  std::function<void(const ir::Op& op, const Values& used, const Values& results)> passed;
 };
 
 class Walker {

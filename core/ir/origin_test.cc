@@ -166,7 +166,7 @@ class StackWriter {
       const std::string caller = Write(frames.subspan(split));
       return MaybeAlias("callsite(" + callee + " at " + caller + ")");
     }
-    const std::string place = MaybeAlias(
+    std::string place = MaybeAlias(
         fmt::format("\"{}\":{}{}", frames[0].file, frames[0].line,
                     *rc::gen::element<std::string>("", ":0", ":4 to :9", ":4 to 700:2")));
     if (frames[0].function.empty()) return place;

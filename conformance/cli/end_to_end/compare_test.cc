@@ -156,6 +156,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4x!acme.odd> {
   const Outcome outcome = Shell("assay compare odd.mlir --config cpu");
   EXPECT_TRUE(Exits(outcome, 2));
   EXPECT_TRUE(Says(outcome.err, {"odd.mlir:3", "acme.odd"}));
+  EXPECT_TRUE(Says(Shell("assay compare . --config cpu").err, {"folder", "assay record"}));
 }
 
 TEST_F(Compare, IsHowCertifyJudgesItsModels) {

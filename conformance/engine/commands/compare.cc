@@ -103,6 +103,11 @@ Batch PlanCompare(const CompareRequest& request) {
               .supervise = SuperviseModels};
   if (record::IsRecording(request.model.path)) {
     AddRecording(request, batch);
+  } else if (std::filesystem::is_directory(request.model.path)) {
+    Invalid(
+        "{} is a folder that `assay record` did not make; name a model's file, and give its "
+        "weights with --input",
+        request.model.path);
   } else {
     AddModel(request, batch);
   }

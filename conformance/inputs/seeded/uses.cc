@@ -364,7 +364,8 @@ class UseFinder {
         continue;
       }
       const double most = static_cast<double>(use.range.most);
-      Use asked = IndexUse(use, 0, other.most > 0 ? most / *other.most : std::sqrt(most));
+      Use asked =
+          IndexUse(use, 0, other.most && *other.most > 0 ? most / *other.most : std::sqrt(most));
       asked.is_positive = use.is_positive && !is_square && own.layers == 0;
       // Integers that a smaller argument scales are quantised weights.
       asked.is_mask = own.is_from_integers && other.stage != Stage::kFixed && !Adjusts(other, own);

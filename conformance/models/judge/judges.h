@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
+#include <set>
 #include <span>
 
 #include "assay/conformance/models/judge/numbers.h"
@@ -29,8 +31,36 @@ struct Estimate {
 // Nothing if a sum may overflow, or a term is not finite.
 std::optional<Estimate> SumOf(std::span<const double> terms, ElementType type,
                               const Profile& profile);
-// The further error if they are added in a 16-bit type.
-double NarrowSumBound(std::span<const double> terms, ElementType type, const Profile& profile);
+
+// Sums that a backend may have kept in a 16-bit type. That can explain a large error in any one of
+// them, but not in most, and not one that scales them all alike.
+class NarrowSums {
+ public:
+  NarrowSums(ElementType type, const Profile& profile) : format_(type), profile_(profile) {}
+
+  // For a sum that misses the estimate. Gives the wider bound.
+  double Add(std::span<const double> terms, const Estimate& estimate, double actual);
+  bool AreCredibleTogether() const;
+
+ private:
+  // Of errors, each over what chance allows it.
+  struct Moments {
+    double squares = 0;
+    double along_sums = 0;
+  };
+
+  Format format_;
+  const Profile& profile_;
+  std::set<double> sums_;  // Equal sums err alike, so they count once.
+  double squares_ = 0;     // Of the sums.
+  Moments actual_;
+  Moments in_turn_;  // If the terms are added one by one, which is the worst usual order.
+};
+
+// Gives `judge` the NarrowSums of a 16-bit result. If they are not credible, it judges again with
+// null.
+Verdict JudgeSums(const Operation& operation, const Profile& profile,
+                  const std::function<Verdict(NarrowSums*)>& judge);
 
 // Gathers the numbers of one result into a verdict.
 class Scorer {

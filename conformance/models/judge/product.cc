@@ -49,8 +49,11 @@ double WeightOf(int64_t column) {
 
 class ProductJudge {
  public:
-  ProductJudge(const Operation& operation, Factors least, const Profile& profile)
+  // Without `narrow`, sums must be kept in f32.
+  ProductJudge(const Operation& operation, Factors least, NarrowSums* narrow,
+               const Profile& profile)
       : least_(least),
+        narrow_(narrow),
         profile_(profile),
         factor_type_(operation.operands[0]->element()),
         type_(operation.results[0]->element()),
@@ -127,6 +130,7 @@ class ProductJudge {
   // The cells whose checksums are furthest off, for the size of their terms.
   std::set<int64_t> MostSuspect(int64_t count) {
     std::vector<Checksum> checksums;
+    checksums.reserve(layout_.groups() * blocks_);
     for (int64_t i = 0; i < layout_.groups() * blocks_; ++i)
       checksums.push_back(ChecksumOf(i / blocks_, i % blocks_));
     using Suspect = std::pair<double, int64_t>;
@@ -206,8 +210,8 @@ class ProductJudge {
       if (std::abs(actual - sum) <= bound)
         return Explained(cut.factors, bound + std::abs(sum - exact.value));
     }
-    if (ByteWidth(type_) > 2) return bound;
-    bound += NarrowSumBound(terms_, type_, profile_);
+    if (narrow_ == nullptr) return bound;
+    bound = narrow_->Add(terms_, {exact.value, bound}, actual);
     verdict_.has_narrow_sums |= distance <= bound;
     return bound;
   }
@@ -218,6 +222,7 @@ class ProductJudge {
   }
 
   Factors least_;
+  NarrowSums* narrow_;
   const Profile& profile_;
   ElementType factor_type_;
   ElementType type_;
@@ -278,7 +283,9 @@ std::optional<Verdict> JudgeProduct(const Operation& operation, const Profile& p
   if (!all_are(IsFloat) && !all_are(IsInteger)) return std::nullopt;
   const std::optional<Factors> least = LeastFactorsOf(operation.op());
   if (!least) return Verdict{.why_unjudged = "its algorithm has no bound", .is_open = true};
-  return ProductJudge(operation, *least, profile).Run();
+  return JudgeSums(operation, profile, [&](NarrowSums* narrow) {
+    return ProductJudge(operation, *least, narrow, profile).Run();
+  });
 }
 
 }  // namespace assay::models

@@ -15,9 +15,11 @@ constexpr int64_t kMostTaps = 30'000'000;
 
 class ReductionJudge {
  public:
-  ReductionJudge(const Operation& operation, OpKind body, const Profile& profile)
+  ReductionJudge(const Operation& operation, OpKind body, NarrowSums* narrow,
+                 const Profile& profile)
       : operation_(operation),
         body_(body),
+        narrow_(narrow),
         profile_(profile),
         dims_(operation.operands[0]->dims()),
         type_(operation.results[0]->element()),
@@ -75,9 +77,9 @@ class ReductionJudge {
       return;
     }
     const double actual = scorer_.Actual(place);
-    const bool may_be_narrow = body_ == OpKind::kAdd && IsFloat(type_) && ByteWidth(type_) == 2;
+    const bool may_be_narrow = body_ == OpKind::kAdd && narrow_ != nullptr;
     if (may_be_narrow && std::isfinite(estimate->value) && !estimate->Allows(actual)) {
-      estimate->bound += NarrowSumBound(terms_, type_, profile_);
+      estimate->bound = narrow_->Add(terms_, *estimate, actual);
       verdict_.has_narrow_sums = true;
     }
     scorer_.Add(place, *estimate);
@@ -105,6 +107,7 @@ class ReductionJudge {
 
   const Operation& operation_;
   OpKind body_;
+  NarrowSums* narrow_;
   const Profile& profile_;
   const Dims& dims_;
   ElementType type_;
@@ -131,7 +134,9 @@ std::optional<Verdict> JudgeReduction(const Operation& operation, const Profile&
                                                    : body == kMaximum || body == kMinimum ||
                                                          (body == kAdd && initial == 0);
   if (!is_plain || std::isnan(initial)) return std::nullopt;
-  return ReductionJudge(operation, body, profile).Run();
+  return JudgeSums(operation, profile, [&](NarrowSums* narrow) {
+    return ReductionJudge(operation, body, narrow, profile).Run();
+  });
 }
 
 }  // namespace assay::models

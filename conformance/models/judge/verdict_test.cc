@@ -91,26 +91,45 @@ TEST(JudgeOp, HoldsAProductToThePrecisionThatItAsksFor) {
   EXPECT_FALSE(product.Judge(Changed(product.right, one_percent_more)).misses.empty());
 }
 
-TEST(JudgeOp, AllowsASumInAnyOrderAndInItsOwnType) {
+// Each row's sum, kept in the terms' type in some lanes that are added at the end.
+HostArray SumsInLanes(const HostArray& terms, const Dims& order, size_t lane_count) {
+  HostArray totals({terms.element(), {terms.dims()[0]}});
+  for (int64_t row = 0; row < totals.size(); ++row) {
+    std::vector<reference::Scalar> lanes(lane_count);
+    for (size_t i = 0; i < order.size(); ++i) {
+      reference::Scalar& lane = lanes[i % lane_count];
+      lane =
+          reference::Round(terms.element(), lane + Read(terms, row * terms.dims()[1] + order[i]));
+    }
+    for (const reference::Scalar lane : lanes)
+      reference::Write(totals, row, Read(totals, row) + lane);
+  }
+  return totals;
+}
+
+TEST(JudgeOp, AllowsSumsInAnyOrderAndInTheirOwnType) {
   EXPECT_TRUE(rc::check([](uint64_t seed) {
     programs::Inputs random(seed);
     const ElementType type = random.Pick({kF32, kBF16, kF16, kF64});
-    const int64_t count = random.Pick({3, 100, 3000});
-    const HostArray terms = random.Uniform({type, {count}}, random.Pick({-1.0, 0.0, 0.999}), 1);
-    const HostArray zero({type, {}});
-    const OneOp sum({terms, zero}, [](const ir::Values& x) {
-      return Reduce({x[0]}, {x[1]}, {0}, ir::Combiner(OpKind::kAdd));
+    const Dims dims = {random.Pick({1, 3, 40}), random.Pick({3, 100, 3000})};
+    const HostArray terms = random.Uniform({type, dims}, random.Pick({-1.0, 0.0, 0.999}), 1);
+    const OneOp sum({terms, HostArray({type, {}})}, [](const ir::Values& x) {
+      return Reduce({x[0]}, {x[1]}, {1}, ir::Combiner(OpKind::kAdd));
     });
-    std::vector<reference::Scalar> lanes(random.Pick({1, 2, 8, 64}));
-    const Dims order = random.Chance(0.5) ? ir::Range(count) : random.Shuffled(ir::Range(count));
-    for (size_t i = 0; i < order.size(); ++i) {
-      reference::Scalar& lane = lanes[i % lanes.size()];
-      lane = reference::Round(type, lane + Read(terms, order[i]));
-    }
-    HostArray total = zero;
-    for (const reference::Scalar lane : lanes) reference::Write(total, 0, Read(total, 0) + lane);
-    RC_ASSERT(sum.Judge(total).misses.empty());
+    const Dims order =
+        random.Chance(0.5) ? ir::Range(dims[1]) : random.Shuffled(ir::Range(dims[1]));
+    RC_ASSERT(sum.Judge(SumsInLanes(terms, order, random.Pick({1, 2, 8, 64}))).misses.empty());
   }));
+}
+
+TEST(JudgeOp, DoesNotTakeAScaledProductForOneWithNarrowSums) {
+  programs::Inputs random(3);
+  for (const auto& [terms, scale] : {std::pair(1024, 1.1), {4096, 1.3}, {14336, 0.5}}) {
+    const OneOp product = ProductOf(random.Uniform({kBF16, {8, terms}}, -1, 1),
+                                    random.Uniform({kBF16, {terms, 16}}, -1, 1));
+    const HostArray scaled = Changed(product.right, [&](reference::Wide x) { return x * scale; });
+    EXPECT_FALSE(product.Judge(scaled).misses.empty()) << terms;
+  }
 }
 
 // Whatever the screen clears, the oracle's judge would too.

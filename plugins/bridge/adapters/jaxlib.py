@@ -18,6 +18,9 @@ jax.config.update("jax_enable_x64", True)
 
 
 def compile(program: Any) -> Callable[..., list[Any]]:
+    if "@lapack_" in program.text:
+        # jaxlib loads LAPACK only as JAX lowers a call to it. Without that, the call crashes.
+        jax.jit(jax.numpy.linalg.qr).lower(np.eye(2))
     device = jax.devices()[0]
     options = backend.get_compile_options(num_replicas=1, num_partitions=1)
     executable = call(device.client.compile_and_load, program.text, [device], options)
