@@ -1,7 +1,6 @@
 #include "assay/conformance/record/device_data.h"
 
 #include <memory>
-#include <numeric>
 #include <thread>
 #include <tuple>
 
@@ -32,26 +31,6 @@ bool AwaitEvent(const Api& api, PJRT_Event* event, Deadline deadline) {
   if (api.Has(ASSAY_SLOT(PJRT_Event_Await)))
     api.Call(ASSAY_SLOT(PJRT_Event_Await), {.event = event});
   return true;
-}
-
-PJRT_Event* StartCopy(const Api& api, PJRT_Buffer* buffer, HostArray& destination) {
-  // With no host layout a plugin uses the device's own, which need not be row-major.
-  Dims minor_to_major(destination.type().rank());
-  std::iota(minor_to_major.rbegin(), minor_to_major.rend(), 0);
-  Padded<PJRT_Buffer_MemoryLayout> layout;
-  layout.value.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE;
-  layout.value.type = PJRT_Buffer_MemoryLayout_Type_Tiled;
-  layout.value.tiled = {.struct_size = PJRT_Buffer_MemoryLayout_Tiled_STRUCT_SIZE,
-                        .minor_to_major = minor_to_major.data(),
-                        .minor_to_major_size = minor_to_major.size()};
-  PJRT_Buffer_ToHostBuffer_Args args{.src = buffer,
-                                     .host_layout = &layout.value,
-                                     .dst = destination.bytes().data(),
-                                     .dst_size = destination.bytes().size()};
-  const auto slot = ASSAY_SLOT(PJRT_Buffer_ToHostBuffer);
-  if (const auto out = api.CallIfImplemented(slot, args)) return out->event;
-  args.host_layout = nullptr;
-  return api.Call(slot, args).event;
 }
 
 }  // namespace
@@ -91,7 +70,8 @@ bool AwaitBuffer(const Api& api, PJRT_Buffer* buffer, Deadline deadline) {
 std::optional<HostArray> CopyToHost(const Api& api, PJRT_Buffer* buffer, const ArrayType& type,
                                     Deadline deadline) {
   auto array = std::make_unique<HostArray>(type);
-  if (type.size() == 0 || AwaitEvent(api, StartCopy(api, buffer, *array), deadline))
+  if (type.size() == 0 ||
+      AwaitEvent(api, api.StartCopyToHost(buffer, type.rank(), array->bytes()), deadline))
     return std::move(*array);
   std::ignore = array.release();  // The plugin may yet write to it.
   return std::nullopt;

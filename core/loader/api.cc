@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/warning.h"
@@ -40,6 +41,27 @@ size_t Api::StructSize(size_t header_size, KnownSizes known) const {
   if (minor_version() > PJRT_API_MINOR) return std::max(header_size, known.new_size);
   if (minor_version() <= KnownSizes::kOldMinor && known.old_size != 0) return known.old_size;
   return header_size;
+}
+
+PJRT_Event* Api::StartCopyToHost(PJRT_Buffer* buffer, int64_t rank,
+                                 std::span<std::byte> destination) const {
+  // With no host layout a plugin uses the device's own, which need not be row-major.
+  std::vector<int64_t> minor_to_major(rank);
+  std::iota(minor_to_major.rbegin(), minor_to_major.rend(), 0);
+  Padded<PJRT_Buffer_MemoryLayout> layout;
+  layout.value.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE;
+  layout.value.type = PJRT_Buffer_MemoryLayout_Type_Tiled;
+  layout.value.tiled = {.struct_size = PJRT_Buffer_MemoryLayout_Tiled_STRUCT_SIZE,
+                        .minor_to_major = minor_to_major.data(),
+                        .minor_to_major_size = minor_to_major.size()};
+  PJRT_Buffer_ToHostBuffer_Args args{.src = buffer,
+                                     .host_layout = &layout.value,
+                                     .dst = destination.data(),
+                                     .dst_size = destination.size()};
+  const auto slot = ASSAY_SLOT(PJRT_Buffer_ToHostBuffer);
+  if (const auto out = CallIfImplemented(slot, args)) return out->event;
+  args.host_layout = nullptr;  // A plugin that knows no layouts has only the row-major one.
+  return Call(slot, args).event;
 }
 
 Error Api::TakeError(PJRT_Error* error) const {

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -134,6 +135,10 @@ class Api {
       WarnOfCurrentError(slot.name);
     }
   }
+
+  // In row-major order. The caller owns the event, which a small plugin may leave null.
+  PJRT_Event* StartCopyToHost(PJRT_Buffer* buffer, int64_t rank,
+                              std::span<std::byte> destination) const;
 
   // Reads and frees an error that the plugin handed over.
   ASSAY_FOR_HARNESS Error TakeError(PJRT_Error* error) const;

@@ -1,7 +1,5 @@
 #include "assay/core/runtime/buffer.h"
 
-#include <numeric>
-
 #include "assay/core/base/fail.h"
 #include "assay/core/runtime/handles.h"
 
@@ -17,24 +15,7 @@ Future internal::StartCopyToHost(const Buffer& buffer, HostArray& destination) {
 Future internal::StartCopyToHost(const Buffer& buffer, int64_t rank,
                                  std::span<std::byte> destination) {
   const BufferHandle& handle = *Access::Handle(buffer);
-  // With no host layout a plugin uses the device's own, which need not be row-major.
-  Dims minor_to_major(rank);
-  std::iota(minor_to_major.rbegin(), minor_to_major.rend(), 0);
-  Padded<PJRT_Buffer_MemoryLayout> layout;
-  layout.value.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE;
-  layout.value.type = PJRT_Buffer_MemoryLayout_Type_Tiled;
-  layout.value.tiled = {.struct_size = PJRT_Buffer_MemoryLayout_Tiled_STRUCT_SIZE,
-                        .minor_to_major = minor_to_major.data(),
-                        .minor_to_major_size = minor_to_major.size()};
-  PJRT_Buffer_ToHostBuffer_Args args{.src = handle.object,
-                                     .host_layout = &layout.value,
-                                     .dst = destination.data(),
-                                     .dst_size = destination.size()};
-  const auto slot = ASSAY_SLOT(PJRT_Buffer_ToHostBuffer);
-  if (const auto out = handle.api().CallIfImplemented(slot, args))
-    return Adopt(handle.device, out->event);
-  args.host_layout = nullptr;  // A plugin that knows no layouts has only the row-major one.
-  return Adopt(handle.device, handle.api().Call(slot, args).event);
+  return Adopt(handle.device, handle.api().StartCopyToHost(handle.object, rank, destination));
 }
 
 std::shared_ptr<void> internal::BorrowHostMemory(const Buffer& buffer) {
