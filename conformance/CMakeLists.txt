@@ -133,19 +133,17 @@ endif()
 
 add_library(assay_engine STATIC
   engine/batch.cc engine/blame.cc engine/cause_files.cc engine/conclusion.cc engine/config_run.cc
-  engine/file_watch.cc engine/filter.cc engine/foreground.cc
+  engine/file_watch.cc engine/filter.cc engine/foreground.cc engine/jax_settings.cc
   engine/quiet_run.cc engine/recipes.cc engine/repeat.cc engine/repro_file.cc engine/setup.cc engine/shard.cc
-  engine/jax_settings.cc engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
-  engine/commands/certify.cc engine/commands/check.cc engine/commands/compare.cc
-  engine/commands/debug.cc engine/commands/fuzz.cc
-  engine/commands/merge.cc engine/commands/selftest.cc engine/commands/ulp.cc engine/commands/use_program.cc
-  engine/commands/record.cc
+  engine/shell.cc engine/target.cc engine/topology.cc engine/user_program.cc
+  engine/commands/certify.cc engine/commands/check.cc engine/commands/compare.cc engine/commands/debug.cc
+  engine/commands/fuzz.cc engine/commands/merge.cc engine/commands/record.cc engine/commands/selftest.cc
+  engine/commands/ulp.cc engine/commands/use_program.cc
   engine/bench/baseline.cc engine/bench/bench.cc engine/bench/judging.cc engine/bench/model.cc
   engine/fuzz/campaign.cc engine/fuzz/memory.cc engine/fuzz/novelty.cc engine/fuzz/search.cc
-  runner/backtrace.cc runner/call_record.cc runner/failure_result.cc runner/model_cases.cc
-  runner/remote_backend.cc
-  runner/generated.cc runner/launcher.cc runner/parallel.cc runner/process.cc runner/program_server.cc
-  runner/protocol.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
+  runner/backtrace.cc runner/call_record.cc runner/failure_result.cc runner/generated.cc runner/launcher.cc
+  runner/model_cases.cc runner/parallel.cc runner/process.cc runner/program_server.cc runner/protocol.cc
+  runner/remote_backend.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
 target_link_libraries(assay_engine PUBLIC assay_defects assay_inputs assay_recording ${whole_suites}
   PRIVATE absl::symbolize PkgConfig::HWLOC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(assay_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/faults")

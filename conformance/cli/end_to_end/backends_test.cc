@@ -146,8 +146,13 @@ TEST_P(EveryBackend, PassesOnWhatItsCompilerSays) {
   EXPECT_TRUE(Says(failed.err, {"failed with", "expected"}));
 }
 
-TEST_P(Emulated, PassesTheQuickLevelAndItsKernelsCompileForHardware) {
-  EXPECT_TRUE(Exits(Assay("certify --level quick --out out --option dump_dir=kernels"), 0));
+// `ci/full stand_ins` runs the whole level.
+TEST_P(Emulated, PassesASampleOfTheQuickLevelAndItsKernelsCompileForHardware) {
+  EXPECT_TRUE(Exits(Assay("certify --level quick --suite abi,async,warnings"), 0));
+  EXPECT_TRUE(Exits(
+      Assay(
+          "certify --level quick --suite numerics --shard 0/4 --out out --option dump_dir=kernels"),
+      0));
   EXPECT_EQ(Config(GetParam()).fields["emulated"], "true");
   // All of CUDA's. Intel's compiler is slower, so it gets those whose hash starts with 0.
   EXPECT_TRUE(Exits(Shell(std::string(ASSAY_TEST_DIR "/compile_for_hardware ") +
