@@ -64,7 +64,8 @@ class ElementJudge {
       const double exact = exact_[i];
       const double actual = actual_[i];
       if (actual == exact) continue;
-      const double gap = format_.Ulp(exact);
+      // A power of two may stand for a value just under it, where the gap is half as wide.
+      const double gap = format_.Ulp(exact * (1 - 0x1p-52));
       const double distance = std::abs(actual - exact);
       if (is_float && distance < limit * gap) {
         if (distance > worst * gap) worst = distance / gap;
