@@ -69,6 +69,22 @@ std::string Circumstances(const Cause& cause, size_t ops) {
   return fmt::format("{} only {}\n", ops > 1 ? "these ops fail" : "it fails", Join(places, ", "));
 }
 
+// The names of its blamed ops, each once.
+std::vector<std::string> KindsOf(const Model& part) {
+  std::vector<std::string> kinds;
+  for (const ir::Op* op : BlamedOps(part)) {
+    if (std::ranges::count(kinds, NameOf(*op)) == 0) kinds.push_back(NameOf(*op));
+  }
+  return kinds;
+}
+
+std::string NameFrom(const Cause& cause, const std::vector<std::string>& kinds) {
+  if (cause.scope == Cause::Scope::kModel || kinds.empty() || kinds.size() > kMostOpsNamed)
+    return "whole";
+  const Model& part = cause.part.ops;
+  return fmt::format("{}/{}", Join(kinds, "+"), Name(TypeOf(part.main(), *BlamedOps(part).back())));
+}
+
 }  // namespace
 
 Site Site::Of(const ir::Module& module, const ir::Op& op) {
@@ -135,24 +151,14 @@ std::string NameOf(const ir::Op& op) {
   return name.substr(0, 40);
 }
 
-std::string Cause::Name() const {
-  const std::vector<const ir::Op*> ops = BlamedOps(part.ops);
-  std::vector<std::string> names;
-  for (const ir::Op* op : ops) {
-    if (std::ranges::count(names, NameOf(*op)) == 0) names.push_back(NameOf(*op));
-  }
-  if (scope == Scope::kModel || names.empty() || names.size() > kMostOpsNamed) return "whole";
-  return fmt::format("{}/{}", Join(names, "+"), assay::Name(TypeOf(part.ops.main(), *ops.back())));
-}
+std::string Cause::Name() const { return NameFrom(*this, KindsOf(part.ops)); }
 
 std::string Cause::Key() const {
   // Ops that do not feed each other may come in any order.
-  const std::string name = Name();
-  const size_t type = std::min(name.find('/'), name.size());
-  std::vector<std::string> ops = Split(name.substr(0, type), '+');
-  std::ranges::sort(ops);
-  return fmt::format("{}{} {} {} {}", Join(ops, "+"), name.substr(type),
-                     static_cast<int>(part.failure.kind), Requirement(), part.failure.gist);
+  std::vector<std::string> kinds = KindsOf(part.ops);
+  std::ranges::sort(kinds);
+  return fmt::format("{} {} {} {}", NameFrom(*this, kinds), static_cast<int>(part.failure.kind),
+                     Requirement(), part.failure.gist);
 }
 
 std::string Cause::Requirement() const {

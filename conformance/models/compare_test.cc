@@ -19,12 +19,6 @@ using enum ElementType;
 using ir::OpKind;
 using testing_support::Says;
 
-SharedArray Rounded(const HostArray& wide, const ArrayType& type) {
-  HostArray narrow(type);
-  for (int64_t i = 0; i < narrow.size(); ++i) reference::Write(narrow, i, reference::Read(wide, i));
-  return Share(std::move(narrow));
-}
-
 class ChangedOracle final : public Machine {
  public:
   explicit ChangedOracle(std::function<void(Model&)> change = [](Model& /*model*/) {})
@@ -38,7 +32,8 @@ class ChangedOracle final : public Machine {
     Execution execution;
     for (const SharedArray& result : reference::EvaluateShared(model.module, model.inputs)) {
       const ArrayType& type = types[execution.results.size()].array;
-      execution.results.push_back(type == result->type() ? result : Rounded(*result, type));
+      execution.results.push_back(type == result->type() ? result
+                                                         : Share(Converted(*result, type.element)));
     }
     return execution;
   }

@@ -204,11 +204,9 @@ bool Inspector::IsNearerToExact(const Model& model, const SharedArrays& actual) 
   }
   const Values values = walker_.Walk(model, Walker::kWithShadows, NextLeeway(true));
   for (size_t k = 0; k < actual.size(); ++k) {
-    HostArray rounded(actual[k]->type());
-    for (int64_t i = 0, size = rounded.size(); i < size; ++i)
-      reference::Write(rounded, i, reference::Read(*exact[k], i));
     const Standing from_plain = Standing::Of(*actual[k], values[k]);
-    Standing from_exact = Standing::Of(*actual[k], {Share(std::move(rounded))});
+    Standing from_exact =
+        Standing::Of(*actual[k], {Share(Converted(*exact[k], actual[k]->element()))});
     from_exact.shadows = from_plain.shadows;
     if (from_plain.Excess() > 1 && from_exact.Excess() > 1) return false;
   }

@@ -95,12 +95,7 @@ void ChangeOps(ir::Module& module, const std::function<void(ir::Op&)>& change) {
   for (ir::Function& function : module.functions) programs::Change(function.body, change);
 }
 
-HostArray InF64(const HostArray& array) {
-  HostArray wide({ElementType::kF64, array.dims()});
-  for (int64_t i = 0, size = array.size(); i < size; ++i)
-    reference::Write(wide, i, reference::Read(array, i));
-  return wide;
-}
+HostArray InF64(const HostArray& array) { return Converted(array, ElementType::kF64); }
 
 }  // namespace
 
@@ -181,6 +176,13 @@ Model Widened(Model model) {
     if (IsFloat(input->element())) input = Share(InF64(*input));
   }
   return model;
+}
+
+HostArray Converted(const HostArray& array, ElementType type) {
+  HostArray converted({type, array.dims()});
+  for (int64_t i = 0, size = array.size(); i < size; ++i)
+    reference::Write(converted, i, reference::Read(array, i));
+  return converted;
 }
 
 Model AtHighestPrecision(Model model) {

@@ -39,6 +39,8 @@ Model Returning(Model model, std::vector<ir::ValueId> values);
 
 // Every f16, bf16 and f32 is an f64. Throws if the result is not valid, as with a bitcast.
 Model Widened(Model model);
+// Each element is rounded as the oracle rounds.
+HostArray Converted(const HostArray& array, ElementType type);
 
 // Every product and convolution asks for the highest precision.
 Model AtHighestPrecision(Model model);
