@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+find_library(MPC_LIBRARY mpc REQUIRED)  # It has no file for pkg-config.
 pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 
@@ -12,9 +13,9 @@ set(unoptimized -O0)
 add_library(assay_reference STATIC
   reference/complex_functions.cc reference/elementwise.cc reference/interpreter.cc
   reference/linear_algebra.cc reference/movement.cc reference/product_layout.cc reference/products.cc
-  reference/random.cc reference/real_functions.cc reference/reductions.cc reference/scalar.cc reference/sorting.cc
-  reference/tensor.cc reference/tracking.cc)
-target_link_libraries(assay_reference PUBLIC assay_internals PRIVATE PkgConfig::MPFR)
+  reference/quantized.cc reference/random.cc reference/real_functions.cc reference/reductions.cc
+  reference/scalar.cc reference/sorting.cc reference/tensor.cc reference/tracking.cc reference/wide.cc)
+target_link_libraries(assay_reference PUBLIC assay_internals PRIVATE ${MPC_LIBRARY} PkgConfig::MPFR)
 
 add_library(assay_check STATIC check/files.cc check/judge.cc check/rewrite.cc)
 target_link_libraries(assay_check PUBLIC assay_test_internals)
@@ -28,7 +29,7 @@ add_library(assay_programs STATIC
   programs/generate/indexing_rules.cc programs/generate/inputs.cc programs/generate/movement_rules.cc
   programs/generate/reduction_rules.cc programs/generate/rules.cc programs/generate/style.cc
   programs/judge/bounded.cc programs/judge/elementwise.cc programs/judge/functions.cc
-  programs/judge/misses.cc programs/judge/tracked.cc programs/judge/ulp.cc
+  programs/judge/misses.cc programs/judge/quantized.cc programs/judge/tracked.cc programs/judge/ulp.cc
   programs/shrink/attributes.cc programs/shrink/axes.cc programs/shrink/edits.cc programs/shrink/links.cc
   programs/shrink/repro.cc programs/shrink/shrink.cc)
 target_link_libraries(assay_programs PUBLIC assay_check assay_policy assay_reference)
@@ -59,9 +60,11 @@ add_library(assay_data_suites OBJECT
   suites/case.cc suites/case_fixture.cc suites/host.cc suites/long_work.cc suites/raw_calls.cc
   suites/workloads.cc
   suites/numerics/model_case.cc suites/numerics/operands.cc suites/numerics/problem_case.cc
+  suites/numerics/product_probe.cc
   suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
-  suites/numerics/cases/movement.cc suites/numerics/cases/random_numbers.cc
+  suites/numerics/cases/movement.cc suites/numerics/cases/precision.cc suites/numerics/cases/quantized.cc
+  suites/numerics/cases/random_numbers.cc
   suites/numerics/cases/reductions.cc suites/numerics/cases/regressions.cc
   suites/numerics/cases/rewrites.cc
   suites/numerics/cases/sparse.cc suites/numerics/cases/structure.cc suites/numerics/cases/table.cc

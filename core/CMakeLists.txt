@@ -6,24 +6,26 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # `base` and `ir` are static, because each plugin carries a private copy of them.
 add_library(assay_base STATIC
   base/array.cc base/array_type.cc base/compile_options.cc base/disk_cache.cc base/elements.cc base/error.cc
-  base/file.cc base/flags.cc base/npy.cc base/option.cc base/pjrt_types.cc base/shared_array.cc
+  base/file.cc base/flags.cc base/float_codec.cc base/npy.cc base/option.cc base/pjrt_types.cc base/shared_array.cc
   base/spare_memory.cc base/text.cc base/warning.cc base/warning_filter.cc)
 target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
   ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/origin.cc
-  ir/origin_table.cc ir/resources.cc ir/sparse_composite.cc ir/unusable.cc
+  ir/precision_attributes.cc  ir/origin_table.cc ir/resources.cc ir/sparse_composite.cc ir/type.cc ir/unusable.cc
   ir/bytecode/location_table.cc ir/bytecode/resource_table.cc
   ir/bytecode/reader.cc ir/bytecode/shardy_reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc
-  ir/bytecode/version.cc ir/bytecode/vhlo_ops.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
+  ir/bytecode/type_table.cc ir/bytecode/version.cc ir/bytecode/vhlo_ops.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
   ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
   ir/passes/call_origins.cc ir/passes/cost.cc ir/passes/inliner.cc ir/passes/linker.cc ir/passes/trip_count.cc
-  ir/rules/reduction_rules.cc ir/rules/shape_rules.cc ir/rules/type_rules.cc ir/rules/verifier.cc
+  ir/rules/quantized_rules.cc ir/rules/reduction_rules.cc ir/rules/shape_rules.cc ir/rules/symbolic_rules.cc
+  ir/rules/type_rules.cc ir/rules/verifier.cc
   ir/symbolic/assertion.cc ir/symbolic/fold.cc ir/symbolic/jax_export.cc ir/symbolic/pattern.cc
   ir/symbolic/specialize.cc ir/symbolic/static_forms.cc
   ir/text/attribute_reader.cc ir/text/dense_reader.cc ir/text/function_reader.cc ir/text/location_reader.cc
-  ir/text/pretty_ops.cc ir/text/printer.cc ir/text/reader.cc ir/text/resource_reader.cc ir/text/scanner.cc)
+  ir/text/pretty_ops.cc ir/text/printer.cc ir/text/reader.cc ir/text/resource_reader.cc ir/text/scanner.cc
+  ir/text/type_reader.cc)
 target_link_libraries(assay_ir PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,assay_base>")
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)

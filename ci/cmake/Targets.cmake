@@ -33,6 +33,7 @@ if(ASSAY_WARNINGS_AS_ERRORS)
 endif()
 if(ASSAY_SANITIZERS)
   add_compile_options(-fsanitize=${ASSAY_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-fno-sanitize=enum)  # PJRT's enums have gained cases since our header.
   add_link_options(-fsanitize=${ASSAY_SANITIZERS})
 endif()
 

@@ -115,6 +115,12 @@ std::span<const ValueId> ShapeOperands(const Op& op) {
   }
 }
 
+Op TrueIn(ValueId result) {
+  return {.kind = OpKind::kConstant,
+          .results = {result},
+          .attributes = {{"value", ir::Attribute::Array(Array<bool>::Scalar(true))}}};
+}
+
 class Rewriter {
  public:
   Rewriter(const ir::Module& module, const std::string& name)
@@ -193,10 +199,12 @@ class Rewriter {
       }
       if (!CheckName(op).empty()) {
         result_.checks.push_back(ReadCheck(op));
+        // The host compares later, so the program goes on as if the values were equal.
+        if (!op.results.empty()) kept.push_back(TrueIn(op.results[0]));
         continue;
       }
       if (const ir::Attribute* const value = op.attributes.Find("value");
-          op.kind == OpKind::kConstant && value->dense) {
+          op.kind == OpKind::kConstant && value->dense && main_.types[op.results[0]].is_array()) {
         constants_[op.results[0]] = value->dense;
       }
       kept.push_back(std::move(op));
@@ -218,7 +226,12 @@ class Rewriter {
     const bool custom = op.kind == OpKind::kCustomCall;
     Check check{.place = place,
                 .signed_zeros = op.attributes.Find(kSignedZerosAttribute) != nullptr};
-    if (name == "check.expect_close") {
+    const bool answers = name == "check.eq";
+    if (answers) {
+      check.limit = 1e-4;
+      if (!op.operands.empty() && IsInexact(main_.ArrayOf(op.operands[0]).element))
+        check.kind = Check::Kind::kAlmostEqual;
+    } else if (name == "check.expect_close") {
       check.kind = Check::Kind::kClose;
       check.limit = op.attributes.Float("max_ulp_difference", custom ? 3 : 1);
       if (op.attributes.Float("min_ulp_difference", 0) > 0)
@@ -230,28 +243,34 @@ class Rewriter {
       Unimplemented("{} is not supported", place);
     } else if (name != "check.expect_eq") {
       const std::vector<std::string> known = {"check.expect_eq", "check.expect_close",
-                                              "check.expect_almost_eq"};
+                                              "check.expect_almost_eq", "check.eq"};
       Invalid("{}{}", module_.Prefix(op.location), UnknownName("check", name, known));
     }
 
     RequireKnownAttributes(op, place);
-    if (op.operands.size() != (has_constant ? 1 : 2) || !op.results.empty())
-      Invalid("{} needs two values to compare, and has no result", place);
+    const ir::Types results = answers ? ir::Types{ArrayType{ElementType::kBool, {}}} : ir::Types();
+    if (op.operands.size() != (has_constant ? 1 : 2) || main_.TypesOf(op.results) != results) {
+      Invalid("{} needs two values to compare, and {}", place,
+              answers ? "gives a tensor<i1>" : "has no result");
+    }
     const ir::Type& type = main_.types[op.operands[0]];
-    if (!type.is_array()) Unimplemented("{}: the type {} is not supported", place, type.ToString());
+    if (!type.has_storage())
+      Unimplemented("{}: the type {} is not supported", place, type.ToString());
     const ir::Type other =
         has_constant ? op.attributes.DenseArray("value").type : main_.types[op.operands[1]];
-    if (other != type)
+    if (other != type && !(has_constant && other == type.array))
       Invalid("{} compares a {} with a {}", place, type.ToString(), other.ToString());
 
-    check.actual = Returned(op.operands[0]);
+    // It has the expected value on either side.
+    const size_t actual = answers && constants_.contains(op.operands[0]) ? 1 : 0;
+    check.actual = Returned(op.operands[actual]);
     if (has_constant) {
       check.expected = op.attributes.DenseArray("value").Expand();
-    } else if (const auto constant = constants_.find(op.operands[1]);
+    } else if (const auto constant = constants_.find(op.operands[1 - actual]);
                constant != constants_.end()) {
       check.expected = constant->second->Expand();
     } else {
-      check.expected = Returned(op.operands[1]);
+      check.expected = Returned(op.operands[1 - actual]);
     }
     return check;
   }

@@ -209,6 +209,7 @@ void Console::Summarise(const Report& report) {
     text += Surveys(config);
     text += Flushing(config);
     if (const std::string way = PartWindowsOf(config); !way.empty()) text += "  " + way + "\n";
+    for (const std::string& line : MeasurementsOf(config)) text += "  " + line + "\n";
     if (const std::vector<std::string> rewrites = RewritesOf(config); !rewrites.empty())
       text += fmt::format("  rewrites that change results: {}\n", Join(rewrites, ", "));
     if (const std::string profile = report.StrictestProfile(config); !profile.empty())

@@ -8,6 +8,7 @@
 
 #include "assay/conformance/faults/planting.h"
 #include "assay/conformance/faults/removed_calls.h"
+#include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/text/printer.h"
@@ -180,6 +181,14 @@ void CompileAheadByAClient(PJRT_Api& api) {
   api.PJRT_Client_Create = [](PJRT_Client_Create_Args* /*args*/) { return AnyError(); };
 }
 
+void AnnounceOldStableHlo(PJRT_Plugin_Attributes_Args& args) {
+  static const Options kVersions = {{"stablehlo_current_version", Dims{1, 20, 0}},
+                                    {"stablehlo_minimum_version", Dims{1, 0, 0}}};
+  static const std::vector<PJRT_NamedValue> kValues = ToPjrt(kVersions);
+  args.attributes = kValues.data();
+  args.num_attributes = kValues.size();
+}
+
 constexpr std::array kAbiDefects = std::to_array<Defect>({
     {"abi", "null_slot", "ABI-2", [](PJRT_Api& api) { api.PJRT_Event_OnReady = nullptr; }},
     {"abi", "old_short_table", "ABI-2",
@@ -288,6 +297,8 @@ constexpr std::array kAbiDefects = std::to_array<Defect>({
      ASSAY_BEFORE(PJRT_Client_Compile, if (ir::IsBytecode(CodeOf(*args))) return AnyError())},
     {"jax", "long_compile_options_refused", "ABI-36",
      ASSAY_BEFORE(PJRT_Client_Compile, if (args->compile_options_size > 32) return AnyError())},
+    {"jax", "announces_an_old_stablehlo", "ABI-39",
+     ASSAY_AFTER(PJRT_Plugin_Attributes, AnnounceOldStableHlo(*args))},
     {"aliasing", "output_shares_a_borrowed_array", "ABI-37", HandOnBorrowedMemory},
     {"abi", "second_ready_event_throws", "ABI-38", ThrowOnSecondReadyEvent},
     // These are no defects. A plugin need not know CHLO's ops, nor have a device to compile.

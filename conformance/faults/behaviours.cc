@@ -13,6 +13,7 @@
 
 #include "assay/conformance/faults/planting.h"
 #include "assay/conformance/faults/removed_calls.h"
+#include "assay/core/base/float_codec.h"
 #include "assay/core/ir/bytecode/version.h"
 #include "assay/core/ir/text/printer.h"
 
@@ -231,6 +232,25 @@ PJRT_Error* CompileWithTf32(PJRT_Client_Compile_Args& args, CompileCall next) {
   return CompileEdited(args, edit, next);
 }
 
+// As the conversion instructions of GPUs do. A NaN stays one.
+ir::Values Saturated(const ir::Op& /*convert*/, const ir::Values& x) {
+  const ElementType to = x[1].element();
+  if (x[0].element() != ElementType::kF32 || !IsNarrow(to) || !IsFloat(to)) return {x[1]};
+  const double largest = DecodeFloat(to, LargestBits(to));
+  const ir::Value clamped =
+      Apply(ir::OpKind::kClamp, {Like(x[0], -largest), x[0], Like(x[0], largest)});
+  const ir::Value saturated = Convert(clamped, to);
+  return {Info(to).has.infinity ? Select(Apply(ir::OpKind::kIsFinite, x[0]), saturated, x[1])
+                                : saturated};
+}
+
+PJRT_Error* CompileSaturating(PJRT_Client_Compile_Args& args, CompileCall next) {
+  const auto edit = [](ir::Module& module) {
+    return WrapOps(module, ir::OpKind::kConvert, /*before=*/false, Saturated);
+  };
+  return Mentions(args, "f8E") ? CompileEdited(args, edit, next) : next(&args);
+}
+
 PJRT_Error* CompileWithNoDonation(PJRT_Client_Compile_Args& args, CompileCall next) {
   std::optional<ir::Module> module = ModuleWith(args, "tf.aliasing_output");
   if (!module) return next(&args);
@@ -288,6 +308,8 @@ constexpr std::array kBehaviours = std::to_array<Behaviour>({
 
     {"tf32_at_default", "numerics",
      ASSAY_REPLACE(PJRT_Client_Compile, return CompileWithTf32(*args, next);)},
+    {"narrow_floats_saturate", "numerics",
+     ASSAY_REPLACE(PJRT_Client_Compile, return CompileSaturating(*args, next);)},
     {"uploads_end_in_the_call", "abi async",
      [](PJRT_Api& api) {
        PlantEach(api, {

@@ -35,6 +35,7 @@ std::vector<Defect> AllDefects();
 std::span<const Defect> AbiDefects();
 std::span<const Defect> AsyncDefects();
 std::span<const Defect> ModelDefects();
+std::span<const Defect> NarrowDefects();
 std::span<const Defect> NumericsDefects();
 std::span<const Defect> PerformanceDefects();
 std::span<const Defect> ProcessDefects();

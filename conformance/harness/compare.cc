@@ -55,7 +55,7 @@ Mismatch CompareExactly(const HostArray& actual, const HostArray& expected) {
 
 uint64_t StepsBetween(ElementType type, uint64_t a, uint64_t b) {
   // Floats of one sign are in the order of their bits.
-  const uint64_t sign = uint64_t{1} << (BitWidth(type) - 1);
+  const uint64_t sign = SignMask(type);
   return ((a ^ b) & sign) != 0 ? (a & ~sign) + (b & ~sign) : std::max(a, b) - std::min(a, b);
 }
 

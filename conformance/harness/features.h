@@ -18,8 +18,32 @@ enum class Feature {
   kF16,
   kBF16,
   kInt64,
-  kIntegerConvolution
+  kIntegerConvolution,
+  // The rest are optional even in a profile that does not list them.
+  kQuantized,
+  kExp2,
+  kLog2,
+  kFma,
+  kI2,
+  kI4,
+  kU2,
+  kU4,
+  kF4E2M1FN,
+  kF6E2M3FN,
+  kF6E3M2FN,
+  kF8E3M4,
+  kF8E4M3,
+  kF8E4M3FN,
+  kF8E4M3FNUZ,
+  kF8E4M3B11FNUZ,
+  kF8E5M2,
+  kF8E5M2FNUZ,
+  kF8E5M3FNU,
+  kF8E8M0FNU,
 };
+
+// In the order of their values.
+const std::vector<Feature>& AllFeatures();
 
 // As a profile spells it: "several_devices".
 std::string_view Name(Feature feature);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "assay/conformance/harness/environment.h"
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/runtime/handles.h"
@@ -43,7 +44,21 @@ struct HeldBuffer::State {
             device, device->api()
                         .Call(ASSAY_SLOT(PJRT_AsyncHostToDeviceTransferManager_RetrieveBuffer),
                               {.transfer_manager = manager.object})
-                        .buffer_out)) {}
+                        .buffer_out)) {
+    if (IsSubByte(contents.element()) && IsPacked()) {
+      const std::vector<std::byte> packed = Pack(contents);
+      contents = HostArray({ElementType::kU8, {std::ssize(packed)}});
+      std::ranges::copy(packed, contents.bytes().begin());
+    }
+  }
+
+  // A raw transfer is in the device's own layout.
+  bool IsPacked() const {
+    const auto out =
+        manager.api().Call(ASSAY_SLOT(PJRT_AsyncHostToDeviceTransferManager_BufferSize),
+                           {.transfer_manager = manager.object});
+    return out.buffer_size != contents.bytes().size();
+  }
 
   // True for the first caller only.
   bool Claim() {

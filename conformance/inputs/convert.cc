@@ -1,5 +1,6 @@
 #include "assay/conformance/inputs/convert.h"
 
+#include <cmath>
 #include <optional>
 
 #include "assay/core/base/elements.h"
@@ -8,20 +9,18 @@
 namespace assay::inputs {
 namespace {
 
-bool IsFiniteFloat(ElementType type, uint64_t bits) {
-  const ElementInfo& info = Info(type);
-  const uint64_t exponent = ((uint64_t{1} << info.exponent_bits) - 1) << info.fraction_bits;
-  return (bits & exponent) != exponent;
-}
-
 std::optional<uint64_t> ConvertFloat(ElementType from, ElementType to, uint64_t bits) {
   // Whole checkpoints go between f32 and bf16, which is its upper half.
   if (from == ElementType::kBF16 && to == ElementType::kF32) return bits << 16;
-  const bool is_finite = IsFiniteFloat(from, bits);
+  const bool is_finite = IsFiniteBits(from, bits);
   const bool drops_half = is_finite && from == ElementType::kF32 && to == ElementType::kBF16;
   const uint64_t converted = drops_half ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16
                                         : EncodeFloat(to, DecodeFloat(from, bits));
-  if (is_finite && !IsFiniteFloat(to, converted)) return std::nullopt;
+  if (is_finite && !IsFiniteBits(to, converted)) return std::nullopt;
+  // A type with no NaN would hide it, and an overflow too.
+  if (!Info(to).has.nan &&
+      (!is_finite || std::abs(DecodeFloat(from, bits)) > DecodeFloat(to, LargestBits(to))))
+    return std::nullopt;
   return converted;
 }
 
@@ -61,7 +60,7 @@ bool IsFinite(const HostArray& array) {
   if (!IsInexact(array.element())) return true;
   const int64_t parts = array.size() * PartCount(array.element());
   for (int64_t part = 0; part < parts; ++part) {
-    if (!IsFiniteFloat(PartType(array.element()), PartBits(array, part))) return false;
+    if (!IsFiniteBits(PartType(array.element()), PartBits(array, part))) return false;
   }
   return true;
 }

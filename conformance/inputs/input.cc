@@ -1,9 +1,23 @@
 #include "assay/conformance/inputs/input.h"
 
+#include <algorithm>
+
 #include "assay/conformance/inputs/convert.h"
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 
 namespace assay::inputs {
+
+namespace {
+
+HostArray WithBytesOf(const HostArray& bytes, const ArrayType& type) {
+  HostArray array(type);
+  std::ranges::copy(bytes.bytes(), array.bytes().begin());
+  ClearUnusedBits(type.element, array.bytes());
+  return array;
+}
+
+}  // namespace
 
 Input Input::Of(StoredArray stored) {
   if (!stored.unsupported.empty()) Unimplemented("{}: {}", stored.Place(), stored.unsupported);
@@ -15,6 +29,7 @@ SharedArray Input::Load() const {
   try {
     SharedArray array = stored.load();
     if (type.element == stored.type.element) return array;
+    if (stored.is_untyped && IsNarrow(type.element)) return Share(WithBytesOf(*array, type));
     return Share(Convert(*array, type.element));
   } catch (const Error& error) {
     Fail(error.code(), "{}: {}", stored.Place(), error.what());

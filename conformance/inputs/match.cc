@@ -180,6 +180,8 @@ class Matcher {
   Input Fit(size_t argument) const {
     Input input = Input::Of(*pairing_[argument]);
     const std::optional<ir::Pattern> wanted = ir::Pattern::Of(TypeOf(argument));
+    if (wanted && input.stored.is_untyped && IsNarrow(wanted->element))
+      input.type.element = wanted->element;
     if (!wanted || wanted->Admits(input.type)) return input;
 
     const bool shape_fits = wanted->Admits({wanted->element, input.type.dims});

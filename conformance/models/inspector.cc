@@ -46,8 +46,8 @@ Failure DifferenceIn(const Standings& standings, Inspection& inspection) {
   if (IsInexact(plain.element())) {
     inspection.error = worst.other.largest;
     // Only the root mean square may be too large.
-    inspection.bound = std::min(worst.BoundAt(static_cast<double>(std::abs(right))),
-                                0.9 * static_cast<double>(std::abs(given - right)));
+    inspection.bound = std::min(worst.BoundAt(static_cast<double>(Abs(right))),
+                                0.9 * static_cast<double>(Abs(given - right)));
     const Numbers numbers(plain);
     for (int64_t i = 0; i < numbers.size(); ++i) {
       if (const double bound = worst.BoundAt(numbers.At(i)); std::isfinite(bound))

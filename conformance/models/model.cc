@@ -43,6 +43,9 @@ class Flattener {
       } else if (OnlyForwards(op)) {
         arrays_[op.results.at(0)] = Use(op.operands);
       } else {
+        if (op.attributes.Has("block_scaling_config"))
+          Unimplemented("{}a product with block scales cannot be judged",
+                        module_.Prefix(op.location));
         op.operands = Use(op.operands);
         for (ir::Region& inner : op.regions) Flatten(inner, op.location);
         op.results = Define(op.results, op.location);
@@ -61,8 +64,8 @@ class Flattener {
   ValueIds Define(const ValueIds& values, ir::Location where) {
     for (const ir::ValueId value : values) {
       const ir::Type type = function_.types[value];
-      if (const ir::Type* const opaque = type.FindOpaque())
-        Unimplemented("{}the type {} cannot be judged", module_.Prefix(where), opaque->text);
+      if (type.FindUnsized() != nullptr || type.is_quantized())
+        Unimplemented("{}the type {} cannot be judged", module_.Prefix(where), type.ToString());
       if (type.is_array()) {
         arrays_[value] = {value};
       } else {

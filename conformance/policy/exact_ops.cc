@@ -19,6 +19,7 @@ bool IsExact(ir::OpKind op, ElementType type) {
     case kConj:
     case kConvert:
     case kFloor:
+    case kFma:
     case kImag:
     case kIsFinite:
     case kMaximum:

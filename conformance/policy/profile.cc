@@ -21,9 +21,19 @@ constexpr double kUsualCeiling = 0.5;  // For a profile that extends none and se
 
 std::vector<std::string> FeatureNames() {
   std::vector<std::string> names;
-  for (int i = 0; i <= static_cast<int>(Feature::kIntegerConvolution); ++i)
-    names.emplace_back(Name(static_cast<Feature>(i)));
+  for (const Feature feature : test::AllFeatures()) names.emplace_back(Name(feature));
   return names;
+}
+
+// A profile that was written before these features must not come to demand them.
+bool IsOptionalUnlessRequired(Feature feature) { return feature >= Feature::kQuantized; }
+
+Features FeaturesNamed(std::string_view name) {
+  Features features;
+  for (const Feature feature : test::AllFeatures()) {
+    if (Name(feature) == name) features.insert(feature);
+  }
+  return features;
 }
 
 std::vector<std::string> IdsThatStartWith(std::string_view prefix) {
@@ -56,6 +66,7 @@ std::string PathOf(const std::string& name, const fs::path& folder) {
 
 std::string TypeClass(ElementType type) {
   if (IsComplex(type)) return "complex";
+  if (IsNarrow(type)) return "narrow";
   return ByteWidth(type) == 2 ? "half" : std::string(Name(type));
 }
 
@@ -63,7 +74,7 @@ std::string TypeClass(ElementType type) {
 bool IsExactIn(std::string_view type_class, std::string_view op_name) {
   return std::ranges::any_of(ir::KnownOps(), [&](const ir::OpInfo& op) {
     return op.short_name() == op_name &&
-           std::ranges::any_of(kElementTypes, [&](const ElementInfo& info) {
+           std::ranges::any_of(kAllElementTypes, [&](const ElementInfo& info) {
              return IsInexact(info.type) && TypeClass(info.type) == type_class &&
                     IsExact(op.kind, info.type);
            });
@@ -73,6 +84,7 @@ bool IsExactIn(std::string_view type_class, std::string_view op_name) {
 }  // namespace
 
 Features FeaturesOf(ElementType type) {
+  if (IsNarrow(type)) return FeaturesNamed(Name(type));
   Features features;
   if (PartType(type) == ElementType::kF64) features.insert(Feature::kF64);
   if (IsComplex(type)) features.insert(Feature::kComplex);
@@ -82,11 +94,21 @@ Features FeaturesOf(ElementType type) {
   return features;
 }
 
+Features FeaturesOf(ir::OpKind op) {
+  if (op == ir::OpKind::kUniformQuantize || op == ir::OpKind::kUniformDequantize)
+    return {Feature::kQuantized};
+  return FeaturesNamed(Info(op).short_name());  // The op `complex` is among them.
+}
+
 Profile Profile::Load(const std::string& name_or_path) {
   Profile profile;
+  std::ranges::copy_if(test::AllFeatures(),
+                       std::inserter(profile.optional_, profile.optional_.end()),
+                       IsOptionalUnlessRequired);
+  profile.ulp_["narrow"]["default"] = 1;
   const std::string path = PathOf(name_or_path, "");
   profile.Read(path, 0);
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
     if (IsInexact(info.type) && !profile.ulp_[TypeClass(info.type)].contains("default")) {
       Invalid("{}: ulp.{}.default is missing; set it, or write: extends = \"standard\"", path,
               TypeClass(info.type));
@@ -109,8 +131,8 @@ std::vector<Profile> Profile::WithShipped() const {
 void Profile::Read(const std::string& path, int depth) {
   const TomlValue file = TomlValue::Load(path, kFormat);
   files_.push_back(path);
-  file.AllowOnly({"format", "extends", "optional", "subnormals", "part_windows", "levels",
-                  "ceilings", "bounds", "ulp", "budgets"});
+  file.AllowOnly({"format", "extends", "optional", "required", "subnormals", "part_windows",
+                  "levels", "ceilings", "bounds", "ulp", "budgets"});
   if (const auto parent = file.Find("extends")) {
     if (depth > 16) parent->Reject("these profiles extend each other in a circle");
     std::string parent_path;
@@ -122,9 +144,13 @@ void Profile::Read(const std::string& path, int depth) {
     Read(parent_path, depth + 1);
   }
   if (const auto optional = file.Find("optional")) {
-    optional_.clear();
+    std::erase_if(optional_, [](Feature feature) { return !IsOptionalUnlessRequired(feature); });
     for (const TomlValue& name : optional->List())
       optional_.insert(static_cast<Feature>(Choose(name, "feature", FeatureNames())));
+  }
+  if (const auto required = file.Find("required")) {
+    for (const TomlValue& name : required->List())
+      optional_.erase(static_cast<Feature>(Choose(name, "feature", FeatureNames())));
   }
   if (const auto subnormals = file.Find("subnormals"))
     may_flush_subnormals_ = Choose(*subnormals, "choice", {"keep", "keep_or_flush"}) == 1;
@@ -170,7 +196,7 @@ void Profile::Read(const std::string& path, int depth) {
     }
   }
   if (const auto ulp = file.Find("ulp")) {
-    ulp->AllowOnly({"half", "f32", "f64", "complex"});
+    ulp->AllowOnly({"narrow", "half", "f32", "f64", "complex"});
     std::vector<std::string> ops = {"default"};
     for (const ir::OpInfo& op : ir::KnownOps()) {
       if (ir::IsElementwise(op.kind)) ops.emplace_back(op.short_name());
@@ -213,8 +239,8 @@ std::vector<std::string> Profile::LooserThan(const Profile& other) const {
     if (factors_[i] > other.factors_[i])
       ways.push_back(fmt::format("bounds.{} is {}", kBoundNames[i], factors_[i]));
   }
-  for (const ElementType type :
-       {ElementType::kF16, ElementType::kF32, ElementType::kF64, ElementType::kC64}) {
+  for (const ElementType type : {ElementType::kF8E4M3FN, ElementType::kF16, ElementType::kF32,
+                                 ElementType::kF64, ElementType::kC64}) {
     for (const ir::OpInfo& op : ir::KnownOps()) {
       const auto& own = ulp_.at(TypeClass(type));
       if (!ir::IsElementwise(op.kind) || UlpBound(op.kind, type) <= other.UlpBound(op.kind, type))
@@ -236,7 +262,7 @@ std::string Profile::Digest() const {
   for (const Requirement& requirement : Requirements())
     text += fmt::format(" {}={}<{}", requirement.id, Name(ObligationOf(requirement)),
                         Ceiling(requirement));
-  for (const ElementInfo& type : kElementTypes) {
+  for (const ElementInfo& type : kAllElementTypes) {
     for (const ir::OpInfo& op : ir::KnownOps()) {
       if (IsInexact(type.type) && ir::IsElementwise(op.kind))
         text += fmt::format(" {}", UlpBound(op.kind, type.type));

@@ -20,6 +20,8 @@ using Features = std::set<Feature>;
 
 // What arrays of this type need.
 Features FeaturesOf(ElementType type);
+// What the op needs, whatever its types.
+Features FeaturesOf(ir::OpKind op);
 
 // The derived bounds on forward error. docs/suite.md gives their formulas.
 enum class Bound { kSum, kFft, kNormwise };

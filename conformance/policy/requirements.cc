@@ -78,6 +78,9 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "a program compiles from bytecode with options like JAX's, and runs by JAX's calls"},
     {"ABI-37", kMust, kProfile, "no output or copy is changed by what later happens to an input"},
     {"ABI-38", kMust, kHeader, "a buffer gives a ready event each time that it is asked for one"},
+    {"ABI-39", kMust, kProfile,
+     "it announces a version of StableHLO that has the ops which the newest JAX emits, and runs "
+     "them"},
 
     {"NUM-1", kMust, kHeader,
      "an array comes back from a device as it went, in every type and shape"},
@@ -127,7 +130,8 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "always dropped"},
     {"NUM-24", kShould, kProfile, "ops that take a shape as an operand work when it is a constant"},
     {"NUM-25", kMust, kSpecification, "arrays of more than 2^31 elements are indexed rightly"},
-    {"NUM-26", kShould, kProfile, "a conversion rounds once, and not by way of f32 or f64"},
+    {"NUM-26", kShould, kProfile,
+     "a conversion rounds once, and not by way of a float that lies between"},
     {"NUM-27", kShould, kSpecification,
      "maximum and minimum order complex numbers with equal real parts by their imaginary ones"},
     {"NUM-28", kOptional, kProfile,
@@ -142,6 +146,21 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "wrapping"},
     {"NUM-32", kMust, kProfile,
      "a bitcast between types of one width keeps the bits, and one to another width can be undone"},
+    {"NUM-33", kShould, kProfile,
+     "a conversion that overflows a narrow float gives infinity or NaN if the type has one, and "
+     "does not saturate"},
+    {"NUM-34", kOptional, kSpecification,
+     "a product that names an algorithm is refused, or is within the error bound of that "
+     "algorithm"},
+    {"NUM-35", kOptional, kSpecification,
+     "a product with block scales is within the error bound of the product of its scaled operands"},
+    {"NUM-36", kShould, kProfile, "a function with a result_accuracy is refused, or meets it"},
+    {"NUM-37", kMust, kProfile,
+     "a quantized result is one of its type's values, and at most one step from the nearest"},
+    {"NUM-38", kShould, kSpecification, "a quantized result is the nearest value, ties to even"},
+    {"NUM-39", kShould, kProfile,
+     "a raw transfer of a type of under 8 bits has a byte for each element, or packs the first one "
+     "lowest"},
 
     {"WARN-1", kMust, kProfile,
      "loading and starting write nothing to stdout or stderr but lines of information"},

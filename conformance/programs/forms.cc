@@ -26,6 +26,7 @@ bool AnyNegative(const Dims& values) {
 std::string_view ClassOf(ElementType type) {
   if (type == ElementType::kBool) return "bool";
   if (IsComplex(type)) return "complex";
+  if (IsNarrow(type)) return Name(type);
   if (IsFloat(type)) return ByteWidth(type) == 2 ? "half" : ByteWidth(type) == 8 ? "f64" : "";
   if (IsUnsigned(type)) return "unsigned";
   return ByteWidth(type) < 4 ? "narrow" : ByteWidth(type) == 8 ? "i64" : "";
@@ -210,7 +211,7 @@ class FormFinder {
       if (other.kind != OpKind::kConstant || std::ranges::count(op.operands, other.results[0]) == 0)
         return;
       const HostArray& data = other.attributes.DenseArray("value").data;
-      is_long = data.dims().empty() && std::abs(reference::Read(data, 0)) > 1;
+      is_long = data.dims().empty() && Abs(reference::Read(data, 0)) > 1;
     });
     return is_long && std::ranges::find_first_of(op.operands, body.parameters) != op.operands.end();
   }

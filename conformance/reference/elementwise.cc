@@ -27,6 +27,12 @@ uint64_t WrappedPower(uint64_t base, uint64_t exponent) {
   return WrappedPower(base * base, exponent / 2) * (exponent % 2 == 1 ? base : 1);
 }
 
+// Of whole numbers.
+Wide Remainder(Wide a, Wide b) {
+  const Wide size = static_cast<uint64_t>(Abs(a)) % static_cast<uint64_t>(Abs(b));
+  return a < 0 ? 0 - size : size;
+}
+
 Exact IntegerOp(OpKind kind, Wide a, Wide b, ElementType type) {
   const uint64_t x = ToBits(a, type);
   const uint64_t y = ToBits(b, type);
@@ -40,7 +46,7 @@ Exact IntegerOp(OpKind kind, Wide a, Wide b, ElementType type) {
   };
   switch (kind) {
     case OpKind::kAbs:
-      return wrapped(a < 0 ? 0 - x : x, std::abs(a));
+      return wrapped(a < 0 ? 0 - x : x, Abs(a));
     case OpKind::kAdd:
       return type == ElementType::kBool ? bits(x | y) : wrapped(x + y, a + b);
     case OpKind::kAnd:
@@ -49,7 +55,7 @@ Exact IntegerOp(OpKind kind, Wide a, Wide b, ElementType type) {
       return bits(width - std::bit_width(x));
     case OpKind::kDivide: {
       if (b == 0) return bits(~uint64_t{0}, false);
-      const Wide quotient = (a - std::fmod(a, b)) / b;
+      const Wide quotient = (a - Remainder(a, b)) / b;
       return wrapped(ToBits(quotient, type), quotient);
     }
     case OpKind::kMulhi: {
@@ -70,10 +76,10 @@ Exact IntegerOp(OpKind kind, Wide a, Wide b, ElementType type) {
     case OpKind::kPopcnt:
       return bits(std::popcount(x));
     case OpKind::kPower:
-      if (b < 0) return bits(std::abs(a) == 1 ? WrappedPower(x, y) : 0, false);
-      return wrapped(WrappedPower(x, y), std::rint(std::pow(a, b)));
+      if (b < 0) return bits(Abs(a) == 1 ? WrappedPower(x, y) : 0, false);
+      return wrapped(WrappedPower(x, y), Pow(a, b));
     case OpKind::kRemainder:
-      return b == 0 ? bits(x, false) : Exact{std::fmod(a, b) + 0, a / b <= GreatestInteger(type)};
+      return b == 0 ? bits(x, false) : Exact{Remainder(a, b), a / b <= GreatestInteger(type)};
     case OpKind::kShiftLeft:
       return bits(y < width ? x << y : 0, y < width);
     case OpKind::kShiftRightArithmetic:
@@ -81,7 +87,7 @@ Exact IntegerOp(OpKind kind, Wide a, Wide b, ElementType type) {
     case OpKind::kShiftRightLogical:
       return bits(y < width ? x >> y : 0, y < width);
     case OpKind::kSign:
-      return {a == 0 ? 0 : std::copysign(Wide{1}, a)};
+      return {a == 0 ? 0 : CopySign(Wide{1}, a)};
     case OpKind::kSubtract:
       return wrapped(x - y, a - b);
     case OpKind::kXor:
@@ -99,8 +105,8 @@ std::partial_ordering Order(Scalar a, Scalar b) {
 // NaNs of one sign count as equal: their payloads are not kept.
 std::partial_ordering TotalOrder(Wide a, Wide b) {
   const auto key = [](Wide x) {
-    const int sign = std::signbit(x) ? -1 : 1;
-    return std::isnan(x) ? std::pair(2 * sign, Wide{0}) : std::pair(sign, x);
+    const int sign = SignBit(x) ? -1 : 1;
+    return IsNan(x) ? std::pair(2 * sign, Wide{0}) : std::pair(sign, x);
   };
   return key(a) <=> key(b);
 }
@@ -117,47 +123,48 @@ bool Compare(const ir::Op& op, Scalar a, Scalar b) {
 }
 
 Scalar Extreme(bool maximum, Scalar a, Scalar b, ElementType type) {
-  if (IsFloat(type) && (std::isnan(a.real()) || std::isnan(b.real()))) return a + b;
+  if (IsFloat(type) && (IsNan(a.real()) || IsNan(b.real()))) return a + b;
   const std::partial_ordering order = IsFloat(type) ? TotalOrder(a.real(), b.real()) : Order(a, b);
   return (maximum ? order > 0 : order < 0) ? a : b;
 }
 
 Wide NextAfter(Wide from, Wide towards, ElementType type) {
-  if (from == towards || std::isnan(from) || std::isnan(towards))
+  if (from == towards || IsNan(from) || IsNan(towards))
     return from == towards ? towards : from + towards;
-  if (std::isinf(from)) return std::copysign(LargestFinite(type), from);
-  const Wide step = Ulp(type, std::nextafter(from, towards));
+  if (IsInf(from)) return CopySign(LargestFinite(type), from);
+  const bool is_inwards = from != 0 && (towards > from) == (from < 0);
+  const Wide step = Ulp(type, is_inwards ? from - Ldexp(from, -60) : from);
   const Wide next = towards > from ? from + step : from - step;
-  return next == 0 ? std::copysign(next, from) : next;
+  return next == 0 ? CopySign(next, from) : next;
 }
 
 Exact ReducePrecision(const ir::Op& op, Wide value, ElementType type) {
   const ElementInfo& info = Info(type);
+  // The specification's steps assume the bias, the subnormals and the infinities of IEEE 754.
+  if (IsNarrow(type)) return {ReducePrecision(op, value, ElementType::kF32).value, false};
   const auto fraction_bits = static_cast<int>(
       std::min<int64_t>(op.attributes.Integer("mantissa_bits"), info.fraction_bits));
   const auto exponent_bits = static_cast<int>(
       std::min<int64_t>(op.attributes.Integer("exponent_bits"), info.exponent_bits));
   // Such a format has no NaN, and the specification does not say what one becomes.
-  if (std::isnan(value) && fraction_bits == 0) return {HUGE_VALL, /*specified=*/false};
+  if (IsNan(value) && fraction_bits == 0) return {HUGE_VAL, /*specified=*/false};
   const Wide rounded = RoundToFormat(value, info.exponent_bits, fraction_bits);
-  if (exponent_bits == info.exponent_bits || !std::isfinite(rounded)) return {rounded};
+  if (exponent_bits == info.exponent_bits || !IsFinite(rounded)) return {rounded};
   const int reach = (1 << (exponent_bits - 1)) - 1;
-  if (std::ilogb(rounded) > reach) return {std::copysign(HUGE_VALL, value)};
-  return {std::ilogb(rounded) <= -reach ? std::copysign(Wide{0}, value) : rounded};
+  if (Ilogb(rounded) > reach) return {CopySign(HUGE_VAL, value)};
+  return {Ilogb(rounded) <= -reach ? CopySign(Wide{0}, value) : rounded};
 }
 
 Exact Convert(Scalar value, ElementType from, ElementType to) {
   if (IsInexact(to)) return {IsComplex(to) ? value : value.real()};
   if (to == ElementType::kBool) return {Round(to, value)};
-  const bool fits = Round(to, value).real() == std::trunc(value.real());
+  const bool fits = Round(to, value).real() == Trunc(value.real());
   return {fits || IsInexact(from) ? Round(to, value) : FromBits(ToBits(value.real(), to), to),
           fits};
 }
 
-}  // namespace
-
-Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, ElementType operand,
-                       ElementType result) {
+Exact ApplyBeforeRounding(const ir::Op& op, std::span<const Scalar> operands, ElementType operand,
+                          ElementType result) {
   const Scalar a = operands.front();
   const Scalar b = operands.back();
   switch (op.kind) {
@@ -169,10 +176,12 @@ Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, Eleme
       return {{a.real(), b.real()}};
     case OpKind::kConvert:
       return Convert(a, operand, result);
+    case OpKind::kFma:
+      return {FusedMultiplyAdd(a.real(), operands[1].real(), b.real())};
     case OpKind::kImag:
       return {a.imag()};
     case OpKind::kIsFinite:
-      return {std::isfinite(a.real()) ? 1 : 0};
+      return {IsFinite(a.real()) ? 1 : 0};
     case OpKind::kMaximum:
     case OpKind::kMinimum:
       return {Extreme(op.kind == OpKind::kMaximum, a, b, operand)};
@@ -189,9 +198,19 @@ Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, Eleme
   }
   // CHLO does not say whether this pole gives NaN, or the infinity that the zero's sign points to.
   if (op.kind == OpKind::kDigamma && a.real() == 0) return {NAN, /*specified=*/false};
-  if (IsComplex(operand)) return {ComplexFunction(op.kind, a, b)};
+  if (IsComplex(operand)) return {ComplexFunction(op.kind, a, b, operand)};
   return IsFloat(operand) ? Exact{RealFunction(op.kind, a.real(), b.real(), operand)}
                           : IntegerOp(op.kind, a.real(), b.real(), operand);
+}
+
+}  // namespace
+
+Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, ElementType operand,
+                       ElementType result) {
+  Exact exact = ApplyBeforeRounding(op, operands, operand, result);
+  if (IsNarrow(result) && IsFloat(result) && IsRoundingOpen(result, exact.value.real()))
+    exact.specified = false;
+  return exact;
 }
 
 }  // namespace assay::reference

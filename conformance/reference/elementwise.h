@@ -20,8 +20,11 @@ Exact ApplyElementwise(const ir::Op& op, std::span<const Scalar> operands, Eleme
                        ElementType result);
 
 // In real_functions.cc and complex_functions.cc. For f64 operands, MPFR does the work wherever it
-// has the function, and the result is rounded to odd so that rounding it again is harmless.
+// has the function, and the result is rounded to odd so that rounding it again is harmless. For
+// c128, MPC does. Narrower types get the C library's functions of doubles.
 Wide RealFunction(ir::OpKind kind, Wide a, Wide b, ElementType type);
-Scalar ComplexFunction(ir::OpKind kind, Scalar a, Scalar b);
+// a * b + c, rounded to odd.
+Wide FusedMultiplyAdd(Wide a, Wide b, Wide c);
+Scalar ComplexFunction(ir::OpKind kind, Scalar a, Scalar b, ElementType type);
 
 }  // namespace assay::reference

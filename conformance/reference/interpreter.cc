@@ -4,6 +4,7 @@
 #include <array>
 
 #include "assay/conformance/reference/ops.h"
+#include "assay/conformance/reference/quantized.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/passes/inliner.h"
 #include "assay/core/ir/rules/verifier.h"
@@ -57,9 +58,12 @@ SharedTensors RunEntry(const ir::Module& module, std::vector<HostArray> argument
   ir::RequireKnown(module, function);
   ir::Types given;
   for (const HostArray& argument : arguments) given.emplace_back(argument.type());
-  if (const ir::Types wanted = function.TypesOf(function.body.parameters); given != wanted) {
-    Invalid("the program takes {}, and was given {}", ToString(wanted), ToString(given));
+  ir::Types wanted = function.TypesOf(function.body.parameters);
+  for (ir::Type& type : wanted) {
+    if (type.is_quantized()) type = ArrayType(type.array);
   }
+  if (given != wanted)
+    Invalid("the program takes {}, and was given {}", ToString(wanted), ToString(given));
   Interpreter interpreter(function, tracking);
   for (size_t i = 0; i < arguments.size(); ++i)
     interpreter.SetArgument(function.body.parameters[i], std::move(arguments[i]));
@@ -147,12 +151,43 @@ Interpreter::Values Interpreter::Run(const Op& op, Values operands) {
       }
       return operands;
     default:
-      return RunOnArrays(op, operands);
+      return IsQuantized(op) ? RunQuantized(op, std::move(operands)) : RunOnArrays(op, operands);
   }
 }
 
+bool Interpreter::IsQuantized(const Op& op) const {
+  const auto is_quantized = [&](ir::ValueId id) { return function_.types[id].is_quantized(); };
+  return std::ranges::any_of(op.operands, is_quantized) ||
+         std::ranges::any_of(op.results, is_quantized);
+}
+
+Interpreter::Values Interpreter::RunQuantized(const Op& op, Values operands) {
+  if (tracking_ != nullptr) LeftOpen("backends may compute on quantized types in other ways");
+  if (!Dequantizes(op.kind)) return RunOnArrays(op, operands);
+  const auto share = [](Tensor tensor) {
+    return std::make_shared<const Tensor>(std::move(tensor));
+  };
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (const ir::Type& type = function_.types[op.operands[i]]; type.is_quantized())
+      operands[i].array = share(Dequantize(*operands[i].array, type));
+  }
+  const bool only_converts =
+      op.kind == OpKind::kUniformDequantize || op.kind == OpKind::kUniformQuantize;
+  Values results = only_converts ? operands : RunOnArrays(op, operands);
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (const ir::Type& type = function_.types[op.results[i]]; type.is_quantized())
+      results[i].array = share(Quantize(*results[i].array, type));
+  }
+  return results;
+}
+
 Interpreter::Values Interpreter::RunOnArrays(const Op& op, const Values& operands) {
-  Invocation call{.op = op, .tracking = tracking_};
+  // The ops in a quantized region are not what their names say of integers, so they are hidden.
+  std::optional<Op> outline;
+  if (!op.regions.empty() && IsQuantized(op)) {
+    for (ir::Region& region : outline.emplace(op).regions) region.ops.clear();
+  }
+  Invocation call{.op = outline ? *outline : op, .tracking = tracking_};
   for (const ir::Region& region : op.regions) {
     const bool is_plain = IsPlain(region);
     if (is_plain) PreparePlain(region);
@@ -163,8 +198,10 @@ Interpreter::Values Interpreter::RunOnArrays(const Op& op, const Values& operand
   }
   for (const Value& operand : operands) call.operands.push_back(operand.array.get());
   for (const ir::ValueId result : op.results) {
-    call.Spend(function_.ArrayOf(result).size());
-    call.results.emplace_back(function_.ArrayOf(result));
+    const ir::Type& type = function_.types[result];
+    call.Spend(type.array.size());
+    call.results.emplace_back(type.is_quantized() && Dequantizes(op.kind) ? type.Expressed()
+                                                                          : type.array);
   }
   if (op.kind >= OpKind::kDynamicBroadcastInDim && op.kind <= OpKind::kDynamicReshape)
     call.Note(Caveat::kShapeOperand);
@@ -183,7 +220,7 @@ Interpreter::Values Interpreter::RunOnArrays(const Op& op, const Values& operand
 bool Interpreter::IsPlain(const ir::Region& region) const {
   return std::ranges::all_of(region.ops, [&](const Op& op) {
     return (ir::IsElementwise(op.kind) || op.kind == OpKind::kConstant) &&
-           function_.ArrayOf(op.results[0]).dims.empty();
+           function_.ArrayOf(op.results[0]).dims.empty() && !IsQuantized(op);
   });
 }
 

@@ -51,6 +51,8 @@ class Interpreter {
   void Set(const std::vector<ir::ValueId>& ids, Values values);
   Values Run(const ir::Region& region, Values arguments);
   Values Run(const ir::Op& op, Values operands);
+  bool IsQuantized(const ir::Op& op) const;
+  Values RunQuantized(const ir::Op& op, Values operands);
   Values RunOnArrays(const ir::Op& op, const Values& operands);
 
   // For a region over scalars. One with only elementwise ops is run without making arrays.

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+#include <complex>
 
 #include "assay/conformance/reference/ops.h"
 
@@ -17,7 +17,7 @@ struct Extent {
     for (int64_t i = 0; i < tensor.size(); ++i) {
       const Element element = tensor.Get(i);
       radius = std::max(radius, TermsOf(element).radius);
-      size = std::max(size, static_cast<double>(std::abs(element.value)));
+      size = std::max(size, static_cast<double>(Abs(element.value)));
     }
   }
 
@@ -41,29 +41,60 @@ struct Grid {
 
 // The transform of every `step`th value from `first` on. It is split by the least factor of its
 // length, so only a prime length is summed straight from the definition.
-std::vector<Scalar> TransformLine(const std::vector<Scalar>& line, const std::vector<Scalar>& roots,
+template <typename Number>
+std::vector<Number> TransformLine(const std::vector<Number>& line, const std::vector<Number>& roots,
                                   int64_t first, int64_t step) {
   const int64_t length = std::ssize(line) / step;
   if (length == 1) return {line[first]};
   int64_t factor = 2;
   while (length % factor != 0) ++factor;
-  std::vector<Scalar> sums(length);
+  std::vector<Number> sums(length);
   for (int64_t j = 0; j < factor; ++j) {
-    const std::vector<Scalar> part = TransformLine(line, roots, first + j * step, step * factor);
+    const std::vector<Number> part = TransformLine(line, roots, first + j * step, step * factor);
     for (int64_t k = 0; k < length; ++k)
       sums[k] += part[k % std::ssize(part)] * roots[j * k % length * step];
   }
   return sums;
 }
 
+// Transforms lines of one length. Doubles are many times as fast, and are enough for c64.
+class LineTransform {
+ public:
+  LineTransform(int64_t length, bool inverse, ElementType type) {
+    const int turn = inverse ? 2 : -2;
+    for (int64_t k = 0; k < length; ++k) {
+      const Wide angle = turn * Pi() * k / length;
+      if (PartType(type) == ElementType::kF64) {
+        roots_.push_back(Polar(1, angle));
+      } else {
+        double_roots_.push_back(std::polar(1.0, static_cast<double>(angle)));
+      }
+    }
+  }
+
+  std::vector<Scalar> operator()(const std::vector<Scalar>& line) const {
+    if (!roots_.empty()) return TransformLine(line, roots_, 0, 1);
+    std::vector<std::complex<double>> doubles;
+    doubles.reserve(line.size());
+    for (const Scalar& z : line)
+      doubles.emplace_back(static_cast<double>(z.real()), static_cast<double>(z.imag()));
+    std::vector<Scalar> sums;
+    sums.reserve(line.size());
+    for (const std::complex<double> z : TransformLine(doubles, double_roots_, 0, 1))
+      sums.emplace_back(z.real(), z.imag());
+    return sums;
+  }
+
+ private:
+  std::vector<Scalar> roots_;
+  std::vector<std::complex<double>> double_roots_;
+};
+
 // The transform of `length` along an axis, of which the first `outputs` values are kept. If the
 // axis is shorter than `length`, it is the first half of a spectrum whose signal is real.
-Grid Transform(const Grid& input, size_t axis, int64_t length, int64_t outputs, bool inverse) {
-  std::vector<Scalar> roots;
-  roots.reserve(length);
-  for (int64_t k = 0; k < length; ++k)
-    roots.push_back(
-        std::polar(Wide{1}, (inverse ? 2 : -2) * std::numbers::pi_v<Wide> * k / length));
+Grid Transform(const Grid& input, size_t axis, int64_t length, int64_t outputs, bool inverse,
+               ElementType type) {
+  const LineTransform transform(length, inverse, type);
   Grid output{input.dims};
   output.dims[axis] = outputs;
   const int64_t stride = RowMajorStrides(input.dims)[axis];
@@ -74,8 +105,8 @@ Grid Transform(const Grid& input, size_t axis, int64_t length, int64_t outputs, 
   ForEachIndex(lines, [&](const Dims& start) {
     const Scalar* const from = &input.values[Offset(start, input.dims)];
     for (int64_t j = 0; j < length; ++j)
-      line[j] = j < input.dims[axis] ? from[j * stride] : std::conj(from[(length - j) * stride]);
-    const std::vector<Scalar> sums = TransformLine(line, roots, 0, 1);
+      line[j] = j < input.dims[axis] ? from[j * stride] : Conj(from[(length - j) * stride]);
+    const std::vector<Scalar> sums = transform(line);
     Scalar* const to = &output.values[Offset(start, output.dims)];
     for (int64_t k = 0; k < outputs; ++k)
       to[k * stride] = inverse ? sums[k] / static_cast<Wide>(length) : sums[k];
@@ -91,8 +122,9 @@ void Fft(const Invocation& call, Tensor& result) {
   for (int64_t i = 0; i < call.in(0).size(); ++i) grid.values.push_back(Read(call.in(0), i));
   for (size_t i = 0; i < lengths.size(); ++i) {
     const size_t axis = grid.dims.size() - lengths.size() + i;
-    call.Spend(std::max(result.size(), call.in(0).size()) * lengths[i] / 4);
-    grid = Transform(grid, axis, lengths[i], result.dims()[axis], inverse);
+    call.Spend(std::max(result.size(), call.in(0).size()) * lengths[i] /
+               (PartType(result.element()) == ElementType::kF64 ? 1 : 4));
+    grid = Transform(grid, axis, lengths[i], result.dims()[axis], inverse, result.element());
   }
   for (int64_t i = 0; i < result.size(); ++i) Write(result, i, grid.values[i]);
   if (!call.is_tracked()) return;
@@ -101,7 +133,7 @@ void Fft(const Invocation& call, Tensor& result) {
   const double terms = inverse ? 2 : static_cast<double>(Product(lengths));
   const double radius = terms * (operand.radius + RoundingShare(result.element()) * operand.size);
   for (const Scalar value : grid.values) {
-    call.OpenIf(IsFloat(result.element()) && std::abs(value.imag()) > radius,
+    call.OpenIf(IsFloat(result.element()) && Abs(value.imag()) > radius,
                 "the spectrum is not that of a real signal");
   }
   Blur(result, radius);
@@ -131,7 +163,7 @@ void TriangularSolve(const Invocation& call, Tensor& result) {
         call.OpenIf(value != Scalar(1), "the diagonal is not of ones");
         return Scalar(1);
       }
-      return transpose == "ADJOINT" ? std::conj(value) : value;
+      return transpose == "ADJOINT" ? Conj(value) : value;
     };
     for (int64_t system = 0; system < area / n; ++system) {
       std::vector<Scalar> x(n);
@@ -142,10 +174,10 @@ void TriangularSolve(const Invocation& call, Tensor& result) {
         Scalar rest = Read(call.in(1), offset);
         for (int64_t j = forwards ? 0 : i + 1; j < (forwards ? i : n); ++j) {
           rest -= coefficient(i, j) * x[j];
-          gains[i] += std::abs(coefficient(i, j)) * gains[j];
+          gains[i] += Abs(coefficient(i, j)) * gains[j];
         }
         x[i] = rest / coefficient(i, i);
-        gains[i] /= std::abs(coefficient(i, i));
+        gains[i] /= Abs(coefficient(i, i));
         growth = std::max(growth, static_cast<double>(gains[i]));
         Write(result, offset, x[i]);
       }
@@ -173,9 +205,9 @@ void TrackCholesky(const Invocation& call, Tensor& result) {
     Wide others = 0;
     for (int64_t j = 0; j < n; ++j) {
       const Scalar value = Read(matrices, row * n + j);
-      call.OpenIf(value != std::conj(Read(matrices, (row - i + j) * n + i)),
+      call.OpenIf(value != Conj(Read(matrices, (row - i + j) * n + i)),
                   "a matrix is not Hermitian");
-      if (j != i) others += std::abs(value);
+      if (j != i) others += Abs(value);
       if (j != i && (j < i) != lower) result.SetDoubt(row * n + j, {.radius = HUGE_VAL});
     }
     call.OpenIf(Read(matrices, row * n + i).real() < std::max<Wide>(2 * others, 1),
@@ -194,8 +226,8 @@ void Cholesky(const Invocation& call, Tensor& result) {
       for (int64_t j = 0; j <= i; ++j) {
         const int64_t offset = start + (lower ? i * n + j : j * n + i);
         Scalar rest = Read(call.in(0), offset);
-        for (int64_t k = 0; k < j; ++k) rest -= factor[i * n + k] * std::conj(factor[j * n + k]);
-        factor[i * n + j] = i == j ? std::sqrt(rest.real()) : rest / factor[j * n + j].real();
+        for (int64_t k = 0; k < j; ++k) rest -= factor[i * n + k] * Conj(factor[j * n + k]);
+        factor[i * n + j] = i == j ? Sqrt(rest.real()) : rest / factor[j * n + j].real();
         Write(result, offset, factor[i * n + j]);
       }
     }
@@ -225,10 +257,10 @@ void BatchNorm(Invocation& call) {
     const Wide mean =
         training ? sum([&](int64_t i) { return get(0, i); }) / count : get(statistics, feature);
     const Wide variance =
-        training ? sum([&](int64_t i) { return std::pow(get(0, i) - mean, 2); }) / count
+        training ? sum([&](int64_t i) { return Norm(Scalar(get(0, i) - mean)); }) / count
                  : get(statistics + 1, feature);
     const Wide deviation =
-        std::sqrt(variance + static_cast<float>(call.op.attributes.Float("epsilon")));
+        Sqrt(variance + double{static_cast<float>(call.op.attributes.Float("epsilon"))});
     call.OpenIf(!(deviation >= 0.5), "a batch norm divides by a small deviation");
     const auto normal = [&](int64_t i) { return (get(0, i) - mean) / deviation; };
     std::array<Wide, 2> extras = {mean, variance};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "assay/conformance/reference/ops.h"
+#include "assay/core/base/elements.h"
 
 namespace assay::reference {
 namespace {
@@ -138,9 +139,9 @@ void TrackBitcast(const Invocation& call, Tensor& result) {
   for (const Tensor* side : {&operand, static_cast<const Tensor*>(&result)}) {
     for (int64_t i = 0; IsInexact(side->element()) && i < side->size(); ++i) {
       const Element element = side->Get(i);
-      call.OpenIf(std::isnan(std::abs(element.value)) || element.doubt.sign_is_open ||
-                      element.doubt.radius > 0,
-                  "the bits of a float are not fixed");
+      call.OpenIf(
+          IsNan(Abs(element.value)) || element.doubt.sign_is_open || element.doubt.radius > 0,
+          "the bits of a float are not fixed");
     }
   }
   const Tensor& narrow = result.size() > operand.size() ? result : operand;
@@ -155,12 +156,13 @@ void TrackBitcast(const Invocation& call, Tensor& result) {
 // Elements are laid end to end, least significant bit first.
 void Bitcast(const HostArray& from, HostArray& to) {
   if (from.element() != ElementType::kBool && to.element() != ElementType::kBool) {
-    std::ranges::copy(from.bytes(), to.bytes().begin());
+    to = Unpack(Pack(from), to.type());
     return;
   }
   const int64_t bits = from.size() * BitWidth(from.element());
   const auto place = [](const HostArray& array, int64_t bit) {
-    return array.element() == ElementType::kBool ? 8 * bit : bit;
+    const int width = BitWidth(array.element());
+    return width < 8 ? bit / width * 8 + bit % width : bit;
   };
   for (int64_t bit = 0; bit < bits; ++bit) {
     const int64_t source = place(from, bit);
@@ -289,7 +291,12 @@ bool EvaluateMovement(Invocation& call) {
       break;
     }
     case OpKind::kConstant:
-      result = Tensor(attributes.DenseArray("value").Expand());
+      // The integers of a quantized constant may be written with the other sign.
+      if (const ir::Dense& value = attributes.DenseArray("value"); value.type == result.type()) {
+        result = Tensor(value.Expand());
+      } else {
+        Bitcast(value.Expand(), result);
+      }
       if (call.is_tracked()) TrackSource(result, /*is_constant=*/true);
       break;
     case OpKind::kDynamicGather:

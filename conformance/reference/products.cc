@@ -4,6 +4,7 @@
 
 #include "assay/conformance/reference/ops.h"
 #include "assay/conformance/reference/product_layout.h"
+#include "assay/core/ir/precision_attributes.h"
 
 namespace assay::reference {
 namespace {
@@ -15,12 +16,14 @@ using ir::OpKind;
 class ProductSums {
  public:
   ProductSums(const Invocation& call, Tensor& result)
-      : call_(call), result_(result), lhs_(Factors(call.in(0))), rhs_(Factors(call.in(1))) {
+      : call_(call), result_(result), lhs_(Factors(0)), rhs_(Factors(1)) {
     const ElementType from = call.in(0).element();
     const bool are_alike = Info(from).kind == Info(result.element()).kind ||
                            (IsInteger(from) && IsInteger(result.element()));
     call.OpenIf(!are_alike || call.in(1).element() != from,
                 "a product's types are of different kinds");
+    call.OpenIf(call.op.attributes.Has("algorithm") || is_scaled(),
+                "a product has an algorithm or block scales");
   }
 
   // The left factor is zero if it is kOnPadding.
@@ -32,7 +35,7 @@ class ProductSums {
       sum_ += a.value * b.value;
     } else {
       // A complex product would turn 0 * inf in the unused part into NaN.
-      sum_ += a.value.real() * b.value.real();
+      sum_ = sum_.real() + a.value.real() * b.value.real();
     }
     bits_ += a.bits * b.bits;
     terms_.radius +=
@@ -45,12 +48,15 @@ class ProductSums {
   // Stores the sum so far, and starts the next.
   void Store(int64_t offset) {
     const ElementType type = result_.element();
-    if (IsInteger(type) && !IsInexact(call_.in(0).element())) {
+    if (IsInteger(type) && !IsInexact(call_.in(0).element()) && !is_scaled()) {
       call_.OpenIf(terms_.mass > GreatestInteger(type) || sum_.real() < LeastInteger(type),
                    "a sum of products may overflow");
       const Element bits{static_cast<Wide>(bits_)};
       result_.Set(offset, Invocation{call_.op, nullptr}.Converted(bits, ElementType::kU64, type));
     } else if (IsInexact(type) && call_.is_tracked()) {
+      // Matrix units keep as few as 14 bits of a sum of products of 8-bit floats.
+      call_.OpenIf(IsNarrow(call_.in(0).element()) && terms_.mass > 0x1p13 * terms_.grain,
+                   "a sum of narrow products may be cut short");
       result_.Set(offset, Summed(type, sum_, terms_, count_ + 2));
     } else {
       Write(result_, offset, sum_);
@@ -68,6 +74,25 @@ class ProductSums {
     Doubt terms;        // Only if it is tracked.
   };
 
+  bool is_scaled() const { return call_.op.attributes.Has("block_scaling_config"); }
+
+  void ApplyBlockScales(size_t side, std::vector<Factor>& factors) const {
+    const std::optional<ir::BlockScaling> scaling = ir::BlockScaling::Of(call_.op, side);
+    if (!scaling) return;
+    const Dims& dims = call_.in(side).dims();
+    const auto of_block = [&](int64_t operand, Dims index) {
+      const Tensor& blocks = call_.in(operand);
+      for (size_t axis = 0; axis < dims.size(); ++axis)
+        index[axis] /= dims[axis] / blocks.dims()[axis];
+      return Read(blocks, Offset(index, blocks.dims())).real();
+    };
+    ForEachIndex(dims, [&](const Dims& index) {
+      Scalar& value = factors[Offset(index, dims)].value;
+      const Wide zero = scaling->zero_points ? of_block(*scaling->zero_points, index) : 0;
+      value = (value.real() - zero) * of_block(scaling->scales, index);
+    });
+  }
+
   bool IsHighestPrecision() const {
     const ir::Attribute* const config = call_.op.attributes.Find("precision_config");
     return config != nullptr && !config->items.empty() &&
@@ -76,7 +101,8 @@ class ProductSums {
   }
 
   // Below the highest precision, a backend may cut each factor to bf16.
-  std::vector<Factor> Factors(const Tensor& operand) const {
+  std::vector<Factor> Factors(size_t side) const {
+    const Tensor& operand = call_.in(side);
     const bool may_be_cut = IsInexact(operand.element()) && !IsHighestPrecision();
     std::vector<Factor> factors(operand.size());
     for (int64_t i = 0; i < std::ssize(factors); ++i) {
@@ -88,11 +114,13 @@ class ProductSums {
       Doubt& terms = factor.terms = TermsOf(element);
       // Even if it meets a zero, since the factors of two products may be multiplied first.
       if (IsInexact(operand.element()) &&
-          terms.mass * terms.mass > LargestFinite(operand.element()))
+          terms.mass * terms.mass >
+              LargestFinite(IsNarrow(operand.element()) ? result_.element() : operand.element()))
         LeftOpen("a product with another factor may overflow");
       if (may_be_cut && (terms.radius > 0 || terms.mass > 256 * terms.grain))
         terms.radius += terms.mass / 128;
     }
+    ApplyBlockScales(side, factors);
     return factors;
   }
 

@@ -80,12 +80,12 @@ void Sample(const Invocation& call, HostArray& result) {
   const auto unit = [&](int64_t i) { return std::ldexp(Threefry(call.op.results[0], i) | 1, -64); };
   for (int64_t i = 0; i < result.size(); ++i) {
     if (call.op.attributes.Text("rng_distribution") == "NORMAL") {
-      const Wide radius = std::sqrt(-2 * std::log(unit(2 * i)));
-      Write(result, i, a + b * radius * std::cos(2 * std::numbers::pi_v<Wide> * unit(2 * i + 1)));
+      const double radius = std::sqrt(-2 * std::log(unit(2 * i)));
+      Write(result, i, a + b * radius * std::cos(2 * std::numbers::pi * unit(2 * i + 1)));
       continue;
     }
     const Wide value = a + (b - a) * unit(i);
-    Write(result, i, IsFloat(result.element()) ? value : std::floor(value));
+    Write(result, i, IsFloat(result.element()) ? value : Floor(value));
     if (Read(result, i).real() >= b) Write(result, i, a);
   }
 }

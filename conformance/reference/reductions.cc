@@ -80,9 +80,9 @@ class Combiner {
       };
       const bool multiplies = has(OpKind::kMultiply);
       if (!IsInteger(type) || (!multiplies && !has(OpKind::kAdd))) continue;
-      Wide total = std::abs(first[i].value.real());
+      Wide total = Abs(first[i].value.real());
       for (const int64_t offset : offsets) {
-        const Wide size = std::abs(At(offset)[i].value.real());
+        const Wide size = Abs(At(offset)[i].value.real());
         total = multiplies ? std::max<Wide>(total, 1) * std::max<Wide>(size, 1) : total + size;
       }
       call_.OpenIf(total > GreatestInteger(type), "a reduction may overflow");

@@ -21,19 +21,19 @@ Exact Apply(OpKind kind, ElementType type, Wide a, Wide b = 0) {
 }
 
 TEST(Reference, RoundsOnceToNearestEven) {
-  EXPECT_EQ(Round(kBF16, 3.14L).real(), 3.140625);
+  EXPECT_EQ(Round(kBF16, 3.14).real(), 3.140625);
   EXPECT_EQ(Round(kF16, 2049).real(), 2048);
-  EXPECT_EQ(Round(kF16, 2049 + 0x1p-40L).real(), 2050);
-  EXPECT_EQ(Round(kF16, 65520).real(), HUGE_VALL);
-  EXPECT_EQ(Round(kF32, 0x3p-150L).real(), 0x1p-148L);
+  EXPECT_EQ(Round(kF16, 2049 + 0x1p-40).real(), 2050);
+  EXPECT_EQ(Round(kF16, 65520).real(), HUGE_VAL);
+  EXPECT_EQ(Round(kF32, 0x3p-150).real(), 0x1p-148);
   // Just over a tie, by less than a long double can show.
-  EXPECT_EQ(Round(kF64, Apply(OpKind::kAdd, kF64, 1, 0x1p-53L + 0x1p-100L).value).real(),
-            1 + 0x1p-52L);
+  EXPECT_EQ(Round(kF64, Apply(OpKind::kAdd, kF64, 1, 0x1p-53 + 0x1p-100).value).real(),
+            1 + 0x1p-52);
 }
 
 TEST(Reference, KnowsWhichIntegerResultsAreOpen) {
-  EXPECT_EQ(Apply(OpKind::kDivide, kI32, -2147483648.0L, 2097152).value.real(), -1024);
-  EXPECT_EQ(Apply(OpKind::kDivide, kU64, 0x1p64L - 1, 3).value.real(), 6148914691236517205.0L);
+  EXPECT_EQ(Apply(OpKind::kDivide, kI32, -2147483648.0, 2097152).value.real(), -1024);
+  EXPECT_EQ(Apply(OpKind::kDivide, kU64, 0x1p64 - 1, 3).value.real(), 6148914691236517205.0);
   EXPECT_EQ(Apply(OpKind::kRemainder, kI8, -7, 2).value.real(), -1);
   EXPECT_TRUE(Apply(OpKind::kAdd, kI8, 126, 1).specified);
   EXPECT_FALSE(Apply(OpKind::kAdd, kI8, 127, 1).specified);
@@ -43,14 +43,14 @@ TEST(Reference, KnowsWhichIntegerResultsAreOpen) {
 
 TEST(Reference, SpecialFunctionsMatchTheirClosedForms) {
   const auto near = [](const Exact& actual, Wide expected) {
-    return std::abs(actual.value.real() / expected - 1) < 1e-17L;
+    return Abs(actual.value.real() / expected - 1) < 1e-17;
   };
-  constexpr Wide kPi = std::numbers::pi_v<Wide>;
+  constexpr Wide kPi = Pi();
   EXPECT_TRUE(near(Apply(OpKind::kDigamma, kF64, 1), -std::numbers::egamma_v<Wide>));
   EXPECT_TRUE(near(Apply(OpKind::kZeta, kF64, 2, 1), kPi * kPi / 6));
   EXPECT_TRUE(near(Apply(OpKind::kPolygamma, kF64, 1, 0.5), kPi * kPi / 2));
-  EXPECT_TRUE(near(Apply(OpKind::kBesselI1e, kF64, 3), std::cyl_bessel_il(1, 3) * std::exp(-3.0L)));
-  for (const Wide y : {0.01L, 0.4L, 1.0L})
+  EXPECT_TRUE(near(Apply(OpKind::kBesselI1e, kF64, 3), std::cyl_bessel_il(1, 3) * std::exp(-3.0)));
+  for (const Wide y : {0.01, 0.4, 1.0})
     EXPECT_TRUE(near(Apply(OpKind::kErfInv, kF64, std::erf(y)), y));
 }
 

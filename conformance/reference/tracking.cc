@@ -13,18 +13,16 @@ namespace {
 
 using ir::OpKind;
 
-bool IsFinite(Scalar x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); }
-bool IsNan(const Element& x) { return std::isnan(x.value.real()); }
+bool IsNan(const Element& x) { return IsNan(x.value.real()); }
 
 // Whether its sign says nothing of its value.
 bool HasIdleSign(ElementType type, Scalar x) {
-  return x.real() == 0 || std::isnan(x.real()) || (IsComplex(type) && x.imag() == 0);
+  return x.real() == 0 || IsNan(x.real()) || (IsComplex(type) && x.imag() == 0);
 }
 
 // A backend may flush it.
 bool IsSubnormal(ElementType type, Scalar x) {
-  const auto is = [&](Wide part) { return part != 0 && std::abs(part) < SmallestNormal(type); };
-  return is(x.real()) || is(x.imag());
+  return IsFlushable(type, x.real()) || IsFlushable(type, x.imag());
 }
 
 // The greatest power of two that divides it.
@@ -56,7 +54,7 @@ class ElementTracker {
     if (op_.kind >= OpKind::kAcos) tracking_.caveats.insert(Caveat::kComposedOp);
     const Exact exact =
         ApplyElementwise(op_, std::span(values_).first(in_.size()), operand_, result_);
-    if (!exact.specified) LeftOpen("an integer result is out of range, or has no value");
+    if (!exact.specified) LeftOpen("a result is out of range, or has no value");
     if (!IsInexact(operand_) && !IsInexact(result_)) return {exact.value};
     for (const Element& each : in_) {
       if (std::isinf(each.doubt.radius)) LeftOpen("an operand may have any value");
@@ -68,18 +66,29 @@ class ElementTracker {
         op_.kind == OpKind::kCbrt || op_.kind == OpKind::kAtan2 || op_.kind == OpKind::kClamp;
     if (IsComplex(operand_) && is_for_reals) LeftOpen("the op is not defined for complex numbers");
     value_ = exact.value;
-    return Inexact();
+    return IsNarrow(result_) && IsFloat(result_) ? InNarrowType(Inexact()) : Inexact();
   }
 
  private:
+  // A backend may keep the value in a wider type, which has what this one lacks.
+  Element InNarrowType(Element element) const {
+    const Scalar rounded = Round(result_, element.value);
+    if (IsSame(rounded, element.value)) return element;
+    if (rounded != element.value) LeftOpen("the type lacks a value");
+    element.doubt.sign_is_open = true;
+    return {rounded, element.doubt};
+  }
+
   Element Inexact() {
     switch (op_.kind) {
       case OpKind::kAdd:
       case OpKind::kSubtract:
-        return Sum();
+        return SumOf(a_, b_);
       case OpKind::kMultiply:
       case OpKind::kSquare:
-        return Product(b_);
+        return ProductOf(a_, b_, value_);
+      case OpKind::kFma:
+        return SumOf(ProductOf(a_, in_[1], a_.value * in_[1].value), b_);
       case OpKind::kDivide:
         return Quotient();
       case OpKind::kAbs:
@@ -123,8 +132,10 @@ class ElementTracker {
   Scalar Shifted(size_t operand, Scalar shift) const {
     std::array<Scalar, 3> values = values_;
     values[operand] += shift;
-    // MPFR, which f64 would get, is more than a radius needs.
-    const ElementType type = operand_ == ElementType::kF64 ? ElementType::kF32 : operand_;
+    // MPFR or MPC, which the widest types would get, is more than a radius needs.
+    const ElementType type = operand_ == ElementType::kF64    ? ElementType::kF32
+                             : operand_ == ElementType::kC128 ? ElementType::kC64
+                                                              : operand_;
     const bool rounds = op_.kind == OpKind::kReducePrecision;
     return ApplyElementwise(op_, std::span(values).first(in_.size()), rounds ? operand_ : type,
                             result_)
@@ -133,37 +144,37 @@ class ElementTracker {
 
   Element Carried(Doubt doubt) const {
     doubt.sign_is_open =
-        std::isnan(value_.real()) || (doubt.sign_is_open && HasIdleSign(result_, value_));
+        IsNan(value_.real()) || (doubt.sign_is_open && HasIdleSign(result_, value_));
     return {value_, doubt};
   }
 
-  Element Sum() const {
-    const Doubt x = TermsOf(a_);
-    const Doubt y = TermsOf(b_);
+  Element SumOf(const Element& a, const Element& b) const {
+    const Doubt x = TermsOf(a);
+    const Doubt y = TermsOf(b);
     return Summed(result_, value_,
                   {x.radius + y.radius, x.mass + y.mass, std::min(x.grain, y.grain)}, 1);
   }
 
   // A zero counts as 1, since the other factors may be multiplied first.
-  Element Product(const Element& factor) const {
+  Element ProductOf(const Element& a, const Element& b, Scalar value) const {
     const auto terms = [](const Element& element) {
       const Doubt doubt = TermsOf(element);
       return doubt.mass == 0 ? Doubt{doubt.radius, 1, 1} : doubt;
     };
-    const Doubt x = terms(a_);
-    const Doubt y = terms(factor);
+    const Doubt x = terms(a);
+    const Doubt y = terms(b);
     const double radius = x.radius * (y.mass + y.radius) + y.radius * x.mass;
-    return Summed(result_, value_, {radius, x.mass * y.mass, x.grain * y.grain}, 2);
+    return Summed(result_, value, {radius, x.mass * y.mass, x.grain * y.grain}, 2);
   }
 
   // A compiler may multiply by the reciprocal, which is exact only for a power of two.
   Element Quotient() const {
     const Doubt divisor = TermsOf(b_);
-    if (std::abs(b_.value) <= 4 * divisor.radius) LeftOpen("a divisor may be zero");
+    if (Abs(b_.value) <= 4 * divisor.radius) LeftOpen("a divisor may be zero");
     const bool is_exact = IsFloat(result_) && divisor.radius == 0 && divisor.mass == divisor.grain;
     const Scalar reciprocal = Wide{1} / b_.value;
     if (IsSubnormal(result_, reciprocal)) LeftOpen("a reciprocal is subnormal");
-    return is_exact ? Product({reciprocal}) : Function();
+    return is_exact ? ProductOf(a_, {reciprocal}, value_) : Function();
   }
 
   Element Extreme() {
@@ -189,7 +200,7 @@ class ElementTracker {
 
   static void RequireApart(const Element& x, const Element& y, Wide distance) {
     const double reach = x.doubt.radius + y.doubt.radius;
-    if (reach > 0 && std::abs(distance) <= reach) LeftOpen("rounding decides a comparison");
+    if (reach > 0 && Abs(distance) <= reach) LeftOpen("rounding decides a comparison");
   }
 
   Element Comparison() const {
@@ -198,6 +209,8 @@ class ElementTracker {
       if (IsNan(each) && each.doubt.sign_is_open) LeftOpen("a computed NaN is compared");
     }
     if (op_.attributes.Text("compare_type", "") != "TOTALORDER") return {value_};
+    if ((IsNan(a_) || IsNan(b_)) && !Info(operand_).has.negative_zero)
+      LeftOpen("a NaN that has no sign is put in order");
     const bool are_zeros = a_.value == Scalar() && b_.value == Scalar();
     if (are_zeros && (a_.doubt.sign_is_open || b_.doubt.sign_is_open))
       LeftOpen("the sign of a computed zero is compared");
@@ -211,11 +224,13 @@ class ElementTracker {
   Element Conversion() const {
     if (result_ == ElementType::kBool) RequireApart(a_, {}, a_.value.real());
     if (!IsInexact(result_)) return {Step().value};
+    if (IsNarrow(result_) && Overflows(result_, value_.real()) && IsFinite(value_))
+      LeftOpen("a conversion may saturate");
     const Scalar rounded = Round(result_, value_);
     if (IsSubnormal(result_, rounded)) LeftOpen("a value is subnormal");
     if (IsSame(rounded, value_) && a_.doubt.radius == 0)
       return Carried({.sign_is_open = a_.doubt.sign_is_open});
-    const auto rounding = static_cast<double>(2 * Ulp(result_, std::abs(value_)));
+    const auto rounding = static_cast<double>(2 * Ulp(result_, Abs(value_)));
     return Blurred(result_, value_, a_.doubt.radius + rounding);
   }
 
@@ -230,7 +245,7 @@ class ElementTracker {
   // A format with no mantissa has no even digit and no NaN, and one with one exponent bit has no
   // normal numbers.
   Element ReducedPrecision() const {
-    const Wide nudge = a_.value.real() * 0x1p-60L;
+    const Wide nudge = a_.value.real() * 0x1p-60;
     const bool is_tie = Shifted(0, nudge) != Shifted(0, -nudge);
     if (op_.attributes.Integer("exponent_bits") < 2 ||
         (op_.attributes.Integer("mantissa_bits") == 0 && is_tie))
@@ -242,7 +257,7 @@ class ElementTracker {
     for (const Element& each : in_) {
       if (TermsOf(each).radius > 0) LeftOpen("an operand is rounded");
     }
-    const bool has_long_quotient = !(std::abs(a_.value) < 128 * std::abs(b_.value));
+    const bool has_long_quotient = !(Abs(a_.value) < 128 * Abs(b_.value));
     if (op_.kind == OpKind::kRemainder && has_long_quotient) LeftOpen("a quotient may be rounded");
     if (!IsFinite(Round(result_, value_)) || IsSubnormal(result_, value_))
       LeftOpen("a value is not a normal number");
@@ -255,21 +270,21 @@ class ElementTracker {
     constexpr Wide kLargest = 1024;
     constexpr std::array kDirections = {Scalar(1), Scalar(-1), Scalar(0, 1), Scalar(0, -1)};
     const bool has_cuts = IsComplex(operand_) || op_.kind == OpKind::kAtan2;
-    const Wide size = std::abs(value_);
+    const Wide size = Abs(value_);
     if (op_.kind == OpKind::kPower && IsComplex(operand_) && a_.value == Scalar())
       LeftOpen("a complex power of zero is an exception");
-    if ((op_.kind == OpKind::kPolygamma || op_.kind == OpKind::kZeta) && !(std::abs(a_.value) <= 6))
+    if ((op_.kind == OpKind::kPolygamma || op_.kind == OpKind::kZeta) && !(Abs(a_.value) <= 6))
       LeftOpen("the terms of a formula of high order may overflow");
     if (!(size <= kLargest)) LeftOpen("a function's value is large, or not finite");
     Wide radius = FunctionAllowance(result_) * std::max<Wide>(size, 1);
     for (size_t i = 0; i < in_.size(); ++i) {
-      if (!(std::abs(in_[i].value) <= kLargest)) LeftOpen("a function's operand is large");
-      const Wide reach = std::max<Wide>(in_[i].doubt.radius, has_cuts ? 0x1p-40L : 0);
+      if (!(Abs(in_[i].value) <= kLargest)) LeftOpen("a function's operand is large");
+      const Wide reach = std::max<Wide>(in_[i].doubt.radius, has_cuts ? 0x1p-40 : 0);
       if (reach == 0) continue;
       Wide most = 0;
       for (const Scalar direction : std::span(kDirections).first(2 * PartCount(operand_))) {
-        const Wide change = std::abs(Shifted(i, reach * direction) - value_);
-        if (std::isnan(change)) LeftOpen("an operand may be outside a function's domain");
+        const Wide change = Abs(Shifted(i, reach * direction) - value_);
+        if (IsNan(change)) LeftOpen("an operand may be outside a function's domain");
         most = std::max(most, change);
       }
       radius += 2 * most;
@@ -308,7 +323,7 @@ Element TrackElementwise(const ir::Op& op, std::span<const Element> operands, El
 void TrackSource(Tensor& tensor, bool is_constant) {
   const ElementType type = tensor.element();
   if (!IsInexact(type)) return;
-  const auto is_minus_zero = [](Wide part) { return part == 0 && std::signbit(part); };
+  const auto is_minus_zero = [](Wide part) { return part == 0 && SignBit(part); };
   for (int64_t i = 0, size = tensor.size(); i < size; ++i) {
     const Scalar value = Read(tensor, i);
     if (IsSubnormal(type, value)) LeftOpen("a value is subnormal");
@@ -322,7 +337,7 @@ Doubt TermsOf(const Element& element) {
   if (!IsFinite(element.value) || std::isinf(doubt.radius))
     LeftOpen("arithmetic meets a value that is not finite");
   if (doubt.mass > 0) return doubt;
-  doubt.mass = static_cast<double>(std::abs(element.value.real()) + std::abs(element.value.imag()));
+  doubt.mass = static_cast<double>(Abs(element.value.real()) + Abs(element.value.imag()));
   doubt.grain = std::min(GrainOf(element.value.real()), GrainOf(element.value.imag()));
   return doubt;
 }
@@ -333,6 +348,7 @@ Element Summed(ElementType type, Scalar value, Doubt terms, int64_t roundings) {
   const bool is_exact = terms.radius == 0 && terms.mass * epsilon <= 2 * terms.grain &&
                         terms.grain >= SmallestNormal(type);
   if (is_exact) {
+    if (IsNarrow(type) && Round(type, value) != value) LeftOpen("the type lacks a value");
     terms.sign_is_open = HasIdleSign(type, value);
     return {value, terms};
   }
@@ -346,20 +362,20 @@ Element Summed(ElementType type, Scalar value, Doubt terms, int64_t roundings) {
 Element Blurred(ElementType type, Scalar value, double radius) {
   const Scalar rounded = Round(type, value);
   radius += static_cast<double>(4 * SmallestNormal(type));
-  if (!IsFinite(rounded) || !(4 * radius <= std::max<Wide>(std::abs(value), 1)) ||
-      std::abs(value) + radius > LargestFinite(type))
+  if (!IsFinite(rounded) || !(4 * radius <= std::max<Wide>(Abs(value), 1)) ||
+      Abs(value) + radius > LargestFinite(type))
     LeftOpen("rounding leaves too little of a value");
   return {rounded, {.radius = radius, .sign_is_open = true}};
 }
 
 double FunctionAllowance(ElementType type) {
-  const double ulps = ByteWidth(type) == 2 ? 16 : 8192;
+  const double ulps = IsNarrow(type) ? 1 : ByteWidth(type) == 2 ? 16 : 8192;
   return std::ldexp(ulps, -Info(type).fraction_bits);
 }
 
 bool Overlap(const Element& a, const Element& b) {
   return a.value == b.value || (IsNan(a) && IsNan(b)) ||
-         std::abs(a.value - b.value) <= a.doubt.radius + b.doubt.radius;
+         Abs(a.value - b.value) <= a.doubt.radius + b.doubt.radius;
 }
 
 Element Reconciled(const Element& a, const Element& b, std::string_view why_open) {
@@ -367,7 +383,7 @@ Element Reconciled(const Element& a, const Element& b, std::string_view why_open
   Element both = a;
   both.doubt.sign_is_open |= b.doubt.sign_is_open || !IsSame(a.value, b.value);
   if (a.doubt.radius + b.doubt.radius > 0) {
-    const auto apart = static_cast<double>(std::abs(a.value - b.value));
+    const auto apart = static_cast<double>(Abs(a.value - b.value));
     both.doubt.radius = std::max(a.doubt.radius, b.doubt.radius + apart);
   }
   return both;

@@ -89,7 +89,7 @@ bool IsOp(const std::string& name) {
 Subject Subject::Of(const std::string& id) {
   if (!id.starts_with("numerics/")) return {};
   const std::vector<std::string> parts = Split(id, '/');
-  const bool typed = std::ranges::count(kElementTypes, parts.back(), &ElementInfo::name) > 0;
+  const bool typed = std::ranges::count(kAllElementTypes, parts.back(), &ElementInfo::name) > 0;
   return {parts[1], typed ? parts.back() : ""};
 }
 
@@ -167,6 +167,22 @@ std::string PartWindowsOf(const ConfigReport& config) {
   if (ways.size() == 1)
     way = ways.contains(PartWindows::kClipped) ? "clipped, as specified" : "dropped, as in XLA";
   return "a scatter window that is partly out of range is " + way;
+}
+
+std::vector<std::string> MeasurementsOf(const ConfigReport& config) {
+  constexpr std::string_view kPrefix = "numerics/measured/";
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> types;
+  for (const CaseResult& result : config.cases) {
+    const size_t last = result.id.rfind('/');
+    if (!result.id.starts_with(kPrefix) || result.note.empty() || last < kPrefix.size()) continue;
+    const std::string what = result.id.substr(kPrefix.size(), last - kPrefix.size());
+    types[{what, Split(result.note, '\n')[0]}].push_back(result.id.substr(last + 1));
+  }
+  std::vector<std::string> lines;
+  lines.reserve(types.size());
+  for (const auto& [finding, names] : types)
+    lines.push_back(fmt::format("{} in {}: {}", finding.first, Join(names, ", "), finding.second));
+  return lines;
 }
 
 std::string Tally(const std::vector<const CaseResult*>& cases) {

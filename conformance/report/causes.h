@@ -35,6 +35,9 @@ std::vector<std::string> RewritesOf(const ConfigReport& config);
 // Empty if no case saw.
 std::string PartWindowsOf(const ConfigReport& config);
 
+// What the cases under numerics/measured found: "overflow in f8e4m3fn, f8e5m2: saturates".
+std::vector<std::string> MeasurementsOf(const ConfigReport& config);
+
 // "40 pass, 2 fail, 1 with an advisory"
 std::string Tally(const std::vector<const CaseResult*>& cases);
 std::string Tally(const ConfigReport& config);

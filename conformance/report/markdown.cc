@@ -69,6 +69,9 @@ std::string ToMarkdown(const Report& report) {
     text += AdvisoriesOf(config);
     if (const std::string way = PartWindowsOf(config); !way.empty())
       text += fmt::format("\nOn {}, {}.\n", Cell(config.name), way);
+    const std::vector<std::string> measurements = MeasurementsOf(config);
+    if (!measurements.empty()) text += fmt::format("\n### {}: measured\n\n", Cell(config.name));
+    for (const std::string& line : measurements) text += "- " + Cell(line) + "\n";
     const std::vector<std::string> rewrites = RewritesOf(config);
     if (!rewrites.empty())
       text += fmt::format("\n### {}: rewrites that change results\n\n", Cell(config.name));

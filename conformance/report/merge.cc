@@ -67,11 +67,11 @@ void Add(WorstError& into, const WorstError& part) {
 }
 
 // Positive ranges and then negative ones, each away from zero. An edge is like "-0.5" or "2^-20".
-std::pair<bool, long double> PlaceOf(const RangeError& range) {
+std::pair<bool, double> PlaceOf(const RangeError& range) {
   const bool negative = range.from.starts_with('-');
   const std::string size = range.from.substr(negative ? 1 : 0);
   if (size.starts_with("2^"))
-    return {negative, std::ldexp(1.0L, static_cast<int>(ParseInteger(size.substr(2)).value_or(0)))};
+    return {negative, std::ldexp(1.0, static_cast<int>(ParseInteger(size.substr(2)).value_or(0)))};
   return {negative, ParseDouble(size).value_or(INFINITY)};
 }
 

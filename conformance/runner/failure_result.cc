@@ -15,6 +15,8 @@ using report::Status;
 suite::Features NeedsOf(const programs::Problem& problem) {
   suite::Features needs;
   for (const ElementType type : programs::TypesIn(problem)) needs.merge(suite::FeaturesOf(type));
+  for (const ir::Function& function : problem.module.functions)
+    ir::Walk(function.body, [&](const ir::Op& op) { needs.merge(suite::FeaturesOf(op.kind)); });
   if (problem.HasIntegerConvolution()) needs.insert(suite::Feature::kIntegerConvolution);
   return needs;
 }

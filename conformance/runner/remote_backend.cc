@@ -156,7 +156,7 @@ std::optional<SharedArrays> RemoteBackend::TakeResults(const ProgramReply& reply
   SharedArrays results;
   size_t end = 0;
   for (const ArrayType& type : reply.results) {
-    if (static_cast<size_t>(type.element) >= kElementTypes.size()) return std::nullopt;
+    if (static_cast<size_t>(type.element) >= kAllElementTypes.size()) return std::nullopt;
     const size_t start = std::exchange(end, end + RoomFor(type.bytes()));
     if (end < start || end > window.size()) return std::nullopt;
     HostArray result(type);

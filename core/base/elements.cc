@@ -2,15 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
-#include <limits>
 
 namespace assay {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
+
+uint64_t UsedBits(ElementType type) {
+  return IsSubByte(type) ? (uint64_t{1} << BitWidth(type)) - 1 : ~uint64_t{0};
+}
 
 std::string FormatPart(ElementType type, uint64_t bits) {
   if (type == ElementType::kBool && bits > 1) return fmt::format("the byte {}", bits);
@@ -28,11 +31,12 @@ uint64_t PartBits(const HostArray& array, int64_t part) {
   const size_t width = ByteWidth(PartType(array.element()));
   uint64_t bits = 0;
   std::memcpy(&bits, array.bytes().data() + part * width, width);
-  return bits;
+  return bits & UsedBits(array.element());
 }
 
 void SetPartBits(HostArray& array, int64_t part, uint64_t bits) {
   const size_t width = ByteWidth(PartType(array.element()));
+  bits &= UsedBits(array.element());
   std::memcpy(array.bytes().data() + part * width, &bits, width);
 }
 
@@ -41,36 +45,42 @@ int64_t SignExtend(ElementType type, uint64_t bits) {
   return static_cast<int64_t>(bits << unused) >> unused;
 }
 
-double DecodeFloat(ElementType type, uint64_t bits) {
-  if (type == ElementType::kF64) return std::bit_cast<double>(bits);
-  if (type == ElementType::kF32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  if (type == ElementType::kBF16) return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
-  const int exponent = static_cast<int>(bits >> 10) & 31;
-  const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) {
-    magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-  }
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+size_t PackedSize(const ArrayType& type) {
+  return IsSubByte(type.element) ? (type.size() * BitWidth(type.element) + 7) / 8 : type.bytes();
 }
 
-uint64_t EncodeFloat(ElementType type, double value) {
-  if (type == ElementType::kF64) return std::bit_cast<uint64_t>(value);
-  const ElementInfo& info = Info(type);
-  const uint64_t sign = std::signbit(value) ? uint64_t{1} << (BitWidth(type) - 1) : 0;
-  const uint64_t infinity = ((uint64_t{1} << info.exponent_bits) - 1) << info.fraction_bits;
-  if (std::isnan(value)) return sign | infinity | uint64_t{1} << (info.fraction_bits - 1);
-  if (std::isinf(value)) return sign | infinity;
-  if (value == 0) return sign;
-  const int least = 2 - (1 << (info.exponent_bits - 1));
-  const int exponent = std::max(std::ilogb(value), least);
-  // The significand's leading bit adds one to the exponent field, and so does a carry out of it.
-  const auto significand = static_cast<uint64_t>(
-      std::nearbyint(std::ldexp(std::abs(value), info.fraction_bits - exponent)));
-  return sign |
-         std::min((static_cast<uint64_t>(exponent - least) << info.fraction_bits) + significand,
-                  infinity);
+std::vector<std::byte> Pack(const HostArray& array) {
+  if (!IsSubByte(array.element())) return {array.bytes().begin(), array.bytes().end()};
+  const int width = BitWidth(array.element());
+  std::vector<std::byte> packed(PackedSize(array.type()));
+  for (int64_t i = 0, size = array.size(); i < size; ++i) {
+    const int64_t first = i * width;
+    const uint64_t shifted = PartBits(array, i) << first % 8;
+    packed[first / 8] |= static_cast<std::byte>(shifted);
+    if (shifted > 0xff) packed[first / 8 + 1] |= static_cast<std::byte>(shifted >> 8);
+  }
+  return packed;
+}
+
+HostArray Unpack(std::span<const std::byte> packed, const ArrayType& type) {
+  HostArray array(type);
+  if (!IsSubByte(type.element)) {
+    std::ranges::copy(packed, array.bytes().begin());
+    return array;
+  }
+  const int width = BitWidth(type.element);
+  for (int64_t i = 0, size = array.size(); i < size; ++i) {
+    const int64_t first = i * width;
+    const auto low = static_cast<uint64_t>(packed[first / 8]);
+    const auto high = static_cast<uint64_t>(packed[(first + width - 1) / 8]);
+    SetPartBits(array, i, (low | high << 8) >> first % 8);
+  }
+  return array;
+}
+
+void ClearUnusedBits(ElementType type, std::span<std::byte> elements) {
+  if (!IsSubByte(type)) return;
+  for (std::byte& element : elements) element &= static_cast<std::byte>(UsedBits(type));
 }
 
 std::string FormatElement(const HostArray& array, int64_t index) {

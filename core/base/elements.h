@@ -5,8 +5,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "assay/core/base/array.h"
+#include "assay/core/base/float_codec.h"
 #include "assay/core/base/for_harness.h"
 
 namespace assay {
@@ -18,9 +20,18 @@ void SetPartBits(HostArray& array, int64_t part, uint64_t bits);
 
 int64_t SignExtend(ElementType type, uint64_t bits);
 
-// `type` is a float type. Decoding is exact; encoding rounds to nearest, ties to even.
-ASSAY_FOR_HARNESS double DecodeFloat(ElementType type, uint64_t bits);
-uint64_t EncodeFloat(ElementType type, double value);
+// Whether an element leaves some bits of its byte unused. A bool does not.
+constexpr bool IsSubByte(ElementType type) { return IsNarrow(type) && BitWidth(type) < 8; }
+
+// Packed elements are laid end to end, least significant bit first. That changes only those of a
+// sub-byte type.
+ASSAY_FOR_HARNESS size_t PackedSize(const ArrayType& type);
+ASSAY_FOR_HARNESS std::vector<std::byte> Pack(const HostArray& array);
+// `packed` must have PackedSize bytes.
+HostArray Unpack(std::span<const std::byte> packed, const ArrayType& type);
+
+// Zeroes the unused bits of each element, which a plugin or a file may leave set.
+void ClearUnusedBits(ElementType type, std::span<std::byte> elements);
 
 // The value in the fewest digits that identify it: "true", "-3", "0.1", "(1, nan)".
 ASSAY_FOR_HARNESS std::string FormatElement(const HostArray& array, int64_t index);

@@ -17,9 +17,13 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 
+// NumPy saves a type that it lacks as plain bytes. So a comment after the header names a narrow
+// one.
+constexpr std::string_view kTypeComment = "} # ";
+
 // The dtype without its byte order: "f4".
 std::string TypeCode(ElementType type) {
-  if (type == ElementType::kBF16) return "V2";
+  if (type == ElementType::kBF16 || IsNarrow(type)) return fmt::format("V{}", ByteWidth(type));
   return fmt::format("{}{}", "biufc"[static_cast<int>(Info(type).kind)], ByteWidth(type));
 }
 
@@ -63,6 +67,22 @@ std::string ReadHeader(const ByteSource& source) {
   return header;
 }
 
+// Nothing for plain bytes.
+std::optional<ElementType> ElementOf(std::string_view dtype, std::string_view header) {
+  const std::string_view code =
+      dtype.substr(std::min(dtype.find_first_not_of("<>|="), dtype.size()));
+  if (code == "f1") return ElementType::kF8E5M2;  // As ml_dtypes describes that one.
+  const size_t comment = header.rfind(kTypeComment);
+  const std::string_view named =
+      comment == std::string_view::npos ? "" : Trim(header.substr(comment + kTypeComment.size()));
+  for (const ElementInfo& info : kAllElementTypes) {
+    if (TypeCode(info.type) == code && (!IsNarrow(info.type) || info.name == named))
+      return info.type;
+  }
+  if (code != "V1") Unimplemented("the dtype '{}' is not supported", Printable(dtype));
+  return std::nullopt;
+}
+
 void RequireDataSize(const ArrayType& type, uint64_t found) {
   if (found != type.bytes())
     Invalid("{} needs {} bytes of data, but the file has {}", type.ToString(), type.bytes(), found);
@@ -75,6 +95,8 @@ std::string HeaderOf(const HostArray& array) {
   std::string header =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
                   ByteWidth(array.element()) == 1 ? '|' : '<', TypeCode(array.element()), shape);
+  if (IsNarrow(array.element()))
+    header.append(kTypeComment.substr(1)).append(Name(array.element()));
   header.append(63 - (10 + header.size()) % 64, ' ');  // The data starts at a multiple of 64.
   header += '\n';
   std::string bytes(kMagic);
@@ -99,14 +121,9 @@ NpyLayout ReadNpyLayout(const ByteSource& source, std::optional<uint64_t> file_s
   if (!dtype.starts_with('\'') && !dtype.starts_with('"'))
     Unimplemented("structured dtypes are not supported");
   dtype = dtype.substr(1, dtype.find(dtype[0], 1) - 1);
-  const std::string_view code =
-      dtype.substr(std::min(dtype.find_first_not_of("<>|="), dtype.size()));
-  const auto* const info =
-      std::ranges::find(kElementTypes, code, [](const ElementInfo& i) { return TypeCode(i.type); });
-  if (info == kElementTypes.end())
-    Unimplemented("the dtype '{}' is not supported", Printable(dtype));
-
-  layout.type = {info->type, ParseShape(ValueOf(header, "shape"))};
+  const std::optional<ElementType> element = ElementOf(dtype, header);
+  layout.is_untyped = !element;
+  layout.type = {element.value_or(ElementType::kU8), ParseShape(ValueOf(header, "shape"))};
   layout.type.Validate();
   layout.is_fortran_order = ValueOf(header, "fortran_order").starts_with("True");
   layout.is_big_endian = dtype.starts_with('>');

@@ -14,6 +14,7 @@ using ByteSource = std::function<size_t(std::span<std::byte>)>;
 
 struct NpyLayout {
   ArrayType type;
+  bool is_untyped = false;  // Plain bytes, as NumPy saves a narrow type. `type` then says u8.
   bool is_fortran_order = false;
   bool is_big_endian = false;
   size_t header_bytes = 0;  // All that comes before the data.

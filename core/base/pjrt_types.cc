@@ -2,25 +2,63 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 
 #include "assay/core/base/fail.h"
 
 namespace assay {
 namespace {
 
-// In the order of ElementType.
-constexpr std::array<PJRT_Buffer_Type, kElementTypes.size()> kBufferTypes = {
-    PJRT_Buffer_Type_PRED, PJRT_Buffer_Type_S8,  PJRT_Buffer_Type_S16,  PJRT_Buffer_Type_S32,
-    PJRT_Buffer_Type_S64,  PJRT_Buffer_Type_U8,  PJRT_Buffer_Type_U16,  PJRT_Buffer_Type_U32,
-    PJRT_Buffer_Type_U64,  PJRT_Buffer_Type_F16, PJRT_Buffer_Type_BF16, PJRT_Buffer_Type_F32,
-    PJRT_Buffer_Type_F64,  PJRT_Buffer_Type_C64, PJRT_Buffer_Type_C128};
+struct BufferType {
+  int code;
+  int since = 0;  // The minor version of PJRT that brought it.
+};
+
+// In the order of ElementType. The plain numbers are of types that are newer than our header.
+constexpr std::array<BufferType, kAllElementTypes.size()> kBufferTypes = {{
+    {PJRT_Buffer_Type_PRED},
+    {PJRT_Buffer_Type_S8},
+    {PJRT_Buffer_Type_S16},
+    {PJRT_Buffer_Type_S32},
+    {PJRT_Buffer_Type_S64},
+    {PJRT_Buffer_Type_U8},
+    {PJRT_Buffer_Type_U16},
+    {PJRT_Buffer_Type_U32},
+    {PJRT_Buffer_Type_U64},
+    {PJRT_Buffer_Type_F16},
+    {PJRT_Buffer_Type_BF16},
+    {PJRT_Buffer_Type_F32},
+    {PJRT_Buffer_Type_F64},
+    {PJRT_Buffer_Type_C64},
+    {PJRT_Buffer_Type_C128},
+    {PJRT_Buffer_Type_S2, 54},
+    {PJRT_Buffer_Type_S4},
+    {PJRT_Buffer_Type_U2, 54},
+    {PJRT_Buffer_Type_U4},
+    {PJRT_Buffer_Type_F4E2M1FN, 63},
+    {32, 114},
+    {33, 114},
+    {PJRT_Buffer_Type_F8E3M4, 55},
+    {PJRT_Buffer_Type_F8E4M3, 55},
+    {PJRT_Buffer_Type_F8E4M3FN},
+    {PJRT_Buffer_Type_F8E4M3FNUZ},
+    {PJRT_Buffer_Type_F8E4M3B11FNUZ},
+    {PJRT_Buffer_Type_F8E5M2},
+    {PJRT_Buffer_Type_F8E5M2FNUZ},
+    {34, INT_MAX},
+    {PJRT_Buffer_Type_F8E8M0FNU, 63},
+}};
 
 }  // namespace
 
-PJRT_Buffer_Type ToPjrt(ElementType type) { return kBufferTypes[static_cast<size_t>(type)]; }
+PJRT_Buffer_Type ToPjrt(ElementType type) {
+  return static_cast<PJRT_Buffer_Type>(kBufferTypes[static_cast<size_t>(type)].code);
+}
+
+int PjrtVersionOf(ElementType type) { return kBufferTypes[static_cast<size_t>(type)].since; }
 
 ElementType FromPjrt(PJRT_Buffer_Type type) {
-  const auto* const found = std::ranges::find(kBufferTypes, type);
+  const auto* const found = std::ranges::find(kBufferTypes, type, &BufferType::code);
   if (found == kBufferTypes.end()) {
     Fail(type == PJRT_Buffer_Type_INVALID ? ErrorCode::kInvalidArgument : ErrorCode::kUnimplemented,
          "PJRT element type {} is not supported", static_cast<int>(type));

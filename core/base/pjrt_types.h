@@ -13,6 +13,8 @@
 namespace assay {
 
 ASSAY_FOR_HARNESS PJRT_Buffer_Type ToPjrt(ElementType type);
+// The first minor version of PJRT that has the type, or INT_MAX if that is not known.
+int PjrtVersionOf(ElementType type);
 // Throws UNIMPLEMENTED for a type that Assay lacks.
 ElementType FromPjrt(PJRT_Buffer_Type type);
 

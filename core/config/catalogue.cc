@@ -122,8 +122,8 @@ void ReadSupport(const TomlValue& table, Config& config) {
   }
   if (const auto types = table.Find("types")) {
     std::vector<std::string> known;
-    known.reserve(kElementTypes.size());
-    for (const ElementInfo& type : kElementTypes) known.emplace_back(type.name);
+    known.reserve(kAllElementTypes.size());
+    for (const ElementInfo& type : kAllElementTypes) known.emplace_back(type.name);
     config.supported_types = KnownNames(*types, "type", known);
   }
   if (const auto patterns = table.Find("unsupported_messages")) {

@@ -21,6 +21,11 @@ struct Dense {
   HostArray Expand() const;
 };
 
+// The tag of a dense list of i64 whose type is written as "index", as a layout's is.
+inline constexpr std::string_view kIndexTag = "index";
+// The tag of an enum that is written #stablehlo.result_accuracy_mode<HIGHEST>.
+inline constexpr std::string_view kAccuracyModeTag = "result_accuracy_mode";
+
 struct Attribute;
 struct NamedAttribute;
 
@@ -41,6 +46,7 @@ class Attributes {
   void Set(std::string_view name, Attribute value);
   std::optional<Attribute> Take(std::string_view name);
 
+  bool Has(std::string_view name) const { return Find(name) != nullptr; }
   bool Bool(std::string_view name, std::optional<bool> fallback = {}) const;
   int64_t Integer(std::string_view name, std::optional<int64_t> fallback = {}) const;
   double Float(std::string_view name, std::optional<double> fallback = {}) const;

@@ -11,17 +11,6 @@ void Validate(const Type& type) {
   if (!IsSymbolic(type.array.dims)) type.array.Validate();
 }
 
-// Whether the op's rule only copies and compares dimensions, and so holds for symbolic ones.
-bool OnlyCopiesDims(OpKind kind) {
-  using enum OpKind;
-  constexpr std::array kOthers = {
-      kBitcastConvert, kCall,    kDotGeneral,       kDynamicBroadcastInDim,
-      kDynamicIota,    kFft,     kGetDimensionSize, kIf,
-      kReduce,         kReverse, kScatter,          kSort,
-      kTranspose,      kWhile};
-  return IsElementwise(kind) || std::ranges::find(kOthers, kind) != kOthers.end();
-}
-
 // Any other op on symbolic dimensions is taken at its word, until the program is made static.
 Types ResultTypes(const Op& op, const Function& function, const Types& declared) {
   const auto is_symbolic = [](const Type& type) { return IsSymbolic(type.array.dims); };

@@ -8,12 +8,6 @@
 namespace assay::ir {
 namespace {
 
-std::string Commas(const Types& types) {
-  std::string text;
-  for (const Type& type : types) text += (text.empty() ? "" : ", ") + type.ToString();
-  return text;
-}
-
 // `seen` holds the values that are defined inside or are already listed.
 void AddCaptures(const Region& region, std::unordered_set<ValueId>& seen,
                  std::vector<ValueId>& captures) {
@@ -32,42 +26,6 @@ void AddCaptures(const Region& region, std::unordered_set<ValueId>& seen,
 }
 
 }  // namespace
-
-Type Type::Tuple(std::vector<Type> elements) {
-  Type type;
-  type.kind = Kind::kTuple;
-  type.elements = std::move(elements);
-  return type;
-}
-
-Type Type::Token() {
-  Type type = Opaque("!stablehlo.token");
-  type.kind = Kind::kToken;
-  return type;
-}
-
-Type Type::Opaque(std::string text) {
-  Type type;
-  type.kind = Kind::kOpaque;
-  type.text = std::move(text);
-  return type;
-}
-
-const Type* Type::FindOpaque() const {
-  for (const Type& element : elements) {
-    if (const Type* const found = element.FindOpaque()) return found;
-  }
-  return kind == Kind::kOpaque ? this : nullptr;
-}
-
-std::string Type::ToString() const {
-  if (kind == Kind::kArray) return array.ToString();
-  return kind == Kind::kTuple ? "tuple<" + Commas(elements) + ">" : text;
-}
-
-bool Type::operator==(const Type& other) const = default;
-
-std::string ToString(const Types& types) { return "(" + Commas(types) + ")"; }
 
 std::string_view Op::callee() const {
   if (kind == OpKind::kCall) return attributes.Text("callee");

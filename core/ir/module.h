@@ -11,40 +11,9 @@
 
 #include "assay/core/ir/attribute.h"
 #include "assay/core/ir/ops.h"
+#include "assay/core/ir/type.h"
 
 namespace assay::ir {
-
-struct Type {
-  enum class Kind : uint8_t {
-    kArray,
-    kTuple,
-    kToken,
-    kOpaque,  // One that Assay cannot compute with, such as f8 or a dynamic shape. It prints as it
-              // was read.
-  };
-
-  Type() = default;
-  explicit(false) Type(ArrayType array) : array(std::move(array)) {}
-  static Type Tuple(std::vector<Type> elements);
-  static Type Token();
-  static Type Opaque(std::string text);
-
-  bool is_array() const { return kind == Kind::kArray; }
-  // The opaque type that this is or holds, or null.
-  const Type* FindOpaque() const;
-  std::string ToString() const;
-  bool operator==(const Type& other) const;
-
-  Kind kind = Kind::kArray;
-  ArrayType array;
-  std::vector<Type> elements;
-  std::string text;
-};
-
-using Types = std::vector<Type>;
-
-// "(tensor<f32>, tensor<2xi1>)"
-std::string ToString(const Types& types);
 
 // An index into Function::types.
 using ValueId = int32_t;

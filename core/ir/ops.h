@@ -45,4 +45,14 @@ OpKind FindOp(std::string_view name);
 // Each result element depends only on the operands' elements at the same place, or on a scalar.
 constexpr bool IsElementwise(OpKind kind) { return kind < OpKind::kBitcastConvert; }
 
+// It passes values on, or calls something, and looks at no array but a condition.
+constexpr bool IsStructural(OpKind kind) { return kind >= OpKind::kAfterAll; }
+
+// Whether it works on the floats that quantized operands stand for, and then quantizes its results.
+// Any other op moves the stored integers.
+bool Dequantizes(OpKind kind);
+
+// The minor version of StableHLO 1 that brought the op.
+int VersionOf(OpKind kind);
+
 }  // namespace assay::ir

@@ -1,5 +1,6 @@
 #include "assay/core/runtime/buffer.h"
 
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/runtime/handles.h"
 
@@ -58,6 +59,7 @@ Future Buffer::Ready() const {
 HostArray Buffer::ToHost() const {
   HostArray array(type());
   internal::StartCopyToHost(*this, array).Wait();
+  ClearUnusedBits(array.element(), array.bytes());
   return array;
 }
 

@@ -79,8 +79,11 @@ PJRT_LoadedExecutable* SendIfDeclared(const Device& device, const Program& progr
   try {
     return SendInSomeFormat(device, program);
   } catch (const Error& error) {
-    Fail(internal::CodeOf(device.config(), error), "{}{}{}",
-         program.path().empty() ? "" : program.path() + ": ",
+    const std::string place = program.path().empty() ? "" : program.path() + ": ";
+    // Such a plugin cannot know that the program is valid.
+    if (const std::optional<std::string> why = internal::WhyTooNew(device, program.code()))
+      Unimplemented("{}{}", place, *why);
+    Fail(internal::CodeOf(device.config(), error), "{}{}{}", place,
          internal::ExplainCustomCalls(program.code(), device.platform(), error.what()),
          error.what());
   }

@@ -12,6 +12,7 @@ namespace {
 constexpr uint8_t kBoolCode = 6;  // kDLBool, which headers before 0.8 lack.
 
 DLDataType ToDataType(ElementType type) {
+  if (IsNarrow(type)) Unimplemented("DLPack cannot carry the type {}", Name(type));
   constexpr std::array<uint8_t, 5> kCodes = {kBoolCode, kDLInt, kDLUInt, kDLFloat, kDLComplex};
   const uint8_t code = type == ElementType::kBF16 ? uint8_t{kDLBfloat}
                                                   : kCodes[static_cast<size_t>(Info(type).kind)];
@@ -37,11 +38,12 @@ struct Context {
 void DeleteContext(DLManagedTensor* self) { delete static_cast<Context*>(self->manager_ctx); }
 
 DLManagedTensor* Describe(const ArrayType& type, void* data, std::shared_ptr<const void> owner) {
+  const DLDataType element = ToDataType(type.element);
   auto* const context = new Context{type.dims, RowMajorStrides(type.dims), std::move(owner)};
   context->tensor = {{data,
                       {kDLCPU, 0},
                       static_cast<int>(type.rank()),
-                      ToDataType(type.element),
+                      element,
                       context->dims.data(),
                       context->strides.data(),
                       0},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/resources.h"
@@ -71,13 +72,47 @@ Converted InFormat(const Device& device, const Program& program, std::string_vie
     if (format == "text" && is_bytecode) return {ir::Print(ir::Read(code))};
     if (format == "bytecode" &&
         (!is_bytecode || IsTooNew(device, code) || ir::IsBytecodeWithResources(code))) {
-      return {ir::WriteBytecode(ir::Read(code),
-                                SharedBytecodeVersion(device).value_or(ir::kBytecodeVersion))};
+      const std::optional<ir::BytecodeVersion> shared = SharedBytecodeVersion(device);
+      return {shared ? ir::WriteBytecode(ir::Read(code), *shared)
+                     : ir::WriteOldestBytecode(ir::Read(code))};
     }
   } catch (const Error& error) {
     return {WithoutResources(code), error.what()};
   }
   return {WithoutResources(code)};
+}
+
+std::optional<std::string> WhyTooNew(const Device& device, ElementType type) {
+  const int minor = Access::Handle(device)->api().minor_version();
+  // The newest StableHLO came after every one of the types.
+  if (minor >= PjrtVersionOf(type) || SharedBytecodeVersion(device) == ir::kBytecodeVersion)
+    return std::nullopt;
+  return fmt::format("the plugin has PJRT 0.{}, which is too old for the type {}", minor,
+                     Name(type));
+}
+
+std::optional<std::string> WhyTooNew(const Device& device, const std::string& code) {
+  const ir::BytecodeVersion version =
+      SharedBytecodeVersion(device).value_or(ir::kPlainBytecodeVersion);
+  if (version == ir::kBytecodeVersion) return std::nullopt;
+  ir::Module module;
+  try {
+    module = ir::Read(code);
+    ir::WriteBytecode(module);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  for (const ir::Function& function : module.functions) {
+    for (const ir::Type& type : function.types) {
+      if (auto why = WhyTooNew(device, type.array.element)) return why;
+    }
+  }
+  try {
+    ir::WriteBytecode(std::move(module), version);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return fmt::format("the plugin announces no StableHLO that has this: {}", error.what());
+  }
 }
 
 std::optional<std::string> WithChloComposed(const std::string& text) {

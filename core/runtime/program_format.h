@@ -25,6 +25,12 @@ struct Converted {
 // Text loses its resources to ordinary constants in any format.
 Converted InFormat(const Device& device, const Program& program, std::string_view format);
 
+// What a valid program has that is newer than the StableHLO or the PJRT of the plugin. One that
+// announces no version of StableHLO is taken to have 1.10.
+std::optional<std::string> WhyTooNew(const Device& device, const std::string& code);
+// The same for one type. XLA aborts on a buffer of a type that is newer than its header.
+std::optional<std::string> WhyTooNew(const Device& device, ElementType type);
+
 // Text with CHLO's ops as the composites that bytecode has. Nothing if it has no such op.
 std::optional<std::string> WithChloComposed(const std::string& text);
 

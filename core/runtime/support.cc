@@ -23,7 +23,7 @@ void RequireDeclared(const Config& config, const Program& program) {
   }
   for (const ir::Function& function : module.functions) {
     for (const ir::Type& type : function.types) {
-      if (type.is_array()) RequireDeclared(config, type.array.element);
+      if (type.has_storage()) RequireDeclared(config, type.array.element);
     }
     ir::Walk(function.body, [&](const ir::Op& op) {
       const std::string_view name = op.name().substr(op.name().find('.') + 1);

@@ -3,6 +3,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/runtime/handles.h"
+#include "assay/core/runtime/program_format.h"
 #include "assay/core/runtime/support.h"
 
 namespace assay {
@@ -20,6 +21,9 @@ PJRT_Client_BufferFromHostBuffer_Args Send(const Device& device, const ArrayType
                                            const Dims& byte_strides) {
   const auto& handle = Access::Handle(device);
   internal::RequireDeclared(device.config(), type.element);
+  if (IsNarrow(type.element)) {
+    if (const auto why = internal::WhyTooNew(device, type.element)) Unimplemented("{}", *why);
+  }
   return internal::WithDeclaredErrors(device.config(), [&] {
     return handle->api().Call(ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
                               {.client = handle->client->client,

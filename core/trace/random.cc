@@ -103,7 +103,7 @@ Tensor RandomBits(const Tensor& key, ElementType element, const Sizes& sizes) {
 }
 
 Tensor RandomUniform(const Tensor& key, ElementType element, const Sizes& sizes) {
-  if (!IsFloat(element))
+  if (!IsFloat(element) || IsNarrow(element))
     Invalid("random numbers cannot be a {}", internal::Spell(internal::TypeWith(element, sizes)));
   // Random bits, as the fraction of a number from 1 to 2.
   const ElementInfo& info = Info(element);

@@ -12,7 +12,7 @@ namespace {
 // An open dimension becomes the one that `open` gives for its axis.
 ArrayType Filled(const ir::Type& declared, const std::function<int64_t(size_t)>& open) {
   const std::optional<ir::Pattern> pattern = ir::Pattern::Of(declared);
-  if (!pattern || !pattern->dims)
+  if (!pattern || !pattern->dims || declared.is_quantized())
     Unimplemented("a function that takes or gives a {} cannot be traced", declared.ToString());
   ArrayType type{pattern->element, *pattern->dims};
   for (size_t axis = 0; axis < type.dims.size(); ++axis) {

@@ -18,6 +18,7 @@ import json
 import mmap
 import os
 import platform
+import re
 import shlex
 import signal
 import struct
@@ -41,6 +42,7 @@ DTYPES: dict[str, Any] = {
     **{f"c{bits}": f"complex{bits}" for bits in (64, 128)},
     "bf16": ml_dtypes.bfloat16,
 }
+PLAIN_STABLEHLO = "1.10.0"
 OPTION_READERS: dict[bytes, Callable[[bytes], Any]] = {
     b"text": os.fsdecode,
     b"integer": int,
@@ -62,9 +64,20 @@ class ArrayType(NamedTuple):
         return f"{self.dtype}{list(self.shape)}"
 
 
+def dtype_of(name: str) -> np.dtype[Any]:
+    if name in DTYPES:
+        return np.dtype(DTYPES[name])
+    # The rest are narrow: i4 is int4 there, and f8e4m3fn is float8_e4m3fn.
+    kind = {"i": "int", "u": "uint", "f": "float"}[name[0]]
+    theirs = f"{kind}{name[1]}_{name[2:]}".rstrip("_")
+    if not hasattr(ml_dtypes, theirs):
+        raise NotImplementedError(f"ml_dtypes {ml_dtypes.__version__} has no {theirs}")
+    return np.dtype(getattr(ml_dtypes, theirs))
+
+
 def read_types(field: bytes) -> list[ArrayType]:
     rows = [each.split() for each in field.decode().split(",") if each]
-    return [ArrayType(tuple(map(int, dims)), np.dtype(DTYPES[name])) for name, *dims in rows]
+    return [ArrayType(tuple(map(int, dims)), dtype_of(name)) for name, *dims in rows]
 
 
 class Program:
@@ -90,6 +103,15 @@ class Program:
     @property
     def bytecode(self) -> bytes:
         return self._form("bytecode")
+
+
+def why_too_new(program: Program, known: str) -> str:
+    """Its bytecode is of the oldest StableHLO that holds it. Gives "" if that is not too new."""
+    found = re.search(rb"StableHLO_v([\d.]+)", program._forms["bytecode"][0][:40])
+    needed = found[1].decode() if found else known
+    if list(map(int, needed.split("."))) <= list(map(int, known.split("."))):
+        return ""
+    return f"the program needs StableHLO {needed}, and the adapter's STABLEHLO_VERSION is {known}"
 
 
 class NeighbourFinder:
@@ -155,7 +177,13 @@ class Host:
     def compile(self, key: bytes, *fields: bytes) -> str:
         program = Program(self.options, *fields)
         arrays, input_count = program.inputs + program.outputs, len(program.inputs)
-        function = self.adapter.compile(program)
+        try:
+            function = self.adapter.compile(program)
+        except Exception:
+            known = getattr(self.adapter, "STABLEHLO_VERSION", PLAIN_STABLEHLO)
+            if why := why_too_new(program, known):
+                raise NotImplementedError(why) from None
+            raise
         if not callable(function):
             kind = type(function).__name__
             raise Failure("error", f"compile() returned a value of type {kind}, and not a function")

@@ -7,6 +7,7 @@
 #include "assay/core/ir/sparse_composite.h"
 #include "assay/plugins/compiler/liveness.h"
 #include "assay/plugins/compiler/lower/kernels.h"
+#include "assay/plugins/compiler/passes/expansions.h"
 #include "assay/plugins/compiler/passes/simplify.h"
 
 namespace assay::compiler {
@@ -111,11 +112,13 @@ Plan Compile(const ir::Module& module, const Target& target) {
       });
   ir::RemoveDeadOps(inlined);
   ir::RequireKnown(module, inlined);
+  const ir::Cost cost = ir::EstimateCost(inlined);
+  ExpandQuantized(inlined);
   const ir::Function function = Simplify(module, inlined, target);
   if (!target.has_f64) RefuseF64(module, function);
 
   Plan plan{.name = module.name.empty() ? inlined.name : module.name,
-            .cost = ir::EstimateCost(inlined),
+            .cost = cost,
             .slot_count = static_cast<int>(function.types.size()),
             .parameters = function.body.parameters,
             .results = function.body.results};

@@ -6,8 +6,8 @@
 // barriers. Code is a flat list in which blocks are bracketed, so it maps line for line onto OpenCL
 // C, CUDA C++ or LLVM IR.
 //
-// Its types are bool, the integers, f32 and f64. Indices are i64. Complex numbers, f16 and bf16
-// have been lowered to those.
+// Its types are bool, the integers, f32 and f64. Indices are i64. Complex numbers, f16, bf16 and
+// the narrow types have been lowered to those.
 #pragma once
 
 #include <array>

@@ -12,9 +12,9 @@ namespace {
 
 void AddArrays(const ir::Types& types, std::vector<ArrayType>& arrays) {
   for (const ir::Type& type : types) {
-    if (type.kind == ir::Type::Kind::kOpaque)
-      Unimplemented("the type {} is not supported for an argument or a result", type.text);
-    if (type.is_array()) arrays.push_back(type.array);
+    if (type.FindUnsized() == &type)
+      Unimplemented("the type {} is not supported for an argument or a result", type.ToString());
+    if (type.has_storage()) arrays.push_back(type.array);
     AddArrays(type.elements, arrays);
   }
 }
@@ -74,7 +74,14 @@ std::string Source::Text() const {
 }
 
 std::string Source::Bytecode() const {
-  return ir::IsBytecode(code_) ? std::string(code_) : ir::WriteBytecode(Read());
+  const std::optional<ir::BytecodeVersion> given = ir::VersionOfBytecode(code_);
+  if (given && *given <= ir::kPlainBytecodeVersion) return std::string(code_);
+  try {
+    return ir::WriteOldestBytecode(Read());
+  } catch (const Error&) {
+    if (!given) throw;
+    return std::string(code_);
+  }
 }
 
 std::unique_ptr<Kernels> DeviceWithoutKernels::Compile(

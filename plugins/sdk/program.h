@@ -78,7 +78,8 @@ class Source {
   Cost EstimateCost() const;
 
   // The code if it is in that form. Otherwise it is converted, which throws if Assay cannot. Text
-  // that is made from bytecode has no shardings, as they mean nothing on one device.
+  // that is made from bytecode has no shardings, as they mean nothing on one device. Bytecode
+  // is of StableHLO 1.10 or older if that can hold the program, so that older compilers read it.
   std::string Text() const;
   std::string Bytecode() const;
 

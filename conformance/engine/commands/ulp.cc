@@ -39,7 +39,7 @@ OpKind ChooseOp(const std::string& name) {
 
 ElementType ChooseType(const std::string& name) {
   std::vector<std::string> known;
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
     if (!IsFloat(info.type)) continue;
     if (info.name == name) return info.type;
     known.emplace_back(info.name);

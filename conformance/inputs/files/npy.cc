@@ -15,7 +15,7 @@ StoredArray ListNpy(const Bytes& bytes) {
     if (IsInHostOrder(layout)) return bytes.ArrayAt(layout.header_bytes, layout.type);
     return Share(ReadNpyData(layout, SourceOf(bytes.view.substr(layout.header_bytes))));
   };
-  return {.type = layout.type, .load = load};
+  return {.type = layout.type, .is_untyped = layout.is_untyped, .load = load};
 }
 
 }  // namespace assay::inputs

@@ -115,13 +115,13 @@ class ZipArchive {
   std::unique_ptr<zip_t, void (*)(zip_t*)> zip_{nullptr, zip_discard};
 };
 
-ArrayType TypeOfMember(const ZipArchive& archive, const zip_stat_t& member, size_t archive_size) {
+NpyLayout LayoutOfMember(const ZipArchive& archive, const zip_stat_t& member, size_t archive_size) {
   if (member.comp_method != ZIP_CM_STORE && member.comp_method != ZIP_CM_DEFLATE)
     Unimplemented("it is compressed in another way than by deflate");
   const uint64_t ratio = member.comp_method == ZIP_CM_STORE ? 1 : kDeflatesBestRatio;
   if (member.comp_size > archive_size || member.size > member.comp_size * ratio)
     Invalid("it claims to be {} bytes long, which the archive cannot hold", member.size);
-  return ReadNpyLayout(archive.Open(member), member.size).type;
+  return ReadNpyLayout(archive.Open(member), member.size);
 }
 
 }  // namespace
@@ -140,7 +140,9 @@ StoredArrays ListNpz(const Bytes& bytes) {
     array.key = name.substr(0, name.size() - kSuffix.size());
     array.load = [archive, member] { return archive->Load(member); };
     try {
-      array.type = TypeOfMember(*archive, member, bytes.view.size());
+      const NpyLayout layout = LayoutOfMember(*archive, member, bytes.view.size());
+      array.type = layout.type;
+      array.is_untyped = layout.is_untyped;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kUnimplemented)
         Fail(error.code(), "{}: {}", Printable(name), error.what());

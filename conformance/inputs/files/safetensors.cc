@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "assay/conformance/inputs/files/formats.h"
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 
 namespace assay::inputs {
@@ -43,6 +44,23 @@ Dims SizesIn(const Json& entry, const char* field) {
   return list->get<Dims>();
 }
 
+// The format's names are Assay's, in capitals, but for those of the narrow floats.
+std::optional<ElementType> ElementNamed(const std::string& name) {
+  using enum ElementType;
+  for (const auto& [own, type] : {std::pair("F4", kF4E2M1FN),
+                                  {"F6_E2M3", kF6E2M3FN},
+                                  {"F6_E3M2", kF6E3M2FN},
+                                  {"F8_E4M3", kF8E4M3FN},
+                                  {"F8_E4M3FNUZ", kF8E4M3FNUZ},
+                                  {"F8_E5M2", kF8E5M2},
+                                  {"F8_E5M2FNUZ", kF8E5M2FNUZ},
+                                  {"F8_E8M0", kF8E8M0FNU}}) {
+    if (name == own) return type;
+  }
+  const auto* const info = std::ranges::find(kElementTypes, Lowercase(name), &ElementInfo::name);
+  return info == kElementTypes.end() ? std::nullopt : std::optional(info->type);
+}
+
 StoredArray DescribeTensor(const Json& entry, const Bytes& bytes, size_t data_start) {
   const auto dtype = entry.find("dtype");
   if (dtype == entry.end() || !dtype->is_string()) Invalid("it has no 'dtype'");
@@ -55,19 +73,21 @@ StoredArray DescribeTensor(const Json& entry, const Bytes& bytes, size_t data_st
             offsets[1], available);
   }
 
-  // The format's names are Assay's, in capitals.
   const std::string name = dtype->get<std::string>();
-  const std::string lowercase = Lowercase(name);
-  const auto* const info = std::ranges::find(kElementTypes, lowercase, &ElementInfo::name);
-  if (info == kElementTypes.end())
+  const std::optional<ElementType> element = ElementNamed(name);
+  if (!element)
     return {.unsupported = fmt::format("the dtype '{}' is not supported", Printable(name))};
-  const ArrayType type{info->type, SizesIn(entry, "shape")};
+  const ArrayType type{*element, SizesIn(entry, "shape")};
   type.Validate();
   const int64_t found = offsets[1] - offsets[0];
-  if (std::cmp_not_equal(found, type.bytes()))
-    Invalid("{} needs {} bytes of data, but it has {}", type.ToString(), type.bytes(), found);
+  if (std::cmp_not_equal(found, PackedSize(type)))
+    Invalid("{} needs {} bytes of data, but it has {}", type.ToString(), PackedSize(type), found);
   const size_t start = data_start + offsets[0];
-  return {.type = type, .load = [bytes, start, type] { return bytes.ArrayAt(start, type); }};
+  const auto load = [bytes, start, type, found] {
+    if (!IsSubByte(type.element)) return bytes.ArrayAt(start, type);
+    return Share(Unpack(std::as_bytes(std::span(bytes.view.substr(start, found))), type));
+  };
+  return {.type = type, .load = load};
 }
 
 }  // namespace

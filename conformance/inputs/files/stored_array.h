@@ -18,6 +18,7 @@ struct StoredArray {
   std::string file;
   std::optional<std::string> key;  // Absent for a .npy file, which holds just the one.
   ArrayType type;
+  bool is_untyped = false;  // As in NpyLayout.
   // Why it cannot be loaded, such as a type that Assay lacks. That matters only if it is used.
   std::string unsupported;
   std::function<SharedArray()> load;

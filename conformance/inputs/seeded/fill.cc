@@ -80,16 +80,24 @@ void FillWideFloats(Spread spread, RandomBits random, HostArray& array) {
     part = static_cast<Real>(levels[random.Next() >> (64 - kBits)]);
 }
 
-void FillHalves(Spread spread, RandomBits random, HostArray& array) {
+// A type with no sign takes the size, and one with a short range its ends.
+uint16_t EncodeWithin(ElementType type, double value) {
+  const double largest = DecodeFloat(type, LargestBits(type));
+  return EncodeFloat(type,
+                     std::clamp(Info(type).has.sign ? value : std::abs(value), -largest, largest));
+}
+
+template <typename Part>
+void FillSmallFloats(Spread spread, RandomBits random, HostArray& array) {
   // Encoding is slow, so each level is encoded once, when it first comes up.
   constexpr int kBits = 12;
   constexpr uint16_t kNotYet = 0xffff;  // A NaN.
   const Levels levels(spread, kBits);
   std::vector<uint16_t> encoded(size_t{1} << kBits, kNotYet);
-  for (uint16_t& part : PartsOf<uint16_t>(array)) {
+  for (Part& part : PartsOf<Part>(array)) {
     const uint64_t level = random.Next() >> (64 - kBits);
-    if (encoded[level] == kNotYet) encoded[level] = EncodeFloat(array.element(), levels[level]);
-    part = encoded[level];
+    if (encoded[level] == kNotYet) encoded[level] = EncodeWithin(array.element(), levels[level]);
+    part = static_cast<Part>(encoded[level]);
   }
 }
 
@@ -150,8 +158,9 @@ Interval RangeFor(const Use& use, ElementType type) {
   // Bytes are pixels or quantised weights, and wider unsigned integers are mostly random keys.
   if (IsUnsigned(type) && !use.is_positive && type != ElementType::kU16)
     return {0, LargestWhole(type)};
-  if (type == ElementType::kI8 && !use.is_positive) return {-2, 2};
-  return {1, 8};
+  const int64_t largest = LargestWhole(type);
+  if (ByteWidth(type) == 1 && !use.is_positive) return {-2, std::min<int64_t>(2, largest)};
+  return {1, std::min<int64_t>(8, largest)};
 }
 
 void FillRange(const Use& use, RandomBits random, HostArray& array) {
@@ -199,9 +208,12 @@ HostArray Fill(const ArrayType& type, const Use& use, uint64_t seed) {
     FillWideFloats<double>(SpreadFor(use), random, array);
   } else if (part == ElementType::kF32) {
     FillWideFloats<float>(SpreadFor(use), random, array);
+  } else if (IsNarrow(part)) {
+    FillSmallFloats<uint8_t>(SpreadFor(use), random, array);
   } else {
-    FillHalves(SpreadFor(use), random, array);
+    FillSmallFloats<uint16_t>(SpreadFor(use), random, array);
   }
+  ClearUnusedBits(part, array.bytes());
   return array;
 }
 

@@ -1,9 +1,9 @@
 #include "assay/conformance/models/judge/nudge.h"
 
 #include <array>
-#include <limits>
 
 #include "assay/conformance/models/judge/numbers.h"
+#include "assay/core/base/float_codec.h"
 
 namespace assay::models {
 namespace {
@@ -14,17 +14,17 @@ constexpr size_t kSteps = 1024;
 // Floats of one sign are in the order of their bits, so an ULP is 1.
 template <typename Bits>
 void NudgeBits(const HostArray& from, const Nudge& nudge, HostArray& to) {
-  constexpr Bits kMagnitude = std::numeric_limits<Bits>::max();
+  const auto magnitude = static_cast<Bits>(MagnitudeMask(from.element()));
   const ElementInfo& info = Info(from.element());
-  const Bits infinity = ((Bits{1} << info.exponent_bits) - 1) << info.fraction_bits;
+  const auto infinity = static_cast<Bits>(LargestBits(from.element()) + 1);  // If it has one.
   const auto ulps = static_cast<Bits>(std::min(nudge.ulps, int64_t{1} << info.fraction_bits));
-  const Bits spoilt = nudge.spoils_infinity ? 1 : 0;
+  const Bits spoilt = nudge.spoils_infinity && info.has.infinity ? 1 : 0;
   const auto step_of = [&](uint64_t key) {
     return static_cast<Bits>(
         static_cast<int64_t>((Scrambled(nudge.seed + key) >> 8) % (2 * ulps + 1)) - ulps);
   };
   const auto moved = [&](Bits bits, Bits step) {
-    const Bits size = bits & kMagnitude;
+    const Bits size = bits & magnitude;
     const bool may_move = size > ulps && size < infinity - ulps;
     return static_cast<Bits>(bits + (may_move ? step : (size == infinity ? spoilt : 0)));
   };
@@ -32,7 +32,7 @@ void NudgeBits(const HostArray& from, const Nudge& nudge, HostArray& to) {
   auto* const place = reinterpret_cast<Bits*>(to.bytes().data());
   const size_t count = to.bytes().size() / sizeof(Bits);
   const auto slot_of = [&](size_t i) {
-    return Scrambled(source[i] & kMagnitude) >> 32 & (kSteps - 1);
+    return Scrambled(source[i] & magnitude) >> 32 & (kSteps - 1);
   };
   if (count <= kSteps) {
     for (size_t i = 0; i < count; ++i)
@@ -59,6 +59,7 @@ SharedArray Nudged(const SharedArray& array, const Nudge& nudge) {
   if (!IsInexact(array->element()) || (nudge.ulps == 0 && !nudge.spoils_infinity)) return array;
   HostArray nudged(array->type());
   const size_t width = ByteWidth(PartType(array->element()));
+  if (width == 1) NudgeBits<uint8_t>(*array, nudge, nudged);
   if (width == 2) NudgeBits<int16_t>(*array, nudge, nudged);
   if (width == 4) NudgeBits<int32_t>(*array, nudge, nudged);
   if (width == 8) NudgeBits<int64_t>(*array, nudge, nudged);

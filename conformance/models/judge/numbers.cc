@@ -26,6 +26,23 @@ const std::vector<float>& F16Values() {
   return kValues;
 }
 
+// For each byte, whatever its unused bits hold.
+const std::array<double, 256>& NarrowValues(ElementType type) {
+  static const auto kValues = [] {
+    std::vector<std::array<double, 256>> all(kAllElementTypes.size());
+    for (const ElementInfo& info : kAllElementTypes) {
+      HostArray element({info.type, {}});
+      for (int byte = 0; IsNarrow(info.type) && byte < 256; ++byte) {
+        SetPartBits(element, 0, byte);
+        all[static_cast<size_t>(info.type)][byte] =
+            static_cast<double>(reference::Read(element, 0).real());
+      }
+    }
+    return all;
+  }();
+  return kValues[static_cast<size_t>(type)];
+}
+
 // Calls `use` with a function from an index to a double.
 template <typename Use>
 void WithReader(const std::byte* data, ElementType type, const Use& use) {
@@ -33,6 +50,11 @@ void WithReader(const std::byte* data, ElementType type, const Use& use) {
     use([values = reinterpret_cast<const T*>(data)](int64_t i) { return ToDouble(values[i]); });
   };
   const auto* const halves = reinterpret_cast<const uint16_t*>(data);
+  if (IsNarrow(type)) {
+    return use([data, &values = NarrowValues(type)](int64_t i) {
+      return values[static_cast<uint8_t>(data[i])];
+    });
+  }
   using enum ElementType;
   switch (type) {
     case kI8:
@@ -63,6 +85,17 @@ void WithReader(const std::byte* data, ElementType type, const Use& use) {
     default:
       return use_as(uint8_t{});
   }
+}
+
+Finiteness FinitenessOfNarrow(const HostArray& array) {
+  const std::array<double, 256>& values = NarrowValues(array.element());
+  Finiteness worst = Finiteness::kFinite;
+  for (const std::byte byte : array.bytes()) {
+    const double value = values[static_cast<uint8_t>(byte)];
+    if (std::isnan(value)) return Finiteness::kHasNan;
+    if (std::isinf(value)) worst = Finiteness::kHasInfinity;
+  }
+  return worst;
 }
 
 template <typename Bits>
@@ -118,6 +151,7 @@ Format::Format(ElementType type)
 
 Finiteness FinitenessOf(const HostArray& array) {
   if (!IsInexact(array.element())) return Finiteness::kFinite;
+  if (IsNarrow(array.element())) return FinitenessOfNarrow(array);
   const size_t width = ByteWidth(PartType(array.element()));
   if (width == 2) return FinitenessOfBits<int16_t>(array);
   return width == 4 ? FinitenessOfBits<int32_t>(array) : FinitenessOfBits<int64_t>(array);

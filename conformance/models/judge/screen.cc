@@ -140,7 +140,8 @@ std::optional<Screen> BitScreen(ir::OpKind kind, int width) {
 std::optional<Screen> Screen::Of(const ir::Op& op, ElementType from, ElementType to) {
   const bool loses_bits =
       op.kind == ir::OpKind::kConvert && IsInteger(from) && ByteWidth(from) == 8;
-  if (IsComplex(from) || IsComplex(to) || loses_bits) return std::nullopt;
+  if (IsComplex(from) || IsComplex(to) || IsNarrow(from) || IsNarrow(to) || loses_bits)
+    return std::nullopt;
   std::optional<Screen> screen;
   if (!IsFloat(from) && !IsSigned(from) && ByteWidth(from) <= 4)
     screen = BitScreen(op.kind, BitWidth(from));

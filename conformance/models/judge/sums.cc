@@ -25,8 +25,8 @@ std::optional<Estimate> SumOf(std::span<const double> terms, ElementType type,
   }
   static const Format kF32(ElementType::kF32);
   const Format format(type);
-  // A 16-bit result is out of range long before the f32 sum behind it is.
-  const double largest = ByteWidth(type) == 2 ? 2 * std::abs(sum) : mass;
+  // A result of 16 bits or fewer is out of range long before the f32 sum behind it is.
+  const double largest = ByteWidth(type) <= 2 ? 2 * std::abs(sum) : mass;
   if (!(largest < format.largest) || !(mass < std::max(format.largest, kF32.largest)))
     return std::nullopt;
   // This sum is of doubles, so it errs as much as a backend's f64 one.

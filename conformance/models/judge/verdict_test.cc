@@ -57,7 +57,7 @@ TEST(JudgeOp, FindsAnyOneWrongElementOfAProductThatItDoesNotWorkOut) {
   for (int trial = 0; trial < 5; ++trial) {
     const int64_t element = random.Integer(0, product.right.size() - 1);
     HostArray wrong = product.right;
-    reference::Write(wrong, element, Read(wrong, element) + 1e-3L);
+    reference::Write(wrong, element, Read(wrong, element) + 1e-3);
     const Verdict verdict = product.Judge(wrong);
     ASSERT_EQ(verdict.misses.size(), 1);
     EXPECT_EQ(verdict.misses[0].place.element, element);

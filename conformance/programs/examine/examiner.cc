@@ -66,11 +66,14 @@ std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& exp
 }
 
 void Examiner::FindMissingTypes() {
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
+    if (!info.has.sign) continue;  // No program has those.
     const Arrays inputs(2, HostArray({info.type, {2}}));
-    // Many a backend that has bools cannot add them.
+    // Many a backend that has bools cannot add them, and likewise for the narrow types.
     const ir::OpKind op = info.type == ElementType::kBool ? ir::OpKind::kAnd : ir::OpKind::kAdd;
-    const auto apply = [&](const ir::Values& x) { return ir::Values{Apply(op, x)}; };
+    const auto apply = [&](const ir::Values& x) {
+      return ir::Values{IsNarrow(info.type) ? ir::Concatenate(x, 0) : Apply(op, x)};
+    };
     const Candidate simplest(TrackedProblem(Trace(inputs, apply), inputs));
     const std::optional<Failure> failure = Run(simplest.problem, simplest.expected);
     if (failure && failure->kind == Kind::kUnsupported) missing_types_.insert(info.type);

@@ -20,8 +20,8 @@ void AddPrecision(Draft& draft, ir::Attributes& attributes) {
 
 ElementType WiderResult(ElementType type) {
   using enum ElementType;
-  if (type == kF16 || type == kBF16) return kF32;
-  if (type == kI8 || type == kI16 || type == kU8) return kI32;
+  if (IsFloat(type) && ByteWidth(type) < 4) return kF32;
+  if (IsNarrow(type) || type == kI8 || type == kI16 || type == kU8) return kI32;
   return FindElementType(Info(type).kind, 2 * ByteWidth(type)).value_or(type);
 }
 
@@ -59,7 +59,7 @@ HostArray DominantMatrices(Draft& draft, const ArrayType& type, bool has_unit_di
     const int64_t column = i % n;
     reference::Scalar value =
         reference::Read(matrices, i) / static_cast<reference::Wide>(std::bit_ceil<uint64_t>(n));
-    if (column < row) value = std::conj(reference::Read(matrices, i + (column - row) * (n - 1)));
+    if (column < row) value = Conj(reference::Read(matrices, i + (column - row) * (n - 1)));
     if (column == row) value = has_unit_diagonal ? 1 : draft.random().Integer(3, 5);
     reference::Write(matrices, i, value);
   }

@@ -53,7 +53,10 @@ class ScalarFunction {
 };
 
 Scalar Extreme(ElementType type, bool greatest) {
-  if (IsInexact(type)) return greatest ? HUGE_VALL : -HUGE_VALL;
+  if (IsInexact(type)) {
+    const reference::Wide end = Info(type).has.infinity ? HUGE_VAL : reference::LargestFinite(type);
+    return greatest ? end : -end;
+  }
   return greatest ? reference::GreatestInteger(type) : reference::LeastInteger(type);
 }
 

@@ -130,10 +130,29 @@ Problems Sample(Inputs& random, const Rule& rule) {
   return problems;
 }
 
+// Each op on the type, and then some longer programs.
+Problems InNarrowType(Inputs& random, ElementType type) {
+  Problems problems;
+  for (const Rule& rule : Rules()) {
+    if (IsFormula(rule) || rule.weight < 1 || !ir::OpInfo{.types = rule.kinds()}.Accepts(type))
+      continue;
+    const int count = IsStructured(rule) ? 4 : 1;
+    AddCovering(random, {.chain = {rule.op}, .type = type, .may_be_huge = false, .narrow = type},
+                {count, count, count}, problems);
+  }
+  for (int i = 0; i < 64; ++i)
+    problems.push_back(Generate(random, {.may_be_huge = false, .narrow = type}).problem);
+  return problems;
+}
+
 }  // namespace
 
 std::vector<Topic> Topics() {
   std::vector<Topic> topics;
+  for (const ElementType type : NarrowTypesToGenerate()) {
+    topics.push_back({"narrow/" + std::string(Name(type)), false,
+                      [type](Inputs& random) { return InNarrowType(random, type); }});
+  }
   for (const Rule& rule : Rules()) {
     const auto add = [&](const std::string& kind, const std::function<Problems(Inputs&)>& make) {
       topics.push_back({kind + "/" + NameOf(rule.op), kind == "sample", make});

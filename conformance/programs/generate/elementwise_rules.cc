@@ -33,6 +33,7 @@ Dims ScalarOrLike(Draft& draft, Value x) { return draft.random().Chance(0.3) ? D
 
 Values ElementwiseRule(Draft& draft, OpKind op, Value x) {
   if (Info(op).operands == 1) return {Apply(op, x)};
+  if (Info(op).operands == 3) return {Apply(op, {x, draft.Partner(x), draft.Partner(x)})};
   const bool is_second = draft.random().Chance(0.4);
   const std::optional<Range> range =
       is_second ? std::nullopt : SecondOperandRange(draft, op, x.element());
@@ -66,9 +67,12 @@ Values ConvertRule(Draft& draft, OpKind op, Value x) {
   const Values others =
       draft.InUse([&](const ArrayType& type) { return type.element != x.element(); });
   const bool goes_back = !others.empty() && draft.random().Chance(0.5);
-  const ElementType type =
-      goes_back ? draft.random().Pick(others).element()
-                : kElementTypes[draft.random().Integer(0, kElementTypes.size() - 1)].type;
+  ElementType type = goes_back
+                         ? draft.random().Pick(others).element()
+                         : kElementTypes[draft.random().Integer(0, kElementTypes.size() - 1)].type;
+  if (const std::optional<ElementType> narrow = draft.style().narrow;
+      narrow && x.element() != narrow)
+    type = *narrow;
   return draft.builder().Emit(op, {x}, {}, {ArrayType{type, {}}});
 }
 

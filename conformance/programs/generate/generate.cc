@@ -32,6 +32,9 @@ ArrayType FirstType(Draft& draft, const std::vector<const Rule*>& plan, const Wi
   ArrayType type;
   for (int tries = 0; tries < 6; ++tries) {
     type.element = wish.type.value_or(DrawType(random, plan[0]->kinds()));
+    if (const std::optional<ElementType> narrow = draft.style().narrow;
+        narrow && ir::OpInfo{.types = plan[0]->kinds()}.Accepts(*narrow) && random.Chance(0.8))
+      type.element = *narrow;
     type.dims.resize(random.Pick({0, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6}));
     const auto suits = [&](const Rule* rule) {
       const bool has_window =
@@ -75,6 +78,9 @@ std::optional<Candidate> TryToGenerate(Inputs& random, const Wish& wish) {
   if (wish.long_size) style.long_sizes.assign(wish.long_size > 0 ? 1 : 0, *wish.long_size);
   const auto is_huge = [](int64_t size) { return size > kLongestModerateAxis; };
   if (!wish.may_be_huge) std::erase_if(style.long_sizes, is_huge);
+  style.narrow = wish.narrow;
+  if (!style.narrow && wish.chain.empty() && !wish.type && random.Chance(0.08))
+    style.narrow = random.Pick(NarrowTypesToGenerate());
   std::vector<const Rule*> plan;
   std::ranges::transform(wish.chain, std::back_inserter(plan), FindRule);
   if (plan.empty()) plan = DrawPlan(random);

@@ -14,8 +14,9 @@ struct Wish {
   std::vector<ir::OpKind> chain;    // Just these ops, each of which takes the result of the last.
   std::optional<ElementType> type;  // Of the first operand.
   std::optional<bool> has_arguments;
-  std::optional<int64_t> long_size;  // Of an axis of the first operand, or 0 for no long axes.
-  bool may_be_huge = true;           // With an axis of thousands, which makes it slow to judge.
+  std::optional<int64_t> long_size;   // Of an axis of the first operand, or 0 for no long axes.
+  bool may_be_huge = true;            // With an axis of thousands, which makes it slow to judge.
+  std::optional<ElementType> narrow;  // As in Style.
 };
 
 // One try, which gives nothing if its draws lead nowhere.

@@ -172,7 +172,7 @@ Wide DrawStart(Draft& draft, ElementType type, int64_t axis_size, int64_t slice_
     // The last is in range once it is cut to 32 bits.
     const Wide whole =
         random.Pick<Wide>({-static_cast<Wide>(slice_size), static_cast<Wide>(axis_size),
-                           axis_size + Wide{2}, least, greatest, 0x1p32L});
+                           axis_size + Wide{2}, least, greatest, 0x1p32});
     start = may_straddle && random.Chance(0.5) ? random.Pick<int64_t>({-1, last + 1}) : whole;
   }
   return std::clamp(start, least, greatest);

@@ -26,14 +26,14 @@ HostArray Fill(const ArrayType& type, Draw draw) {
 
 }  // namespace
 
-Wide Inputs::Unit() { return std::ldexp(static_cast<Wide>(engine_()), -64); }
+Wide Inputs::Unit() { return Ldexp(static_cast<Wide>(engine_()), -64); }
 
 int64_t Inputs::Integer(int64_t least, int64_t most) {
   return least + static_cast<int64_t>(engine_() % static_cast<uint64_t>(most - least + 1));
 }
 
 size_t Inputs::Weighted(std::span<const double> weights) {
-  Wide left = Unit() * std::accumulate(weights.begin(), weights.end(), Wide{0});
+  double left = static_cast<double>(Unit()) * std::accumulate(weights.begin(), weights.end(), 0.0);
   size_t chosen = 0;
   for (size_t i = 0; i < weights.size() && left >= 0; ++i) {
     if (weights[i] > 0) chosen = i;
@@ -54,7 +54,9 @@ HostArray Inputs::Integers(const ArrayType& type, int64_t least, int64_t most) {
 }
 
 HostArray Inputs::Uniform(const ArrayType& type, double least, double most) {
-  return Fill(type, [&] { return least + (most - least) * Unit(); });
+  if (PartType(type.element) == ElementType::kF64)
+    return Fill(type, [&] { return least + (most - least) * Unit(); });
+  return Fill(type, [&] { return least + (most - least) * static_cast<double>(Unit()); });
 }
 
 HostArray Inputs::AnyBits(const ArrayType& type) {
@@ -67,29 +69,35 @@ HostArray Inputs::AnyBits(const ArrayType& type) {
 
 HostArray Inputs::Mixed(const ArrayType& type) {
   const ElementType element = type.element;
-  if (element == ElementType::kBool) return AnyBits(type);
+  if (element == ElementType::kBool || IsNarrow(element)) return AnyBits(type);
   if (IsComplex(element)) return Uniform(type, -3, 3);
   const int highest =
-      IsFloat(element) ? std::ilogb(reference::LargestFinite(element)) : BitWidth(element) - 1;
-  const int lowest = IsFloat(element) ? std::ilogb(reference::Ulp(element, 0)) : 0;
+      IsFloat(element) ? Ilogb(reference::LargestFinite(element)) : BitWidth(element) - 1;
+  const int lowest = IsFloat(element) ? Ilogb(reference::Ulp(element, 0)) : 0;
   return Fill(type, [&] {
     const bool usual = Integer(0, 2) > 0;
     const auto exponent =
         static_cast<int>(usual ? Integer(std::max(lowest, -6), 4) : Integer(lowest, highest));
     const bool negative = !IsUnsigned(element) && Integer(0, 1) == 1;
-    return std::ldexp(1 + Unit(), exponent) * (negative ? -1 : 1);
+    return Ldexp(1 + Unit(), exponent) * (negative ? -1 : 1);
   });
 }
 
+HostArray EveryValue(ElementType type) {
+  HostArray array({type, {int64_t{1} << BitWidth(type)}});
+  for (int64_t bits = 0; bits < array.size(); ++bits) SetPartBits(array, bits, bits);
+  return array;
+}
+
 std::vector<Scalar> SpecialValues(ElementType type) {
-  if (IsComplex(type)) return {{1, 0}, {0, 0.5}, {0.5, -0.25}, {-2, 0.125}, {1e-5L, -1e-5L}};
+  if (IsComplex(type)) return {{1, 0}, {0, 0.5}, {0.5, -0.25}, {-2, 0.125}, {1e-5, -1e-5}};
   std::vector<Wide> sizes = {0, 1, 2, 3};
   if (IsFloat(type)) {
     const Wide largest = reference::LargestFinite(type);
     const Wide normal = reference::SmallestNormal(type);
     const Wide tiniest = reference::Ulp(type, 0);
     const Wide epsilon = reference::Ulp(type, 1);
-    sizes.insert(sizes.end(), {HUGE_VALL,
+    sizes.insert(sizes.end(), {HUGE_VAL,
                                NAN,
                                largest,
                                normal,
@@ -98,24 +106,24 @@ std::vector<Scalar> SpecialValues(ElementType type) {
                                epsilon,
                                1 - epsilon / 2,
                                1 + epsilon,
-                               0.5L - epsilon / 4,
+                               0.5 - epsilon / 4,
                                0.5,
                                1.5,
                                2.5,
                                1 / epsilon + 1,
-                               std::numbers::pi_v<Wide> / 2,
-                               std::numbers::pi_v<Wide>,
+                               reference::Pi() / 2,
+                               reference::Pi(),
                                10,
                                50,
-                               std::log(largest) * (1 - 2 * epsilon),
-                               std::log(largest) + 0.5L,
-                               -std::log(normal),
-                               -std::log(tiniest)});
+                               Log(largest) * (1 - 2 * epsilon),
+                               Log(largest) + 0.5,
+                               -Log(normal),
+                               -Log(tiniest)});
   } else {
     // The last two are the first integers that f32 and f64 cannot hold.
     const Wide greatest = reference::GreatestInteger(type);
-    sizes.insert(sizes.end(), {7, static_cast<Wide>(BitWidth(type) - 1), 0x1p21L, greatest - 1,
-                               greatest, greatest + 1, 0x1p24L + 1, 0x1p53L + 1});
+    sizes.insert(sizes.end(), {7, static_cast<Wide>(BitWidth(type) - 1), 0x1p21, greatest - 1,
+                               greatest, greatest + 1, 0x1p24 + 1, 0x1p53 + 1});
   }
   std::vector<Scalar> values;
   for (const Wide size : sizes) {

@@ -48,6 +48,9 @@ class Inputs {
   std::mt19937_64 engine_;
 };
 
+// Of a type of up to 16 bits, in the order of their bits.
+HostArray EveryValue(ElementType type);
+
 // The values at which backends go wrong, whatever the seed: zeros, infinities, NaN, the ends of the
 // type's range and of its subnormals, ties, and where exponentials overflow and saturate.
 std::vector<reference::Scalar> SpecialValues(ElementType type);

@@ -82,9 +82,10 @@ Values BitcastRule(Draft& draft, OpKind /*op*/, Value x) {
   Need(x.element() != ElementType::kBool);
   std::vector<ElementType> types;
   const bool keeps_width = !draft.Unusual();
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
+    if (IsNarrow(info.type) && info.type != draft.style().narrow) continue;
     if (info.kind != ElementKind::kBool && IsComplex(info.type) == IsComplex(x.element()) &&
-        (!keeps_width || ByteWidth(info.type) == ByteWidth(x.element())))
+        (!keeps_width || BitWidth(info.type) == BitWidth(x.element())))
       types.push_back(info.type);
   }
   return {Bitcast(x, draft.random().Pick(types))};

@@ -19,7 +19,7 @@ constexpr int64_t kModerateThresholds = 17;
 
 Wide EdgeValue(Inputs& random, ElementType type) {
   if (IsFloat(type))
-    return random.Pick<Wide>({HUGE_VALL, -HUGE_VALL, NAN, -0.0L, reference::LargestFinite(type)});
+    return random.Pick<Wide>({HUGE_VAL, -HUGE_VAL, NAN, -0.0, reference::LargestFinite(type)});
   const Wide least = reference::LeastInteger(type);
   const Wide greatest = reference::GreatestInteger(type);
   return random.Pick({least, least + 1, greatest, greatest - 1, (greatest + 1) / 2});
@@ -40,10 +40,11 @@ Wide OrdinaryValue(Inputs& random, const Style& style, ElementType type,
   }
   if (type == ElementType::kBool) return random.Integer(0, 1);
   if (random.Chance(style.zeros)) return 0;
-  // The narrow types have little room for sums and products.
-  const int64_t most =
-      ByteWidth(type) <= 2 ? std::min<int64_t>(style.magnitude, 7) : style.magnitude;
-  const Wide size = random.Integer(1, most) * (IsInexact(type) ? style.scale : 1);
+  // The small types have little room for sums and products.
+  const int64_t room = IsNarrow(type) ? 3 : ByteWidth(type) <= 2 ? 7 : style.magnitude;
+  const int64_t most = std::min(style.magnitude, room);
+  const double size =
+      static_cast<double>(random.Integer(1, most)) * (IsInexact(type) ? style.scale : 1);
   return has_sign && !style.is_positive && random.Chance(0.4) ? -size : size;
 }
 
@@ -75,6 +76,14 @@ Style Style::Draw(Inputs& random) {
   style.zeros = style.is_positive ? 0 : random.Pick({0.0, 0.1, 0.1, 0.5});
   style.edges = random.Chance(0.15) ? 0.2 : 0;
   return style;
+}
+
+std::vector<ElementType> NarrowTypesToGenerate() {
+  std::vector<ElementType> types;
+  for (const ElementInfo& info : kAllElementTypes) {
+    if (IsNarrow(info.type) && info.has.sign) types.push_back(info.type);
+  }
+  return types;
 }
 
 ElementType DrawType(Inputs& random, std::string_view kinds) {

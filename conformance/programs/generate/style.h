@@ -29,6 +29,9 @@ struct Style {
   std::array<double, 6> sources = {};  // Weights, by Source.
   bool has_arguments = true;           // If not, a compiler can fold the whole program.
 
+  // The one narrow type that the program may have. Its first operand is of that type if it can be.
+  std::optional<ElementType> narrow;
+
   bool has_arrays = true;  // Not in a region over elements.
 
   // Ops mostly work along this axis, counted round from the last, so that they meet there.
@@ -46,6 +49,10 @@ struct Style {
 
 // Sizes on either side of those at which backends change their method, in order.
 std::span<const int64_t> ThresholdSizes();
+
+// Those that programs are made of. A float with no sign is left out: a compiler that regroups a sum
+// could make a negative number.
+std::vector<ElementType> NarrowTypesToGenerate();
 
 // `kinds` is as in ops.def. The commonest types are the likeliest.
 ElementType DrawType(Inputs& random, std::string_view kinds);

@@ -1,11 +1,13 @@
 // Judges that compare whole results with the reference's, exactly or within a derived bound.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "assay/conformance/programs/judge/judges.h"
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/conformance/reference/scalar.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/precision_attributes.h"
 
 namespace assay::programs {
 namespace {
@@ -60,14 +62,14 @@ class Comparison final : public Assessment {
   // The bound, and the rounding of the reference's own result.
   double Allowance(Place place, const Profile& profile) const {
     const HostArray& expected = expected_[place.result];
-    const Wide ulp = reference::Ulp(expected.element(), std::abs(Read(expected, place.element)));
+    const Wide ulp = reference::Ulp(expected.element(), Abs(Read(expected, place.element)));
     return profile.Factor(bound_) * scales_[place.result][place.element] + static_cast<double>(ulp);
   }
 
   bool Agrees(Place place, const Profile& profile) const {
     const Scalar a = Read(actual_[place.result], place.element);
     const Scalar e = Read(expected_[place.result], place.element);
-    if (!scales_.empty()) return std::abs(a - e) <= Allowance(place, profile);
+    if (!scales_.empty()) return Abs(a - e) <= Allowance(place, profile);
     return signed_zeros_ ? reference::IsSame(a, e) : a == e || reference::IsSame(a, e);
   }
 
@@ -90,13 +92,13 @@ Problem WithNoError(Arrays inputs, const ir::RegionBody& body, bool signed_zeros
 }
 
 Problem WithinBound(Arrays inputs, const ir::RegionBody& body, Bound bound,
-                    Scales (*formula)(const Problem&, const Arrays& expected)) {
+                    const std::function<Scales(const Problem&, const Arrays& expected)>& formula) {
   ir::Module module = Trace(inputs, body);
   const Judge judge = [=](const Problem& problem, const Arrays& results) {
     Arrays expected = reference::Evaluate(problem.module, problem.inputs);
     for (const HostArray& array : expected) {
       for (int64_t i = 0; i < array.size(); ++i) {
-        if (!std::isfinite(std::abs(Read(array, i))))
+        if (!IsFinite(Abs(Read(array, i))))
           Fail(ErrorCode::kOutOfRange, "no error bound holds for a result that is not finite");
       }
     }
@@ -123,7 +125,7 @@ Arrays EvaluateInF64(const Problem& problem, Wide (*change)(Scalar)) {
 // A sum of n terms, in any order, is within n roundings of the sum of their magnitudes. Running the
 // program on magnitudes gives that sum, and running it on ones gives n.
 Scales SummationScales(const Problem& problem, const Arrays& expected) {
-  const Arrays sums = EvaluateInF64(problem, [](Scalar x) { return std::abs(x); });
+  const Arrays sums = EvaluateInF64(problem, [](Scalar x) { return Abs(x); });
   const Arrays counts = EvaluateInF64(problem, [](Scalar /*x*/) { return Wide{1}; });
   Scales scales(expected.size());
   for (size_t k = 0; k < expected.size(); ++k) {
@@ -134,8 +136,44 @@ Scales SummationScales(const Problem& problem, const Arrays& expected) {
       // Each term's operands and product may be flushed to zero. No input is larger than 1.
       const Wide underflow = 3 * roundings * reference::SmallestNormal(type);
       scales[k].push_back(static_cast<double>(
-          underflow + std::expm1(roundings * UnitRoundoff(type)) * Read(sums[k], i).real()));
+          underflow + std::expm1(static_cast<double>(roundings) * UnitRoundoff(type)) *
+                          Read(sums[k], i).real()));
     }
+  }
+  return scales;
+}
+
+// A backend may take the zero points' share out of a product afterwards, so it counts as a term.
+Arrays ProductMagnitudes(const Problem& problem) {
+  ir::Module module = problem.module;
+  ir::Function& main = module.functions[0];
+  for (ir::Type& type : main.types) type.array.element = ElementType::kF64;
+  std::set<ir::ValueId> zero_points;
+  for (const ir::Op& op : main.body.ops) {
+    for (const size_t side : {0, 1}) {
+      if (const auto scaling = ir::BlockScaling::Of(op, side); scaling && scaling->zero_points)
+        zero_points.insert(op.operands[*scaling->zero_points]);
+    }
+  }
+  Arrays inputs;
+  for (const HostArray& input : problem.inputs) {
+    const int sign = zero_points.contains(main.body.parameters[inputs.size()]) ? -1 : 1;
+    HostArray& sizes = inputs.emplace_back(ArrayType{ElementType::kF64, input.dims()});
+    for (int64_t i = 0; i < input.size(); ++i)
+      reference::Write(sizes, i, sign * Abs(Read(input, i)));
+  }
+  return reference::Evaluate(module, inputs);
+}
+
+Scales ProductScales(const Problem& problem, const Arrays& expected, ProductError error) {
+  const auto additions = static_cast<double>(error.additions);
+  const double share = error.factors + (1 + error.factors) * std::expm1(additions * error.addition);
+  const Arrays magnitudes = ProductMagnitudes(problem);
+  Scales scales(expected.size());
+  for (size_t k = 0; k < expected.size(); ++k) {
+    const Wide underflow = 3 * additions * reference::SmallestNormal(expected[k].element());
+    for (int64_t i = 0; i < expected[k].size(); ++i)
+      scales[k].push_back(static_cast<double>(underflow + share * Read(magnitudes[k], i).real()));
   }
   return scales;
 }
@@ -146,7 +184,7 @@ Scales FftScales(const Problem& problem, const Arrays& expected) {
   const HostArray& exact = expected[0];
   const ir::Attributes& attributes = problem.main().body.ops.at(0).attributes;
   Wide energy = 0;
-  for (int64_t i = 0; i < exact.size(); ++i) energy += std::norm(Read(exact, i));
+  for (int64_t i = 0; i < exact.size(); ++i) energy += Norm(Read(exact, i));
   const double passes = std::log2(Product(attributes.Integers("fft_length"))) + 1;
   const double size = std::sqrt(static_cast<double>(energy / exact.size()));
   return {std::vector<double>(exact.size(), passes * UnitRoundoff(exact.element()) * size)};
@@ -160,8 +198,7 @@ Scales NormwiseScales(const Problem& problem, const Arrays& expected) {
   Scales scales;
   for (const HostArray& array : expected) {
     Wide largest = 1;
-    for (int64_t i = 0; i < array.size(); ++i)
-      largest = std::max(largest, std::abs(Read(array, i)));
+    for (int64_t i = 0; i < array.size(); ++i) largest = std::max(largest, Abs(Read(array, i)));
     scales.emplace_back(array.size(),
                         static_cast<double>(longest * largest * UnitRoundoff(array.element())));
   }
@@ -180,6 +217,13 @@ Problem WholeNumberProblem(Arrays inputs, const ir::RegionBody& body) {
 
 Problem SummationProblem(Arrays inputs, const ir::RegionBody& body) {
   return WithinBound(std::move(inputs), body, Bound::kSum, SummationScales);
+}
+
+Problem ProductProblem(Arrays inputs, const ir::RegionBody& body, ProductError error) {
+  return WithinBound(std::move(inputs), body, Bound::kSum,
+                     [error](const Problem& problem, const Arrays& expected) {
+                       return ProductScales(problem, expected, error);
+                     });
 }
 
 Problem FftProblem(Arrays inputs, const ir::RegionBody& body) {

@@ -16,15 +16,15 @@ using reference::Wide;
 
 // How many floats lie between zero and the value, with its sign.
 Wide Ordinal(ElementType type, Wide value) {
-  return std::copysign(EncodeFloat(type, std::abs(static_cast<double>(value))), value);
+  return CopySign(EncodeFloat(type, static_cast<double>(Abs(value))), value);
 }
 
 // How many floats past the correctly rounded one, in a direction, are still within `reach`.
 double StepsWithin(ElementType type, Wide exact, Wide reach, int direction) {
-  if (!std::isfinite(exact)) return 0;
+  if (!IsFinite(exact)) return 0;
   const Wide edge = exact + direction * reach;
   const Wide nearest = reference::Round(type, edge).real();
-  const bool outside = std::isfinite(nearest) && (nearest - edge) * direction > 0;
+  const bool outside = IsFinite(nearest) && (nearest - edge) * direction > 0;
   const Wide steps =
       direction * (Ordinal(type, nearest) - Ordinal(type, reference::Round(type, exact).real()));
   return std::max(static_cast<double>(steps) - (outside ? 1 : 0), 0.0);
@@ -105,7 +105,7 @@ class ElementwiseAssessment final : public Assessment {
       reference::Write(expectation.value, i, exact);
       expectation.may_flush |= tolerance.may_flush && column.errors[i].subnormal;
       if (tolerance.ulp == 0) continue;
-      const Wide reach = tolerance.ulp * reference::Ulp(type, std::abs(exact));
+      const Wide reach = tolerance.ulp * reference::Ulp(type, Abs(exact));
       if (!IsFloat(type)) {
         expectation.limits.push_back(static_cast<double>(reach));
         continue;

@@ -18,7 +18,11 @@ bool IsAmong(OpKind op, std::initializer_list<OpKind> ops) {
 }
 
 bool IsTiny(ElementType type, reference::Scalar x) {
-  return std::abs(x) < reference::SmallestNormal(type);
+  return Abs(x) < reference::SmallestNormal(type);
+}
+
+reference::Wide RoughSize(OpKind op, Scalars x) {
+  return Abs(reference::ComplexFunction(op, x[0], {}, ElementType::kC64));
 }
 
 bool Picks(OpKind op, ElementType type) {
@@ -26,20 +30,22 @@ bool Picks(OpKind op, ElementType type) {
 }
 
 constexpr std::array kCorners = std::to_array<Corner>({
-    {"signed_zeros", "NUM-3", Picks,
+    {"signed_zeros", "NUM-3",
+     [](OpKind op, ElementType type) { return Picks(op, type) && Info(type).has.negative_zero; },
      [](OpKind, ElementType type, Scalars x) {
        return std::ranges::count_if(x, [&](reference::Scalar v) { return IsTiny(type, v); }) > 1;
      }},
-    {"nan", "NUM-3", Picks,
+    {"nan", "NUM-3",
+     [](OpKind op, ElementType type) { return Picks(op, type) && Info(type).has.nan; },
      [](OpKind, ElementType, Scalars x) {
-       return std::ranges::any_of(x, [](reference::Scalar v) { return std::isnan(v.real()); });
+       return std::ranges::any_of(x, [](reference::Scalar v) { return IsNan(v.real()); });
      }},
     {"large_exponent", "NUM-2",
-     [](OpKind op, ElementType type) { return IsInteger(type) && op == kPower; },
+     [](OpKind op, ElementType type) { return IsInteger(type) && !IsNarrow(type) && op == kPower; },
      [](OpKind, ElementType, Scalars x) { return x[1].real() >= 64; }},
     {"subnormal", "NUM-14",
      [](OpKind op, ElementType type) {
-       return IsFloat(type) && !IsExact(op, type) && !IsComposed(op);
+       return IsFloat(type) && !IsNarrow(type) && !IsExact(op, type) && !IsComposed(op);
      },
      [](OpKind, ElementType type, Scalars x) {
        return std::ranges::any_of(
@@ -52,20 +58,16 @@ constexpr std::array kCorners = std::to_array<Corner>({
      [](OpKind, ElementType, Scalars x) { return x[0].real() == x[1].real(); }},
     {"near_zero", "NUM-15",
      [](OpKind op, ElementType type) { return IsComplex(type) && (op == kSine || op == kCosine); },
-     [](OpKind op, ElementType, Scalars x) {
-       return std::abs(op == kSine ? std::sin(x[0]) : std::cos(x[0])) < 0.25;
-     }},
+     [](OpKind op, ElementType, Scalars x) { return RoughSize(op, x) < 0.25; }},
     {"near_pole", "NUM-15",
      [](OpKind op, ElementType type) {
        return IsComplex(type) && IsAmong(op, {kLogistic, kTan, kTanh});
      },
-     [](OpKind op, ElementType type, Scalars x) {
-       return std::abs(reference::ApplyElementwise({.kind = op}, x, type, type).value) > 3;
-     }},
+     [](OpKind op, ElementType, Scalars x) { return RoughSize(op, x) > 3; }},
     {"extreme", "NUM-16",
      [](OpKind op, ElementType type) { return op == kCbrt && Info(type).exponent_bits >= 8; },
      [](OpKind, ElementType, Scalars x) {
-       return std::isnormal(x[0].real()) && std::abs(std::ilogb(x[0].real())) > 24;
+       return x[0] != 0 && IsFinite(x[0]) && std::abs(Ilogb(x[0].real())) > 24;
      }},
 });
 
@@ -77,6 +79,8 @@ std::string CaseName(OpKind op) {
 
 bool IsSpecified(OpKind op, ElementType type) {
   if (op == kComplex) return IsFloat(type) && ByteWidth(type) >= 4;
+  if (op == kNegate && !Info(type).has.sign) return false;
+  if (op == kReducePrecision && IsNarrow(type)) return false;
   if (op == kConj) return IsComplex(type);
   if (op == kClamp) return !IsComplex(type);  // The specification plans to drop that.
   // There is no complex remainder, and nothing picks the branches of the other two.
@@ -91,7 +95,7 @@ bool IsSpecialFunction(OpKind op) {
 
 bool IsRealFunction(OpKind op) {
   return ir::IsElementwise(op) && Info(op).Accepts(ElementType::kF32) &&
-         !IsAmong(op, {kClamp, kCompare, kComplex, kConj, kConvert, kImag, kIsFinite, kReal,
+         !IsAmong(op, {kClamp, kCompare, kComplex, kConj, kConvert, kFma, kImag, kIsFinite, kReal,
                        kReducePrecision});
 }
 
@@ -112,13 +116,17 @@ const Corner* CornerOf(OpKind op, ElementType type, Scalars operands) {
 }
 
 bool RoundsTwice(reference::Scalar x, ElementType to) {
-  return IsInexact(to) &&
-         std::ranges::any_of(
-             std::array{ElementType::kC64, ElementType::kC128}, [&](ElementType middle) {
-               return Info(middle).fraction_bits > Info(to).fraction_bits &&
-                      !reference::IsSame(reference::Round(to, reference::Round(middle, x)),
-                                         reference::Round(to, x));
-             });
+  using enum ElementType;
+  const auto differs_by_way_of = [&](ElementType middle) {
+    if (Info(middle).fraction_bits <= Info(to).fraction_bits) return false;
+    // The way to a narrow float is often by f16, but only where that has the range.
+    const reference::Scalar first =
+        middle == kF16 ? reference::RoundToFormat(x.real(), 11, Info(kF16).fraction_bits)
+                       : reference::Round(middle, x);
+    return !reference::IsSame(reference::Round(to, first), reference::Round(to, x));
+  };
+  return IsInexact(to) && (differs_by_way_of(kC64) || differs_by_way_of(kC128) ||
+                           (IsNarrow(to) && differs_by_way_of(kF16)));
 }
 
 const char* RequirementAt(OpKind op, ElementType type, ElementType result, Scalars operands) {

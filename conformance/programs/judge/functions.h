@@ -46,7 +46,7 @@ std::span<const Corner> Corners();
 const Corner* CornerOf(ir::OpKind op, ElementType type,
                        std::span<const reference::Scalar> operands);
 
-// Whether a conversion gives another result if it goes by way of f32 or f64.
+// Whether a conversion gives another result if it goes by way of a float that lies between.
 bool RoundsTwice(reference::Scalar x, ElementType to);
 
 // The requirement that a wrong result on these operands misses. `type` is the last one's.

@@ -17,10 +17,6 @@ using reference::Wide;
 // A value that has lost more of its bits than this is wrong, and not merely inexact.
 constexpr double kMostLostByRounding = 0.5;
 
-bool HasFiniteParts(Scalar value) {
-  return std::isfinite(value.real()) && std::isfinite(value.imag());
-}
-
 void SortWorstFirst(std::vector<Miss::Kind>& kinds) {
   std::ranges::sort(kinds, &Gravity::IsWorseThan, &Miss::Kind::gravity);
 }
@@ -29,17 +25,17 @@ void SortWorstFirst(std::vector<Miss::Kind>& kinds) {
 
 double UlpError(ElementType type, Scalar actual, Scalar exact) {
   const auto distance = [&](Wide a, Wide e) -> Wide {
-    if (std::isnan(a) || std::isnan(e) || std::isinf(e))
-      return reference::IsSame(a, e) ? 0 : HUGE_VALL;
-    if (!std::isinf(a)) return std::abs(a - e);
+    if (IsNan(a) && !IsNan(e) && !Info(type).has.infinity) a = CopySign(HUGE_VAL, e);
+    if (IsNan(a) || IsNan(e) || IsInf(e)) return reference::IsSame(a, e) ? 0 : HUGE_VAL;
+    if (!IsInf(a)) return Abs(a - e);
     // An overflow counts as the first value past the range, so one near the edge is a small error.
-    const Wide edge = reference::LargestFinite(type) + reference::Ulp(type, HUGE_VALL);
-    return std::abs(std::copysign(edge, a) - std::clamp(e, -edge, edge));
+    const Wide edge = reference::LargestFinite(type) + reference::Ulp(type, HUGE_VAL);
+    return Abs(CopySign(edge, a) - std::clamp(e, -edge, edge));
   };
   const Wide real = distance(actual.real(), exact.real());
   if (IsFloat(type)) return static_cast<double>(real / reference::Ulp(type, exact.real()));
-  return static_cast<double>(std::hypot(real, distance(actual.imag(), exact.imag())) /
-                             reference::Ulp(type, std::abs(exact)));
+  return static_cast<double>(Abs(Scalar(real, distance(actual.imag(), exact.imag()))) /
+                             reference::Ulp(type, Abs(exact)));
 }
 
 Gravity Gravity::Of(ElementType type, Scalar actual, Scalar exact, Wide floor) {
@@ -48,13 +44,13 @@ Gravity Gravity::Of(ElementType type, Scalar actual, Scalar exact, Wide floor) {
   const double ulp = UlpError(type, actual, exact);
   if (std::isnan(ulp)) return {MissKind::kNotFinite, HUGE_VAL, HUGE_VAL};
   // A flushed intermediate is then an error of one unit.
-  floor = std::max(floor, std::ldexp(reference::SmallestNormal(type), Info(type).fraction_bits));
-  const bool is_small = HasFiniteParts(actual) && std::abs(exact) < floor;
+  floor = std::max(floor, Ldexp(reference::SmallestNormal(type), Info(type).fraction_bits));
+  const bool is_small = IsFinite(actual) && Abs(exact) < floor;
   const double units =
-      is_small ? static_cast<double>(std::abs(actual - exact) / reference::Ulp(type, floor)) : ulp;
+      is_small ? static_cast<double>(Abs(actual - exact) / reference::Ulp(type, floor)) : ulp;
   const double lost = std::log2(std::max(units, 1.0)) / (Info(type).fraction_bits + 1);
   if (lost <= kMostLostByRounding) return {MissKind::kUlp, lost, ulp};
-  if (HasFiniteParts(actual) && HasFiniteParts(reference::Round(type, exact)))
+  if (IsFinite(actual) && IsFinite(reference::Round(type, exact)))
     return {MissKind::kWrongValue, lost, ulp};
   return {MissKind::kNotFinite, HUGE_VAL, ulp};
 }

@@ -10,7 +10,7 @@ namespace assay::programs {
 namespace {
 
 bool IsAllowed(reference::Scalar actual, const reference::Element& expected) {
-  if (expected.doubt.radius > 0) return std::abs(actual - expected.value) <= expected.doubt.radius;
+  if (expected.doubt.radius > 0) return Abs(actual - expected.value) <= expected.doubt.radius;
   return reference::IsSame(actual, expected.value) ||
          (expected.doubt.sign_is_open && actual == expected.value);
 }

@@ -8,6 +8,7 @@
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/precision_attributes.h"
 
 namespace assay::programs {
 namespace {
@@ -17,8 +18,7 @@ using reference::Scalar;
 using reference::Wide;
 
 bool IsSubnormal(ElementType type, Scalar value) {
-  return IsFloat(type) && value.real() != 0 &&
-         std::abs(value.real()) < reference::SmallestNormal(type);
+  return IsFloat(type) && reference::IsFlushable(type, value.real());
 }
 
 // Near a root, the terms of these functions' formulas cancel and leave their rounding errors.
@@ -42,6 +42,12 @@ std::string HowManyDiffer(int64_t wrong, int64_t inputs) {
 }
 
 Tolerance ElementFunction::ToleranceIn(const policy::Profile& profile) const {
+  // A share of a value is up to twice as many ULP at the top of its binade as at the bottom.
+  if (const auto accuracy = ir::ResultAccuracy::Of(op_);
+      accuracy && accuracy->mode == "TOLERANCE") {
+    return {std::ldexp(accuracy->RelativeIn(operand_), Info(operand_).fraction_bits + 1),
+            profile.may_flush_subnormals()};
+  }
   return {IsExact(op_.kind, operand_) ? 0 : profile.UlpBound(op_.kind, operand_),
           profile.may_flush_subnormals()};
 }
@@ -55,6 +61,13 @@ Exact ElementFunction::Apply(Scalars operands, bool precise) const {
 Deviation ElementFunction::Deviate(Scalar actual, const Exact& exact) const {
   if (!exact.specified) return {};
   const bool rounded = reference::IsSame(actual, reference::Round(result_, exact.value));
+  if (IsNarrow(result_) && IsFloat(result_) && reference::Overflows(result_, exact.value.real())) {
+    // Only an infinity that IEEE 754 demands rules out saturation.
+    const bool may_saturate =
+        !Info(result_).has.infinity || (op_.kind == ir::OpKind::kConvert && IsFinite(exact.value));
+    const Wide saturated = CopySign(reference::LargestFinite(result_), exact.value.real());
+    if (rounded || (may_saturate && actual == saturated)) return {};
+  }
   // IEEE 754 fixes the sign of a real function's exact zero.
   if (!IsInexact(result_) || (IsFloat(result_) && exact.value == Scalar() && actual == Scalar()))
     return rounded ? Deviation() : Deviation{HUGE_VAL, HUGE_VAL};
@@ -71,19 +84,19 @@ Deviation ElementFunction::DeviateIfFlushed(std::vector<Scalar>& operands, size_
   for (size_t k = from; k < operands.size(); ++k) {
     if (!IsSubnormal(operand_, operands[k])) continue;
     const Scalar kept = operands[k];
-    for (const Wide zero : {0.0L, -0.0L}) {
+    for (const Wide zero : {0.0, -0.0}) {
       operands[k] = zero;
       least = std::min(least, DeviateIfFlushed(operands, k + 1, actual));
     }
     operands[k] = kept;
   }
-  if (!IsInexact(result_)) return least;
+  if (!IsInexact(result_) || IsNarrow(result_)) return least;
   // These may take an operand for zero when they compare, and still return it unchanged.
   const bool picks = op_.kind == ir::OpKind::kMaximum || op_.kind == ir::OpKind::kMinimum ||
                      op_.kind == ir::OpKind::kClamp;
   if (picks && exact.value == Scalar() && IsSubnormal(result_, actual)) return {};
-  if (actual != Scalar() || !(std::abs(exact.value) > 0)) return least;
-  const Wide above = std::abs(exact.value) - reference::SmallestNormal(result_);
+  if (actual != Scalar() || !(Abs(exact.value) > 0)) return least;
+  const Wide above = Abs(exact.value) - reference::SmallestNormal(result_);
   const double ulp = std::max(static_cast<double>(above / reference::Ulp(result_, 0)), 0.5);
   return std::min(least, above < 0 ? Deviation() : Deviation{ulp, ulp});
 }
@@ -92,8 +105,9 @@ ElementError ElementFunction::Measure(Scalars operands, Scalar actual, bool prec
   const Exact exact = Apply(operands, precise);
   ElementError error{.kept = Deviate(actual, exact), .exact = exact.value};
   // A value that comes out as a power of two may be just under it, where an ULP is half as large.
-  if (int exponent = 0; !precise && error.kept.counted > 0 &&
-                        std::abs(std::frexp(exact.value.real(), &exponent)) == 0.5)
+  if (const Wide size = Abs(exact.value.real()); !precise && error.kept.counted > 0 && size > 0 &&
+                                                 IsFinite(size) &&
+                                                 size == reference::Ldexp(1, Ilogb(size)))
     return Measure(operands, actual, /*precise=*/true);
   error.flushed = error.kept;
   error.subnormal =
@@ -108,13 +122,12 @@ ElementError ElementFunction::Measure(Scalars operands, Scalar actual, bool prec
 
 void ElementFunction::AddResultsNearZero(std::vector<Scalar>& operands, size_t from,
                                          std::vector<Wide>& results) const {
-  if (const Wide result = Apply(operands).value.real(); !std::isnan(result))
-    results.push_back(result);
+  if (const Wide result = Apply(operands).value.real(); !IsNan(result)) results.push_back(result);
   for (size_t k = from; k < operands.size(); ++k) {
     if (!IsSubnormal(operand_, operands[k])) continue;
     const Scalar kept = operands[k];
     for (const Wide end : {Wide{0}, reference::SmallestNormal(operand_)}) {
-      operands[k] = std::copysign(end, kept.real());
+      operands[k] = CopySign(end, kept.real());
       AddResultsNearZero(operands, k + 1, results);
     }
     operands[k] = kept;
@@ -129,7 +142,7 @@ Gravity ElementFunction::GravityOf(Scalars operands, Scalar actual, const Elemen
                       (op_.kind == ir::OpKind::kMaximum || op_.kind == ir::OpKind::kMinimum) &&
                       operands[0].real() == operands[1].real();
   if (is_tie && std::ranges::count(operands, actual) > 0) gravity.lost = 0;
-  if (!tolerance.may_flush || !error.subnormal || !IsFloat(result_) || std::isnan(actual.real()))
+  if (!tolerance.may_flush || !error.subnormal || !IsFloat(result_) || IsNan(actual.real()))
     return gravity;
   // Where zero may stand for an operand, so may a value that is no further from it.
   std::vector<Scalar> copy(operands.begin(), operands.end());

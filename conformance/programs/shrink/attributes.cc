@@ -55,7 +55,7 @@ std::optional<int64_t> SmallConstant(const ir::Op& op) {
   const HostArray& data = op.attributes.DenseArray("value").data;
   if (data.size() != 1) return std::nullopt;
   const reference::Scalar value = reference::Read(data, 0);
-  if (!(std::abs(value) < 1000) || value != std::trunc(value.real())) return std::nullopt;
+  if (!(Abs(value) < 1000) || value != Trunc(value.real())) return std::nullopt;
   return static_cast<int64_t>(value.real());
 }
 

@@ -77,11 +77,11 @@ HostArray Recast(const HostArray& array, ElementType from, ElementType to) {
   HostArray recast({to, array.dims()});
   for (int64_t i = 0; i < array.size(); ++i) {
     reference::Scalar value = reference::Read(array, i);
-    if (IsInteger(from) && value == reference::GreatestInteger(from)) value = HUGE_VALL;
-    if (IsSigned(from) && value == reference::LeastInteger(from)) value = -HUGE_VALL;
+    if (IsInteger(from) && value == reference::GreatestInteger(from)) value = HUGE_VAL;
+    if (IsSigned(from) && value == reference::LeastInteger(from)) value = -HUGE_VAL;
     // Fractions would all become 0.
     const reference::Wide real = value.real();
-    if (IsInteger(to) && real != std::trunc(real)) value = std::round(8 * real);
+    if (IsInteger(to) && real != Trunc(real)) value = Rint(8 * real);
     reference::Write(recast, i, value);
   }
   return recast;
@@ -285,7 +285,7 @@ Problem WithPlainRegion(Problem problem, size_t op, size_t region, OpKind kind) 
                         .results = {body.results[i]}});
     if (found.kind == OpKind::kScatter) continue;
     HostArray identity(scalar);
-    if (kind == OpKind::kMaximum) reference::Write(identity, 0, -HUGE_VALL);
+    if (kind == OpKind::kMaximum) reference::Write(identity, 0, -HUGE_VAL);
     ValueId& initial = found.operands[found.operands.size() - count + i];
     initial = main.NewValue(scalar);
     ops.push_back(ConstantOp(initial, std::move(identity)));

@@ -10,7 +10,9 @@
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/base/compile_options.h"
+#include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
+#include "assay/core/ir/build_ops.h"
 #include "assay/core/loader/extensions.h"
 #include "assay/core/runtime/program_format.h"
 
@@ -470,6 +472,33 @@ ASSAY_CASE("abi/jax/3_jit", "ABI-36") {
 ASSAY_CASE("abi/jax/4_exit", "ABI-34", .isolation = Isolation::kFresh) {
   Jax(device()).Exit();
   test::Environment().devices.clear();
+}
+
+// JAX writes each program at the version that the plugin announces, and stops at an op that is
+// newer.
+ASSAY_CASE("abi/jax/5_newest_ops", "ABI-39") {
+  struct NewOp {
+    ir::OpKind op;
+    const char* user;
+    float result;  // Where every operand is 2.
+  };
+  const std::optional<ir::BytecodeVersion> announced = internal::SharedBytecodeVersion(device());
+  for (const auto& [op, user, result] :
+       {NewOp{ir::OpKind::kFma, "jax.random.normal", 6}, NewOp{ir::OpKind::kExp2, "jnp.exp2", 4},
+        NewOp{ir::OpKind::kLog2, "jnp.log2", 1}}) {
+    if (!announced || (*announced)[1] < VersionOf(op)) {
+      ADD_FAILURE() << fmt::format(
+          "JAX 0.12.2 emits {} for {}, which needs StableHLO 1.{}, and the plugin announces {}",
+          Info(op).name, user, VersionOf(op), announced ? ir::ToString(*announced) : "no version");
+      continue;
+    }
+    ir::Builder builder;
+    const ir::Values operands(Info(op).operands,
+                              builder.Parameter(ArrayType{ElementType::kF32, {}}));
+    const Array<float> given(
+        Run(builder.Finish({Apply(op, operands)}), {Array<float>::Scalar(2)}).at(0));
+    EXPECT_NEAR(given[0], result, 0.01) << "from " << Info(op).name;
+  }
 }
 
 }  // namespace

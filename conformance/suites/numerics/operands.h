@@ -6,11 +6,11 @@
 namespace assay::suite {
 
 // The same whatever the seed: special values in every combination and, for a function, the floats
-// around each edge of its range.
+// around each edge of its range. For a narrow type, every value and every pair.
 Arrays HardOperands(ir::OpKind op, ElementType type);
 
 // For a conversion: ties that must go down and up, the values beside them, and the end of the
-// range.
+// range. To or from a narrow type: every value of a type of up to 16 bits, and otherwise every tie.
 HostArray AroundTies(ElementType from, ElementType to);
 
 // Of every magnitude, unless they are complex.

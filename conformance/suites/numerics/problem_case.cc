@@ -53,11 +53,13 @@ class ProblemTest final : public NumericsTest {
         Arrays results = Run(*executable, problem.inputs);
         if (run > 1 && results == first) break;
         Judge(problem, results, run);
+        if (row_.measure && findings().note.empty()) findings().note = row_.measure(results);
         first = std::move(results);
       }
       return true;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kUnimplemented) throw;
+      if (executable == nullptr && row_.may_be_refused) Unimplemented("{}", error.ToString());
       findings().met_error = true;
       programs::Miss miss = programs::MissOfError(error.ToString());
       // That requirement is about whether such a program compiles at all.
@@ -110,7 +112,7 @@ class ProblemTest final : public NumericsTest {
 bool IsCommon(ElementType type) {
   using enum ElementType;
   return type == kBool || type == kI32 || type == kU8 || type == kBF16 || type == kF32 ||
-         type == kC64;
+         type == kC64 || type == kI4 || type == kF8E4M3FN;
 }
 
 }  // namespace
@@ -167,6 +169,7 @@ Case ProblemCase(const ProblemRow& row) {
               .make = [row] { return new ProblemTest(row); },
               .level = row.quick && std::ranges::all_of(row.types, IsCommon) ? Level::kQuick
                                                                              : Level::kStandard};
+  if (row.is_only_in_full) result.level = Level::kFull;
   for (const ElementType type : row.types) {
     result.id.append("/").append(Name(type));
     result.needs.merge(FeaturesOf(type));

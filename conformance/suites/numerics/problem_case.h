@@ -19,6 +19,11 @@ struct ProblemRow {
   ProblemMaker make;
   bool quick = true;  // Even so, it is in `quick` only if all its types are among the commonest.
   Features needs;     // Besides its types.
+  bool is_only_in_full = false;
+  // Whether the specification lets a backend refuse its programs with any error.
+  bool may_be_refused = false;
+  // What the results of its first problem show of the backend, for the case's note.
+  std::function<std::string(const Arrays& results)> measure;
 };
 
 // A case that runs each problem twice, and judges both runs. Problems with the same program share

@@ -10,6 +10,7 @@
 namespace assay::suite {
 
 using programs::Arrays;
+using programs::EveryValue;
 using programs::Inputs;
 using programs::Problem;
 using programs::Problems;
@@ -20,6 +21,9 @@ using programs::ElementwiseProblem;
 using programs::ExactProblem;
 using programs::FftProblem;
 using programs::NormwiseProblem;
+using programs::ProductError;
+using programs::ProductProblem;
+using programs::QuantizedProblem;
 using programs::SummationProblem;
 using programs::WholeNumberProblem;
 

@@ -51,7 +51,7 @@ class NarrowedType final : public CaseTest {
 
  private:
   void Body() override {
-    constexpr reference::Wide kWide = 0x1p40L + 1;
+    constexpr reference::Wide kWide = 0x1p40 + 1;
     HostArray input({type_, {2, 2}});
     for (int64_t i = 0; i < input.size(); ++i) reference::Write(input, i, kWide);
     const std::vector<std::pair<const char*, ir::Value (*)(ir::Value)>> doublings = {

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <string_view>
+
+#include "assay/core/ir/attribute.h"
 
 namespace assay::ir::bytecode {
 
@@ -56,6 +57,7 @@ enum class VhloAttribute : uint8_t {
   kString = 14,
   kTensor = 15,
   kType = 17,
+  kBounds = 18,
   kAccuracy = 20,
 };
 
@@ -71,7 +73,8 @@ enum class VhloType : uint8_t {
   kQuantizedByAxis = 30,
 };
 
-inline constexpr int64_t kDynamicSize = std::numeric_limits<int64_t>::min();
+// The flag of a quantized type that is stored in signed integers.
+inline constexpr uint64_t kSignedStorage = 1;
 
 struct ScalarCode {
   std::string_view name;
@@ -113,6 +116,7 @@ inline constexpr auto kScalarCodes = std::to_array<ScalarCode>({
     {"f6E2M3FN", 6, 38, 8},
     {"f6E3M2FN", 6, 39, 8},
     {"f8E8M0FNU", 8, 40, 8},
+    {"f8E5M3FNU", 8, 43, 25},
 });
 
 // Null if no scalar has this name, or this code.
@@ -137,9 +141,8 @@ struct EnumCode {
   std::array<std::string_view, 6> cases;
 };
 
-// StableHLO's text has a plain number for the API version, and a spelling of its own for the mode.
+// StableHLO's text has a plain number for the API version.
 inline constexpr std::string_view kApiVersionTag = "api_version";
-inline constexpr std::string_view kAccuracyModeTag = "result_accuracy_mode";
 
 inline constexpr auto kEnumCodes = std::to_array<EnumCode>({
     {"comparison_direction", 3, {"EQ", "NE", "GE", "GT", "LE", "LT"}},

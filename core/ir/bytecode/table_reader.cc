@@ -30,8 +30,6 @@ std::optional<Attribute> DecodeEnum(Cursor& in, int code) {
   if (found == kEnumCodes.end()) return std::nullopt;
   const std::string_view name = found->cases[in.Index(found->cases.size(), "case of an enum")];
   if (name.empty()) in.Damaged(fmt::format("{} has no such case", found->tag));
-  if (found->tag == kAccuracyModeTag)
-    return Attribute::Raw(fmt::format("#stablehlo.{}<{}>", found->tag, name));
   return Attribute::Enum(std::string(found->tag), std::string(name));
 }
 
@@ -280,9 +278,11 @@ Attribute TableReader::DecodeVhlo(Entry& entry, Cursor& in) {
       return Attribute::Raw(ReadType(in).ToString());
     case kTensor: {
       Attribute tensor = DecodeTensor(in);
-      entry.dense = tensor.dense;
+      if (tensor.tag.empty()) entry.dense = tensor.dense;
       return tensor;
     }
+    case kBounds:
+      return integers();
     case kAlias:
       return Attribute::Struct(std::string(kAliasTag),
                                {{"output_tuple_indices", integers()},
@@ -351,11 +351,14 @@ Attribute TableReader::DecodeTensor(Cursor& in) {
 
 // The elements are in row-major order. Where they are all alike, there may be just one.
 Attribute TableReader::ConstantOf(const Cursor& in, const Type& type, std::string_view bytes) {
-  if (!type.is_array()) {
-    if (!type.text.starts_with("tensor<")) in.Damaged("a constant's type is not a tensor's");
+  if (type.kind == Type::Kind::kOpaque && type.text.starts_with("tensor<")) {
     Spend(in, 2 * bytes.size());
-    return OpaqueConstant(type, bytes);
+    if (type.array.element != ElementType::kI64) return OpaqueConstant(type, bytes);
+    Attribute layout = ConstantOf(in, type.array, bytes);
+    layout.tag = kIndexTag;
+    return layout;
   }
+  if (!type.is_array()) in.Damaged("a constant's type is not an array's");
   const ArrayType& array = type.array;
   if (array.element == ElementType::kBool) return DecodeBools(in, array, bytes);
   const bool is_splat = bytes.size() == ByteWidth(array.element);
@@ -363,6 +366,7 @@ Attribute TableReader::ConstantOf(const Cursor& in, const Type& type, std::strin
     in.Damaged(fmt::format("{} bytes do not make a {}", bytes.size(), array.ToString()));
   HostArray data(is_splat ? ArrayType{array.element, {}} : array);
   if (!bytes.empty()) std::memcpy(data.bytes().data(), bytes.data(), bytes.size());
+  ClearUnusedBits(array.element, data.bytes());
   return Attribute::Splat(array, std::move(data));
 }
 
@@ -380,75 +384,9 @@ Type TableReader::TypeAt(const Cursor& in, uint64_t index) {
   Type type =
       dialect == Dialect::kVhlo ? DecodeVhloType(entry, bytes) : DecodeBuiltinType(entry, bytes);
   bytes.ExpectEnd("a type");
-  Spend(in, type.text.size() + sizeof(int64_t) * type.array.dims.size());
+  Spend(in, type.text.size() + sizeof(int64_t) * type.array.dims.size() +
+                (type.quantization ? 2 * sizeof(double) * type.quantization->scales.size() : 0));
   return type;
-}
-
-Type TableReader::DecodeBuiltinType(const Entry& entry, Cursor& in) {
-  using enum BuiltinType;
-  switch (const auto code = static_cast<BuiltinType>(in.Code())) {
-    case kInteger: {
-      const uint64_t shape = in.Number();
-      const std::string name =
-          fmt::format("{}i{}", (shape & 3) == kUnsignedMark ? "u" : "", shape >> 2);
-      if (FindScalar(&ScalarCode::name, name) == nullptr)
-        Unimplemented("the type {} is not supported", name);
-      return Type::Opaque(name);
-    }
-    case kComplex:
-      return Type::Opaque("complex<" + ReadType(in).ToString() + ">");
-    case kTensor:
-      return DecodeTensorType(in);
-    case kTuple:
-      return Type::Tuple(ReadTypes(in));
-    default:
-      if (const ScalarCode* const scalar = FindScalar(&ScalarCode::builtin, static_cast<int>(code)))
-        return Type::Opaque(std::string(scalar->name));
-      Unknown(entry, "type");
-  }
-}
-
-Type TableReader::DecodeVhloType(const Entry& entry, Cursor& in) {
-  using enum VhloType;
-  switch (const auto code = static_cast<VhloType>(in.Code())) {
-    case kComplex:
-      return Type::Opaque("complex<" + ReadType(in).ToString() + ">");
-    case kFunction:
-      return Type::Opaque(Signature{ReadTypes(in), ReadTypes(in)}.ToString());
-    case kTensor:
-      return DecodeTensorType(in);
-    case kUnrankedTensor:
-      return Type::Opaque("tensor<*x" + ReadType(in).ToString() + ">");
-    case kToken:
-      return Type::Token();
-    case kTuple:
-      return Type::Tuple(ReadTypes(in));
-    case kBoundedTensor:
-      Unimplemented("a tensor type with bounds is not supported");
-    case kQuantized:
-    case kQuantizedByAxis:
-      Unimplemented("a quantized type is not supported");
-    default:
-      if (const ScalarCode* const scalar = FindScalar(&ScalarCode::vhlo, static_cast<int>(code)))
-        return Type::Opaque(std::string(scalar->name));
-      Unknown(entry, "type");
-  }
-}
-
-Type TableReader::DecodeTensorType(Cursor& in) {
-  Dims dims = in.SignedList();
-  const std::string element = ReadType(in).ToString();
-  const ElementInfo* const info = FindElement(element);
-  if (std::ranges::any_of(dims, [](int64_t size) { return size < 0 && size != kDynamicSize; }))
-    in.Damaged("a dimension is negative");
-  if (info != nullptr && std::ranges::count(dims, kDynamicSize) == 0) {
-    ArrayType array{info->type, std::move(dims)};
-    array.Validate();
-    return array;
-  }
-  std::string text = "tensor<";
-  for (const int64_t size : dims) text += size == kDynamicSize ? "?x" : fmt::format("{}x", size);
-  return Type::Opaque(text + element + ">");
 }
 
 Types TableReader::ReadTypes(Cursor& in) {

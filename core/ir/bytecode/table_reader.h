@@ -81,9 +81,11 @@ class TableReader {
   Attribute ConstantOf(const Cursor& in, const Type& type, std::string_view bytes);
   LocationNode DecodeLocation(const Entry& entry) const;
 
+  // type_table.cc
   Type DecodeBuiltinType(const Entry& entry, Cursor& in);
   Type DecodeVhloType(const Entry& entry, Cursor& in);
-  Type DecodeTensorType(Cursor& in);
+  Type DecodeTensorType(Cursor& in, TensorParts parts);
+  Type DecodeQuantizedType(Cursor& in, bool has_axis);
 
   std::array<std::optional<Cursor>, kSectionCount> sections_;
   Cursor end_;

@@ -111,27 +111,38 @@ uint64_t TableWriter::AddScalarType(Dialect dialect, std::string_view name) {
   return types_.Add(Start(dialect, BuiltinType::kInteger).Number(shape).Take());
 }
 
-uint64_t TableWriter::AddTensorType(const Dims& dims, std::string_view element) {
-  const uint64_t type = AddScalarType(Dialect::kVhlo, element);
-  return types_.Add(Start(Dialect::kVhlo, VhloType::kTensor).SignedList(dims).Number(type).Take());
+// The flags give the sign of the storage type, which is itself written with none.
+uint64_t TableWriter::AddQuantizedType(const Quantization& quantization) {
+  const uint64_t storage =
+      AddScalarType(Dialect::kVhlo, fmt::format("i{}", BitWidth(quantization.storage)));
+  const uint64_t expressed = AddScalarType(Dialect::kVhlo, Info(quantization.expressed).mlir_name);
+  Dims scales;
+  for (const double scale : quantization.scales) scales.push_back(std::bit_cast<int64_t>(scale));
+  Encoder entry =
+      Start(Dialect::kVhlo, quantization.axis ? VhloType::kQuantizedByAxis : VhloType::kQuantized);
+  entry.Number(IsSigned(quantization.storage) ? kSignedStorage : 0)
+      .Number(storage)
+      .Number(expressed);
+  if (quantization.axis) {
+    entry.Number(*quantization.axis).Signed(quantization.least).Signed(quantization.most);
+    entry.SignedList(scales).SignedList(quantization.zero_points);
+  } else {
+    entry.Signed(scales[0]).Signed(quantization.zero_points[0]);
+    entry.Signed(quantization.least).Signed(quantization.most);
+  }
+  return types_.Add(entry.Take());
 }
 
-uint64_t TableWriter::AddOpaqueType(std::string_view text) {
-  std::optional<std::string_view> rest = Inside(text, "tensor<");
-  if (!rest) return AddScalarType(Dialect::kVhlo, text);
-  if (rest->starts_with("*x")) {
-    const uint64_t element = AddScalarType(Dialect::kVhlo, rest->substr(2));
+uint64_t TableWriter::AddTensorType(const TensorParts& parts, uint64_t element) {
+  if (!parts.is_ranked)
     return types_.Add(Start(Dialect::kVhlo, VhloType::kUnrankedTensor).Number(element).Take());
+  Encoder entry =
+      Start(Dialect::kVhlo, parts.bounds.empty() ? VhloType::kTensor : VhloType::kBoundedTensor);
+  if (!parts.bounds.empty()) {
+    entry.Number(attributes_.Add(
+        Start(Dialect::kVhlo, VhloAttribute::kBounds).SignedList(parts.bounds).Take()));
   }
-  Dims dims;
-  for (size_t end = rest->find('x'); end != std::string_view::npos; end = rest->find('x')) {
-    const std::string_view size = Trim(rest->substr(0, end));
-    const std::optional<int64_t> number = size == "?" ? kDynamicSize : ParseInteger(size);
-    if (!number) break;  // The x of "complex" or "index".
-    dims.push_back(*number);
-    rest->remove_prefix(end + 1);
-  }
-  return AddTensorType(dims, Trim(*rest));
+  return types_.Add(entry.SignedList(parts.array.dims).Number(element).Take());
 }
 
 Encoder& TableWriter::AddTypes(Encoder& out, const Types& types) {
@@ -141,8 +152,10 @@ Encoder& TableWriter::AddTypes(Encoder& out, const Types& types) {
 }
 
 uint64_t TableWriter::AddType(const Type& type) {
-  if (type.is_array()) return AddTensorType(type.array.dims, Info(type.array.element).mlir_name);
-  if (type.kind == Type::Kind::kOpaque) return AddOpaqueType(type.text);
+  if (type.is_quantized()) return AddTensorType(type, AddQuantizedType(*type.quantization));
+  if (type.is_tensor())
+    return AddTensorType(type, AddScalarType(Dialect::kVhlo, Info(type.array.element).mlir_name));
+  if (type.kind == Type::Kind::kOpaque) return AddScalarType(Dialect::kVhlo, type.text);
   const bool is_tuple = type.kind == Type::Kind::kTuple;
   Encoder entry = Start(Dialect::kVhlo, is_tuple ? VhloType::kTuple : VhloType::kToken);
   if (is_tuple) AddTypes(entry, type.elements);
@@ -214,7 +227,7 @@ Encoder TableWriter::Encode(Dialect dialect, const Attribute& attribute) {
       if (is_vhlo) return EncodeTensor(AsDense(attribute));
       break;
     case Kind::kDense:
-      if (is_vhlo) return EncodeTensor(*attribute.dense);
+      if (is_vhlo) return EncodeTensor(*attribute.dense, attribute.tag == kIndexTag);
       break;
     case Kind::kEnum:
       if (is_vhlo) return EncodeEnum(attribute.tag, attribute.text);
@@ -245,9 +258,10 @@ Encoder TableWriter::EncodeNumber(Dialect dialect, bool is_float, std::string_vi
                     : entry.Signed(static_cast<int64_t>(bits));
 }
 
-Encoder TableWriter::EncodeTensor(const Dense& dense, std::optional<uint64_t> type) {
+Encoder TableWriter::EncodeTensor(const Dense& dense, bool of_indices) {
   Encoder entry = Start(Dialect::kVhlo, VhloAttribute::kTensor);
-  entry.Number(type ? *type : AddType(dense.type));
+  entry.Number(of_indices ? AddTensorType({dense.type}, AddScalarType(Dialect::kVhlo, kIndexTag))
+                          : AddType(dense.type));
   const std::span<const std::byte> bytes = dense.data.bytes();
   if (dense.type.size() == 0) {
     entry.Blob("");
@@ -276,38 +290,21 @@ Encoder TableWriter::EncodeStruct(const Attribute& attribute) {
       .Number(AddAttribute(Dialect::kVhlo, *mode));
 }
 
-// The mode of an accuracy, a number by its bits, a constant in hexadecimal, a layout, or a type.
+// A number by its bits, or a type.
 Encoder TableWriter::EncodeRaw(std::string_view text) {
-  if (const auto mode = Inside(text, fmt::format("#stablehlo.{}<", kAccuracyModeTag)))
-    return EncodeEnum(kAccuracyModeTag, *mode);
-  const size_t colon = std::min(text.find(':'), text.size() - 1);
-  const std::string_view value = Trim(text.substr(0, colon));
-  const std::string_view type = Trim(text.substr(colon + 1));
-  const auto hexadecimal = [&](std::string_view digits) {
+  const size_t colon = text.find(':');
+  if (text.starts_with("0x") && colon != std::string_view::npos) {
+    const std::string_view digits = Trim(text.substr(2, colon - 2));
+    const std::string_view type = Trim(text.substr(colon + 1));
     uint64_t bits = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), bits, 16);
     if (error != std::errc() || end != digits.end()) Unwritable("attribute", text);
-    return bits;
-  };
-  if (value.starts_with("0x"))
-    return EncodeNumber(Dialect::kVhlo, !IsIntegerName(type), type, hexadecimal(value.substr(2)));
-  if (const auto digits = Inside(value, "dense<\"0x"); digits && type.starts_with("tensor<")) {
-    Encoder bytes;
-    for (size_t at = 0; at + 2 < digits->size(); at += 2)
-      bytes.Byte(static_cast<uint8_t>(hexadecimal(digits->substr(at, 2))));
-    return Start(Dialect::kVhlo, VhloAttribute::kTensor)
-        .Number(AddOpaqueType(type))
-        .Blob(bytes.bytes());
+    return EncodeNumber(Dialect::kVhlo, !IsIntegerName(type), type, bits);
   }
-  if (constexpr std::string_view kIndex = "index>";
-      value.starts_with("dense") && type.ends_with(kIndex)) {
-    const std::string as_i64 = std::string(text.substr(0, text.size() - kIndex.size())) + "i64>";
-    Scanner scanner(as_i64, "", 1);
-    const Attribute layout = AttributeReader(scanner).ReadAttribute();
-    if (layout.dense) return EncodeTensor(*layout.dense, AddOpaqueType(type));
-  }
-  if (text.starts_with("dense") || text.starts_with('#')) Unwritable("attribute", text);
-  return Start(Dialect::kVhlo, VhloAttribute::kType).Number(AddOpaqueType(text));
+  if (text.starts_with("dense") || text.find_first_of("#(") == 0) Unwritable("attribute", text);
+  Scanner scanner(text, "", 1);
+  const uint64_t type = AddType(AttributeReader(scanner).ReadType());
+  return Start(Dialect::kVhlo, VhloAttribute::kType).Number(type);
 }
 
 void TableWriter::Finish(const Encoder& ops, Encoder& file) {

@@ -53,13 +53,13 @@ class TableWriter {
   }
 
   uint64_t AddScalarType(Dialect dialect, std::string_view name);
-  uint64_t AddOpaqueType(std::string_view text);
-  uint64_t AddTensorType(const Dims& dims, std::string_view element);
+  uint64_t AddQuantizedType(const Quantization& quantization);
+  uint64_t AddTensorType(const TensorParts& parts, uint64_t element);
   Encoder& AddTypes(Encoder& out, const Types& types);
 
   Encoder Encode(Dialect dialect, const Attribute& attribute);
   Encoder EncodeNumber(Dialect dialect, bool is_float, std::string_view type, uint64_t bits);
-  Encoder EncodeTensor(const Dense& dense, std::optional<uint64_t> type = {});
+  Encoder EncodeTensor(const Dense& dense, bool of_indices = false);
   Encoder EncodeStruct(const Attribute& attribute);
   Encoder EncodeRaw(std::string_view text);
 

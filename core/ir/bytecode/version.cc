@@ -1,9 +1,14 @@
 #include "assay/core/ir/bytecode/version.h"
 
+#include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/wire.h"
 
 namespace assay::ir {
+
+std::string ToString(const BytecodeVersion& version) {
+  return fmt::format("{}.{}.{}", version[0], version[1], version[2]);
+}
 
 std::optional<BytecodeVersion> ParseBytecodeVersion(std::string_view text) {
   const std::vector<std::string> parts = Split(text, '.');

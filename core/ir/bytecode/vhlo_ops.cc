@@ -7,6 +7,7 @@
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/codes.h"
 #include "assay/core/ir/op_attributes.h"
+#include "assay/core/ir/precision_attributes.h"
 #include "assay/core/ir/text/printer.h"
 
 namespace assay::ir::bytecode {
@@ -22,6 +23,7 @@ enum class Form : uint8_t {
   kSymbols,     // For a string, or a list of them.
   kApiVersion,  // A number, for an enum.
   kFlag,        // A unit, for true.
+  kStructs,     // Structs, for dictionaries.
 };
 
 // What VHLO holds when StableHLO leaves an attribute out. `rank` is that of the op's window.
@@ -43,14 +45,7 @@ Attribute NoPadding(size_t rank) { return PaddingAttribute(Dims(2 * rank)); }
 Attribute AnyPrecision(size_t /*rank*/) {
   return Attribute::List(std::vector(2, Attribute::Enum("precision", "DEFAULT")));
 }
-Attribute AnyAccuracy(size_t /*rank*/) {
-  return Attribute::Struct(
-      std::string(kAccuracyTag),
-      {{"atol", Attribute::Float(0, "f64")},
-       {"rtol", Attribute::Float(0, "f64")},
-       {"ulps", Attribute::Integer(0)},
-       {"mode", Attribute::Raw(fmt::format("#stablehlo.{}<DEFAULT>", kAccuracyModeTag))}});
-}
+Attribute AnyAccuracy(size_t /*rank*/) { return ResultAccuracy().ToAttribute(); }
 
 // A struct of StableHLO's, whose fields are separate attributes in VHLO.
 struct Group {
@@ -89,6 +84,7 @@ constexpr std::string_view kApproximations =
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
     {kApproximations, "result_accuracy", kSame, AnyAccuracy, nullptr, 2},
+    {"exp2 log2", "result_accuracy", kSame, AnyAccuracy},
     {"batch_norm_grad batch_norm_inference batch_norm_training", "epsilon feature_index"},
     {"broadcast", "broadcast_sizes", kIntegers},
     {"broadcast_in_dim dynamic_broadcast_in_dim", "broadcast_dimensions", kIntegers},
@@ -120,6 +116,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"dot_general", "lhs_batching_dimensions rhs_batching_dimensions lhs_contracting_dimensions rhs_contracting_dimensions", kIntegers, NoAxes, &kDot},
     {"dot_general", "lhs_precision_type rhs_precision_type accumulation_type lhs_component_count rhs_component_count "
                     "num_primitive_operations allow_imprecise_accumulation", kSame, NoneType, &kAlgorithm, 2},
+    {"dot_general", "block_scaling_config sparsity_config", kStructs, NoneType, nullptr, 3},
     {"dynamic_broadcast_in_dim", "known_expanding_dimensions known_nonexpanding_dimensions", kIntegers, NoAxes},
     {"dynamic_slice gather", "slice_sizes", kIntegers},
     {"einsum unary_einsum", "einsum_config"},
@@ -150,7 +147,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"torch_index_select", "dim batch_dims"},
     {"transpose", "permutation", kIntegers},
     {"triangular_solve", "left_side lower unit_diagonal transpose_a"},
-    {"real_dynamic_slice uniform_dequantize uniform_quantize", ""},
+    {"real_dynamic_slice", ""},
 
     // Between devices, and with the host.
     {kCollectives, "replica_groups"},
@@ -185,7 +182,7 @@ constexpr auto kSecondVersions = std::to_array<std::pair<std::string_view, int>>
 });
 // clang-format on
 
-constexpr int kTanSince = 4;
+constexpr int kThirdDotSince = 26;
 
 struct Field {
   std::string name;
@@ -201,7 +198,7 @@ struct Field {
 struct Schema {
   std::vector<Field> fields;  // By name, which is the order in which MLIR stores them.
   std::vector<Field> listed;  // In the order of the rows, which is the one that MLIR's text needs.
-  std::optional<int> second_since;
+  std::vector<int> later_since;  // For each version of the op after the first.
 };
 
 // Null for an op that has no attribute and one version.
@@ -218,8 +215,9 @@ const Schema* FindSchema(std::string_view op) {
       }
     }
     for (const auto& [ops, minor] : kSecondVersions) {
-      for (const std::string& each : SplitList(ops)) schemas->at(each).second_since = minor;
+      for (const std::string& each : SplitList(ops)) schemas->at(each).later_since = {minor};
     }
+    schemas->at("dot_general").later_since.push_back(kThirdDotSince);
     return schemas;
   }();
   const auto found = kSchemas->find(op);
@@ -230,10 +228,10 @@ const Schema* FindSchema(std::string_view op) {
 struct Versioned {
   explicit Versioned(std::string_view vhlo_op)
       : name(vhlo_op.substr(0, vhlo_op.rfind("_v"))), schema(FindSchema(name)) {
-    const bool has_second = schema != nullptr && schema->second_since;
+    const int64_t newest = schema != nullptr ? 1 + std::ssize(schema->later_since) : 1;
     const std::string_view suffix = vhlo_op.substr(name.size());
-    version = has_second && suffix == "_v2" ? 2 : 1;
-    if (version == 1 && suffix != "_v1")
+    version = suffix.size() == 3 ? suffix.back() - '0' : 0;
+    if (version < 1 || version > newest)
       Unimplemented("the op vhlo.{} is not supported", Printable(vhlo_op));
   }
 
@@ -246,6 +244,26 @@ Attribute Retagged(Attribute value, Kind from, Kind to) {
   if (value.kind == from) value.kind = to;
   for (Attribute& item : value.items) item = Retagged(std::move(item), from, to);
   return value;
+}
+
+// A config for each operand, each of which has its fields in the order that MLIR's text needs.
+Attribute AsStructs(const std::string& tag, const Attribute& dictionary) {
+  if (dictionary.kind != Kind::kDictionary) return dictionary;
+  Attributes fields;
+  for (const std::string& name : SplitList("lhs rhs scale_idx zero_idx strides steps num_non_zero "
+                                           "block_size dimension stride idx")) {
+    if (const Attribute* const field = dictionary.fields.Find(name))
+      fields.Set(name, AsStructs("", *field));
+  }
+  return Attribute::Struct(tag, std::move(fields));
+}
+
+Attribute AsDictionaries(const Attribute& value) {
+  if (value.kind != Kind::kStruct) return value;
+  Attribute dictionary{.kind = Kind::kDictionary};
+  for (const NamedAttribute& field : value.fields.entries())
+    dictionary.fields.Set(field.name, AsDictionaries(field.value));
+  return dictionary;
 }
 
 Attribute AsIntegers(const Field& field, Attribute value) {
@@ -264,6 +282,8 @@ Attribute AsStableHlo(const Field& field, Attribute value) {
       return Attribute::Integer(ParseInteger(value.text).value_or(-1), "i32");
     case kFlag:
       return value.integer != 0 ? Attribute() : value;
+    case kStructs:
+      return AsStructs("stablehlo." + field.name, value);
     case kSame:
       break;
   }
@@ -280,6 +300,8 @@ Attribute AsVhlo(const Field& field, Attribute value) {
       return Attribute::Enum(std::string(kApiVersionTag), std::to_string(value.integer));
     case kFlag:
       return value.kind == Kind::kUnit ? Attribute::Bool(true) : value;
+    case kStructs:
+      return AsDictionaries(value);
     case kSymbols:
     case kSame:
       break;
@@ -370,11 +392,14 @@ VhloOp ToVhlo(const Op& op, int64_t minor) {
   const Schema* const schema = FindSchema(name);
   const bool is_stablehlo = op.name().starts_with("stablehlo.") && name != "call" &&
                             name != "func" && (op.kind != OpKind::kUnknown || schema != nullptr);
-  if ((!is_stablehlo && op.kind != OpKind::kCall) || (op.kind == OpKind::kTan && minor < kTanSince))
+  if (!is_stablehlo && op.kind != OpKind::kCall)
     Unimplemented("StableHLO 1.{} has no such op", minor);
+  if (minor < VersionOf(op.kind))
+    Unimplemented("StableHLO 1.{} has no such op: it came in 1.{}", minor, VersionOf(op.kind));
   if (schema == nullptr) return {fmt::format("{}_v1", name), {}, op.attributes};
 
-  const int version = minor >= schema->second_since.value_or(INT32_MAX) ? 2 : 1;
+  const int64_t version =
+      1 + std::ranges::count_if(schema->later_since, [&](int since) { return minor >= since; });
   VhloOp result{fmt::format("{}_v{}", name, version), {}, op.attributes};
   const size_t rank = WindowRank(op.attributes);
   for (const Field& field : schema->fields) {

@@ -203,7 +203,7 @@ class OpWriter {
 }  // namespace
 
 std::string WriteBytecode(Module module, BytecodeVersion version) {
-  const std::string name = fmt::format("{}.{}.{}", version[0], version[1], version[2]);
+  const std::string name = ToString(version);
   if (version < kOldestBytecodeVersion || version > kBytecodeVersion)
     Unimplemented("Assay cannot write bytecode for StableHLO {}", name);
   WrapChlo(module);
@@ -217,6 +217,16 @@ std::string WriteBytecode(Module module, BytecodeVersion version) {
     Fail(error.code(), "{}{}", writer.Place(), error.what());
   }
   return file.Take();
+}
+
+std::string WriteOldestBytecode(const Module& module) {
+  for (BytecodeVersion version = kPlainBytecodeVersion;; ++version[1]) {
+    try {
+      return WriteBytecode(module, version);
+    } catch (const Error&) {
+      if (version == kBytecodeVersion) throw;
+    }
+  }
 }
 
 }  // namespace assay::ir

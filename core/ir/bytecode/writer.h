@@ -12,4 +12,7 @@ namespace assay::ir {
 // type or an attribute that it cannot hold.
 std::string WriteBytecode(Module module, BytecodeVersion version = kBytecodeVersion);
 
+// At the oldest version from kPlainBytecodeVersion on that can hold the module.
+std::string WriteOldestBytecode(const Module& module);
+
 }  // namespace assay::ir

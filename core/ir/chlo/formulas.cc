@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "assay/core/base/fail.h"
 #include "assay/core/ir/chlo/arithmetic.h"
 
 namespace assay::ir {
@@ -114,6 +115,8 @@ Value ComplexFormula(OpKind kind, Value z) {
 // On the bits, so that it is right where subnormal numbers are flushed.
 Value NextAfter(Value x, Value towards) {
   const ElementType type = BitsType(x.element());
+  if (!Info(x.element()).has.negative_zero || BitWidth(type) != BitWidth(x.element()))
+    Unimplemented("chlo.next_after has no formula for {}", Name(x.element()));
   const Value from = Bitcast(x, type);
   const Value to = Bitcast(towards, type);
   const uint64_t sign_bit = uint64_t{1} << (BitWidth(type) - 1);

@@ -25,16 +25,17 @@ Cost operator*(double times, const Cost& cost) {
 }
 
 double BytesOf(const Type& type) {
-  return type.is_array() ? static_cast<double>(type.array.bytes()) : 0;
+  return type.has_storage() ? static_cast<double>(type.array.bytes()) : 0;
 }
 
 bool IsTranscendental(OpKind op, ElementType type) {
   if (Info(op).name.starts_with("chlo."))
     return op != kConj && op != kMulhi && op != kNextAfter && op != kSquare;
   if (op == kAbs || op == kSign) return IsComplex(type);
-  return op == kAtan2 || op == kCbrt || op == kCosine || op == kExponential ||
-         op == kExponentialMinusOne || op == kLog || op == kLogPlusOne || op == kLogistic ||
-         op == kPower || op == kRsqrt || op == kSine || op == kSqrt || op == kTan || op == kTanh;
+  return op == kAtan2 || op == kCbrt || op == kCosine || op == kExp2 || op == kLog2 ||
+         op == kExponential || op == kExponentialMinusOne || op == kLog || op == kLogPlusOne ||
+         op == kLogistic || op == kPower || op == kRsqrt || op == kSine || op == kSqrt ||
+         op == kTan || op == kTanh;
 }
 
 class Estimator {
@@ -83,8 +84,9 @@ class Estimator {
     const Cost moved{.bytes = Bytes(op.operands) + written};
     const double size = op.results.empty() ? 0 : Size(op.results[0]);
     if (IsElementwise(op.kind)) {
-      return moved + (IsTranscendental(op.kind, In(op, 0).element) ? Cost{.transcendentals = size}
-                                                                   : Cost{.flops = size});
+      return moved + (IsTranscendental(op.kind, In(op, 0).element)
+                          ? Cost{.transcendentals = size}
+                          : Cost{.flops = op.kind == kFma ? 2 * size : size});
     }
     switch (op.kind) {
       case kAfterAll:
@@ -123,6 +125,9 @@ class Estimator {
       case kBatchNormTraining:
         return moved + Cost{.flops = (op.kind == kBatchNormInference ? 4 : 10) * size,
                             .transcendentals = Size(op.operands[1])};
+      case kUniformDequantize:
+      case kUniformQuantize:
+        return moved + Cost{.flops = 2 * size};
       case kCholesky:
         return moved + MultiplyAdds(op, size * static_cast<double>(In(op, 0).dims.back()) / 6);
       case kTriangularSolve:

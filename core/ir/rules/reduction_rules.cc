@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "assay/core/ir/op_attributes.h"
+#include "assay/core/ir/precision_attributes.h"
 #include "assay/core/ir/rules/type_rules.h"
 
 namespace assay::ir::rules {
@@ -58,6 +59,33 @@ Dims WindowPositions(const RuleInput& in) {
   Require(!Contains(window.sizes, 0), "window_dimensions must be positive");
   ArrayType{.dims = window.sizes}.Validate();
   return window.Positions(in.Operand(0).dims);
+}
+
+void CheckBlockScales(const RuleInput& in) {
+  if (in.attributes().Has("sparsity_config")) Unimplemented("sparsity_config is not supported");
+  Dims used;
+  for (const size_t side : {0, 1}) {
+    const std::optional<BlockScaling> scaling = BlockScaling::Of(in.op, side);
+    if (!scaling) continue;
+    for (const int64_t index : {scaling->scales, scaling->zero_points.value_or(scaling->scales)}) {
+      Require(
+          index >= 2 && index < std::ssize(in.op.operands),
+          "block_scaling_config names operand {}, which is not one of those after the first two",
+          index);
+      const ArrayType& blocks = in.Operand(index);
+      const auto divides = [](int64_t count, int64_t size) {
+        return count == size || (count > 0 && size % count == 0);
+      };
+      Require(std::ranges::equal(blocks.dims, in.Operand(side).dims, divides),
+              "each dimension of {} must divide that of {}", blocks.ToString(),
+              in.Operand(side).ToString());
+      Require(!IsComplex(blocks.element) && !IsComplex(in.Operand(side).element),
+              "complex numbers cannot have block scales");
+      used.push_back(index);
+    }
+  }
+  for (int64_t index = 2; index < std::ssize(in.op.operands); ++index)
+    Require(Contains(used, index), "block_scaling_config must name operand {}", index);
 }
 
 int64_t SquareSize(const ArrayType& matrix) {
@@ -152,6 +180,8 @@ Types TopK(const RuleInput& in) {
 Types Dot(const RuleInput& in) {
   const ArrayType& lhs = in.Operand(0);
   const ArrayType& rhs = in.Operand(1);
+  DotAlgorithm::Of(in.op);
+  CheckBlockScales(in);
   const DotAxes axes = DotAxes::Of(in.op);
   const Dims lhs_used = Concat(axes.lhs_batch, axes.lhs_contracting);
   const Dims rhs_used = Concat(axes.rhs_batch, axes.rhs_contracting);

@@ -54,6 +54,8 @@ Types Bitcast(const RuleInput& in) {
   const ElementType from = in.Operand(0).element;
   const ElementType to = in.Declared().element;
   Require(IsComplex(from) == IsComplex(to), "it cannot go between real and complex types");
+  Require(std::max(BitWidth(from), BitWidth(to)) % std::min(BitWidth(from), BitWidth(to)) == 0,
+          "one type's width must be a multiple of the other's");
   Dims dims = in.Operand(0).dims;
   if (BitWidth(to) < BitWidth(from)) {
     dims.push_back(BitWidth(from) / BitWidth(to));

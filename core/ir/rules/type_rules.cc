@@ -62,6 +62,7 @@ Types InferResultTypes(const Op& op, const Function& function, const Types& decl
   static constexpr std::array kRules = {
 #define ASSAY_OP(kind, name, operands, regions, types, rule, keywords) rules::rule,
 #include "assay/core/ir/ops.def"
+#include "assay/core/ir/precision_attributes.h"
 #undef ASSAY_OP
       rules::Declared};
   const OpInfo& info = Info(op.kind);
@@ -72,6 +73,10 @@ Types InferResultTypes(const Op& op, const Function& function, const Types& decl
   if (info.regions != OpInfo::kAny && info.regions != std::ssize(op.regions)) {
     Invalid("it needs {}, and has {}", Count(info.regions, "region"), op.regions.size());
   }
+  const auto is_quantized = [&](ValueId id) { return function.types[id].is_quantized(); };
+  if (!IsStructural(op.kind) && (std::ranges::any_of(op.operands, is_quantized) ||
+                                 std::ranges::any_of(declared, &Type::is_quantized)))
+    return InferQuantizedResultTypes(op, function, declared);
   if (!info.types.empty() && !info.Accepts(in.Operand(0).element)) {
     Invalid("it does not take {}", in.Operand(0).ToString());
   }
@@ -80,6 +85,21 @@ Types InferResultTypes(const Op& op, const Function& function, const Types& decl
     if (!IsSymbolic(type.array.dims)) type.array.Validate();
   }
   return results;
+}
+
+Types InferResultTypesAs(const Op& op, const Function& function, const Types& declared,
+                         const std::function<Type(const Type&)>& view) {
+  Function viewed;
+  const auto copy = [&](std::vector<ValueId> values) {
+    for (ValueId& value : values) value = viewed.NewValue(view(function.types[value]));
+    return values;
+  };
+  Op outline{.kind = op.kind, .operands = copy(op.operands), .attributes = op.attributes};
+  for (const Region& region : op.regions)
+    outline.regions.push_back({copy(region.parameters), {}, copy(region.results)});
+  Types results;
+  std::ranges::transform(declared, std::back_inserter(results), view);
+  return InferResultTypes(outline, viewed, results);
 }
 
 namespace rules {
@@ -103,7 +123,10 @@ void RequireTypes(const Types& actual, const Types& expected, std::string_view w
 
 }  // namespace
 
-Types Same(const RuleInput& in) { return {CommonType(in)}; }
+Types Same(const RuleInput& in) {
+  ResultAccuracy::Of(in.op);
+  return {CommonType(in)};
+}
 
 Types Part(const RuleInput& in) {
   return {ArrayType{PartType(in.Operand(0).element), in.Operand(0).dims}};

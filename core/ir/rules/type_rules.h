@@ -13,6 +13,20 @@ namespace assay::ir {
 // location, if the op breaks a constraint.
 Types InferResultTypes(const Op& op, const Function& function, const Types& declared);
 
+// The same, as if each of the op's values had the type that `view` gives for it.
+Types InferResultTypesAs(const Op& op, const Function& function, const Types& declared,
+                         const std::function<Type(const Type&)>& view);
+
+// In quantized_rules.cc, for an op that has a quantized operand or result.
+Types InferQuantizedResultTypes(const Op& op, const Function& function, const Types& declared);
+
+// In symbolic_rules.cc, for an op that has an open dimension. Throws if it breaks a constraint
+// whatever sizes those have. The rest is checked when they are filled in.
+void VerifySymbolic(const Op& op, const Function& function);
+
+// Whether the op's rule only copies and compares dimensions, and so holds for symbolic ones.
+bool OnlyCopiesDims(OpKind kind);
+
 // What a rule sees. The accessors throw if the op lacks what they ask for.
 struct RuleInput {
   const Op& op;

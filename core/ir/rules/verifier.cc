@@ -1,5 +1,6 @@
 #include "assay/core/ir/rules/verifier.h"
 
+#include <algorithm>
 #include <map>
 
 #include "assay/core/base/fail.h"
@@ -10,19 +11,19 @@ namespace {
 
 constexpr int kMaxCallDepth = 200;
 
-const Type* FindOpaque(const Function& function, const std::vector<ValueId>& values) {
+const Type* FindUnsized(const Function& function, const std::vector<ValueId>& values) {
   for (const ValueId value : values) {
-    if (const Type* const found = function.types[value].FindOpaque()) return found;
+    if (const Type* const found = function.types[value].FindUnsized()) return found;
   }
   return nullptr;
 }
 
-const Type* FindOpaque(const Function& function, const Op& op) {
+const Type* FindUnsized(const Function& function, const Op& op) {
   for (const auto* values : {&op.operands, &op.results}) {
-    if (const Type* const found = FindOpaque(function, *values)) return found;
+    if (const Type* const found = FindUnsized(function, *values)) return found;
   }
   for (const Region& region : op.regions) {
-    if (const Type* const found = FindOpaque(function, region.parameters)) return found;
+    if (const Type* const found = FindUnsized(function, region.parameters)) return found;
   }
   return nullptr;
 }
@@ -72,7 +73,13 @@ class Verifier {
       }
       nodes_.at(function.name).callees.push_back(&found->second);
     }
-    if (FindOpaque(function, op) != nullptr) return;
+    if (FindUnsized(function, op) != nullptr) return VerifySymbolic(op, function);
+    if (op.kind == OpKind::kUniformQuantize || op.kind == OpKind::kUniformDequantize) {
+      const bool quantizes = op.kind == OpKind::kUniformQuantize;
+      Require(std::ranges::any_of(quantizes ? declared : function.TypesOf(op.operands),
+                                  &Type::is_quantized),
+              "its {} must be quantized", quantizes ? "result" : "operand");
+    }
     if (const Types inferred = InferResultTypes(op, function, declared); inferred != declared) {
       Invalid("the results must be {}, not {}", ToString(inferred), ToString(declared));
     }
@@ -101,15 +108,15 @@ class Verifier {
 void Verify(const Module& module) { Verifier(module).Run(); }
 
 void RequireKnown(const Module& module, const Function& function) {
-  const auto require_no = [&](const Type* opaque, Location where) {
-    if (opaque != nullptr)
-      Unimplemented("{}the type {} is not supported", module.Prefix(where), opaque->text);
+  const auto require_no = [&](const Type* unsized, Location where) {
+    if (unsized != nullptr)
+      Unimplemented("{}the type {} is not supported", module.Prefix(where), unsized->ToString());
   };
-  require_no(FindOpaque(function, function.body.parameters), function.location);
+  require_no(FindUnsized(function, function.body.parameters), function.location);
   Walk(function.body, [&](const Op& op) {
     if (op.kind == OpKind::kUnknown)
       Unimplemented("{}the op {} is not supported", module.Prefix(op.location), op.name());
-    require_no(FindOpaque(function, op), op.location);
+    require_no(FindUnsized(function, op), op.location);
   });
 }
 

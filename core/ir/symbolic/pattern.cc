@@ -3,39 +3,15 @@
 #include <algorithm>
 
 #include "assay/core/base/fail.h"
-#include "assay/core/base/text.h"
 
 namespace assay::ir {
-namespace {
-
-constexpr std::string_view kOpening = "tensor<";
-
-bool IsSymbolicText(std::string_view text) {
-  return text.starts_with(kOpening) && text.find_first_of("?*") != std::string_view::npos &&
-         text.find("bounds") == std::string_view::npos;
-}
-
-}  // namespace
 
 std::optional<Pattern> Pattern::Of(const Type& type) {
-  if (type.is_array()) return Pattern{type.array.element, type.array.dims};
-  if (!IsSymbolicText(type.text)) return std::nullopt;
-  std::string text = type.text.substr(kOpening.size(), type.text.size() - kOpening.size() - 1);
-  std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
-  std::string_view rest = text;
-  Dims dims;
-  const bool ranked = !rest.starts_with("*x");
-  if (!ranked) rest.remove_prefix(2);
-  while (ranked && rest.find_first_of("?0123456789") == 0) {
-    const size_t end = rest.find('x');
-    const std::optional<int64_t> dim = rest[0] == '?' ? kAny : ParseInteger(rest.substr(0, end));
-    if (!dim || end == std::string_view::npos) return std::nullopt;
-    dims.push_back(*dim);
-    rest.remove_prefix(end + 1);
-  }
-  const auto* const info = std::ranges::find(kElementTypes, rest, &ElementInfo::mlir_name);
-  if (info == kElementTypes.end()) return std::nullopt;
-  return Pattern{info->type, ranked ? std::optional(std::move(dims)) : std::nullopt};
+  if (!type.is_tensor() || !type.bounds.empty()) return std::nullopt;
+  Dims dims = type.array.dims;
+  if (type.kind == Type::Kind::kSymbolic) std::ranges::replace(dims, kOpenDim, kAny);
+  return Pattern{type.array.element,
+                 type.is_ranked ? std::optional(std::move(dims)) : std::nullopt};
 }
 
 bool Pattern::Admits(const ArrayType& type) const {
@@ -44,7 +20,7 @@ bool Pattern::Admits(const ArrayType& type) const {
 }
 
 bool IsSymbolic(const Type& type) {
-  return IsSymbolicText(type.text) ||
+  return (type.kind == Type::Kind::kSymbolic && type.bounds.empty()) ||
          std::ranges::any_of(type.elements, [](const Type& each) { return IsSymbolic(each); });
 }
 
@@ -53,9 +29,18 @@ bool Admits(const Type& declared, const Type& actual) {
     return actual.kind == Type::Kind::kTuple &&
            std::ranges::equal(declared.elements, actual.elements, Admits);
   }
-  if (declared.kind != Type::Kind::kOpaque || !actual.is_array()) return declared == actual;
+  if (!declared.is_tensor() || !actual.has_storage()) return declared == actual;
+  // An array stands for the integers of a quantized argument.
+  if (actual.is_quantized() &&
+      (!declared.is_quantized() || *declared.quantization != *actual.quantization))
+    return false;
   const std::optional<Pattern> pattern = Pattern::Of(declared);
   return pattern && pattern->Admits(actual.array);
+}
+
+Type WithShape(const Type& declared, Dims dims) {
+  return Type::Tensor(
+      {.array = {declared.array.element, std::move(dims)}, .quantization = declared.quantization});
 }
 
 std::vector<ArrayType> ArgumentsAt(const Function& function, int64_t size) {

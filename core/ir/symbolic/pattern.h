@@ -1,4 +1,4 @@
-// Types with dimensions left open, such as tensor<?x4xf32>. A Module keeps them as opaque text.
+// Types with dimensions left open, such as tensor<?x4xf32>.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@ namespace assay::ir {
 struct Pattern {
   static constexpr int64_t kAny = -1;
 
-  // Nothing unless `type` is an array, or would be one if its shape were static.
+  // Nothing unless `type` is a tensor with no bounds. A quantized one is taken as its integers.
   static std::optional<Pattern> Of(const Type& type);
 
   bool Admits(const ArrayType& type) const;
@@ -25,6 +25,9 @@ bool IsSymbolic(const Type& type);
 
 // Whether `actual` is `declared` with its open dimensions filled in.
 bool Admits(const Type& declared, const Type& actual);
+
+// A tensor of the same elements.
+Type WithShape(const Type& declared, Dims dims);
 
 // The function's parameters, with `size` for each open dimension, and an open rank taken as 1.
 // Throws if one is not an array.

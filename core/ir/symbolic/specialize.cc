@@ -314,8 +314,9 @@ class Specializer {
     std::vector<Argument> arguments;
     for (const Type& type : function.TypesOf(region.parameters)) {
       if (IsSymbolic(type))
-        At(op,
-           [&] { Unimplemented("the shape of its parameter {} cannot be worked out", type.text); });
+        At(op, [&] {
+          Unimplemented("the shape of its parameter {} cannot be worked out", type.ToString());
+        });
       arguments.push_back({type});
     }
     return arguments;
@@ -393,11 +394,13 @@ class Specializer {
   Types ResultTypes(Draft& draft) const {
     const Op& op = draft.op;
     Types& declared = draft.declared;
-    const auto is_opaque = [&](ValueId id) { return function_.types[id].FindOpaque() != nullptr; };
+    const auto is_unsized = [&](ValueId id) {
+      return function_.types[id].FindUnsized() != nullptr;
+    };
     if (!AnySymbolic(declared)) {
       // The verifier takes these on trust too.
-      if (std::ranges::any_of(op.operands, is_opaque) ||
-          std::ranges::any_of(declared, &Type::FindOpaque))
+      if (std::ranges::any_of(op.operands, is_unsized) ||
+          std::ranges::any_of(declared, &Type::FindUnsized))
         return std::move(declared);
       return InferResultTypes(op, function_, declared);
     }
@@ -407,10 +410,11 @@ class Specializer {
       Unimplemented("nothing says what shape its {} has", ToString(declared));
     // The other rules read only an element type.
     for (Type& type : declared) {
-      if (type.kind != Type::Kind::kOpaque) continue;
-      const std::optional<Pattern> pattern = Pattern::Of(type);
-      if (!pattern) Unimplemented("the type {} is not supported", type.text);
-      type = ArrayType{pattern->element, {}};
+      if (type.kind != Type::Kind::kSymbolic && type.kind != Type::Kind::kOpaque) continue;
+      if (!Pattern::Of(type)) Unimplemented("the type {} is not supported", type.ToString());
+      type.kind = type.is_quantized() ? Type::Kind::kQuantized : Type::Kind::kArray;
+      type.array.dims.clear();
+      type.is_ranked = true;
     }
     return InferResultTypes(op, function_, declared);
   }
@@ -489,9 +493,11 @@ void RequireArguments(const Module& module, std::span<const ArrayType> arguments
 Module Specialize(const Module& module, std::span<const ArrayType> arguments) {
   RequireArguments(module, arguments);
   std::vector<Argument> given;
-  for (const ArrayType& type : arguments) given.push_back({type});
+  const Function& original = module.Entry();
+  for (const Type& declared : original.TypesOf(original.body.parameters))
+    given.push_back({WithShape(declared, arguments[given.size()].dims)});
   Copies copies(module);
-  Copy& entry = copies.Get(module.Entry(), given, 0);
+  Copy& entry = copies.Get(original, given, 0);
   entry.is_used = entry.function.is_public = true;
   entry.function.name = "main";
   Module result{module.name, module.source, module.attributes, copies.TakeUsed(), module.meshes};

@@ -61,7 +61,7 @@ void SetShape(Draft& draft, size_t result, Dims dims) {
   if (!pattern->Admits(type))
     Invalid("it would give a {}, and is declared to give a {}", type.ToString(),
             declared.ToString());
-  declared = std::move(type);
+  declared = WithShape(declared, type.dims);
 }
 
 // A custom call's own attributes mean nothing to the op that replaces it.

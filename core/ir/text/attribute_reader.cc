@@ -12,25 +12,12 @@ namespace assay::ir {
 namespace {
 
 constexpr auto kStructs = std::to_array<std::string_view>(
-    {"stablehlo.channel_handle", "stablehlo.dot", "stablehlo.dot_algorithm", "stablehlo.gather",
-     "stablehlo.output_operand_alias", "stablehlo.result_accuracy", "stablehlo.scatter"});
-
-// Whether MLIR has such a scalar type, though Assay may not: i4, si8, f8E4M3FN, tf32, index.
-bool IsScalarTypeName(std::string_view word) {
-  for (const std::string_view prefix : {"i", "si", "ui"}) {
-    if (word.starts_with(prefix) && ParseInteger(word.substr(prefix.size()))) return true;
-  }
-  const bool small_float = word.size() > 3 && word[0] == 'f' && IsDigit(word[1]) && word[2] == 'E';
-  return small_float || FindElement(word) != nullptr || word == "tf32" || word == "f80" ||
-         word == "f128" || word == "index";
-}
+    {"stablehlo.block_scaling_config", "stablehlo.channel_handle", "stablehlo.dot",
+     "stablehlo.dot_algorithm", "stablehlo.gather", "stablehlo.output_operand_alias",
+     "stablehlo.result_accuracy", "stablehlo.scatter", "stablehlo.sparsity_config",
+     "stablehlo.tensor_block_scaling_config", "stablehlo.tensor_sparsity_config"});
 
 }  // namespace
-
-const ElementInfo* FindElement(std::string_view mlir_name) {
-  const auto* const found = std::ranges::find(kElementTypes, mlir_name, &ElementInfo::mlir_name);
-  return found == kElementTypes.end() ? nullptr : found;
-}
 
 const AttributeReader::Alias* AttributeReader::UseAlias(std::string_view name) {
   const auto found = aliases_.find(name);
@@ -80,85 +67,6 @@ std::string_view AttributeReader::ReadLocation() {
   return in_.AcceptWord("loc") ? in_.Bracketed() : std::string_view();
 }
 
-Type AttributeReader::ReadType() {
-  const Scanner::Nested nested(in_, Scanner::kTypes);
-  const size_t start = in_.Offset();
-  if (in_.AcceptWord("tensor")) return ReadTensorType(start);
-  if (in_.AcceptWord("tuple")) {
-    Types elements;
-    in_.List("<", ">", [&] { elements.push_back(ReadType()); });
-    return Type::Tuple(std::move(elements));
-  }
-  if (in_.Peek() == '!') {
-    if (in_.Identifier('!', "a type") == "stablehlo.token") return Type::Token();
-    if (const Alias* const alias = UseAlias(in_.TextSince(start)))
-      return std::get<Type>(alias->value);
-  } else {
-    const std::string_view word = in_.PeekWord();
-    if (!IsScalarTypeName(word) && word != "complex" && word != "memref" && word != "none")
-      in_.Expected("a type");
-    in_.Word("a type");
-  }
-  if (in_.Peek() == '<') in_.Bracketed();
-  return Type::Opaque(std::string(in_.TextSince(start)));
-}
-
-Type AttributeReader::ReadTensorType(size_t start) {
-  const Location where = in_.Here();
-  in_.Expect("<");
-  ArrayType array;
-  bool known = true;
-  while (true) {
-    if (IsDigit(in_.Peek())) {
-      array.dims.push_back(in_.Digits());
-    } else if (in_.Accept("?") || in_.Accept("*")) {
-      known = false;
-    } else {
-      break;
-    }
-    in_.Expect("x");
-  }
-  std::string element = ReadType().ToString();
-  std::erase_if(element, [](char c) { return c == ' ' || c == '\t'; });
-  if (in_.Accept(",")) {
-    ReadAttribute();
-    known = false;
-  }
-  in_.Expect(">");
-  const ElementInfo* const info = FindElement(element);
-  if (!known || info == nullptr) return Type::Opaque(std::string(in_.TextSince(start)));
-  array.element = info->type;
-  try {
-    array.Validate();
-  } catch (const Error& error) {
-    in_.Reject(where, error.what(), error.code());
-  }
-  return array;
-}
-
-Types AttributeReader::ReadBareTypes() {
-  Types types;
-  do {
-    types.push_back(ReadType());
-  } while (in_.Accept(","));
-  return types;
-}
-
-Types AttributeReader::ReadResultTypes() {
-  if (in_.Peek() != '(') return {ReadType()};
-  Types types;
-  in_.List("(", ")", [&] { types.push_back(ReadType()); });
-  return types;
-}
-
-Signature AttributeReader::ReadSignature() {
-  if (in_.Peek() != '(') in_.Expected("'(' and the operands' types");
-  Signature signature{.operands = ReadResultTypes()};
-  in_.Expect("->");
-  signature.results = ReadResultTypes();
-  return signature;
-}
-
 Dims AttributeReader::ReadIntegers() {
   Dims values;
   in_.List("[", "]", [&] { values.push_back(in_.Integer()); });
@@ -199,6 +107,7 @@ Attribute AttributeReader::ReadAttribute() {
   if (next == '"') return Attribute::String(in_.String());
   if (next == '@') return Attribute::Symbol(in_.Symbol());
   if (next == '#') return ReadDialectAttribute(start);
+  if (next == '<') return ReadStruct("");  // A struct inside another need not be named.
   if (next == '-' || IsDigit(next)) return ReadNumber();
   if (next == '(') return Attribute::Raw(ReadSignature().ToString());
   if (next == '{') return {.kind = Attribute::Kind::kDictionary, .fields = ReadFields("{", "}")};
@@ -262,9 +171,14 @@ Attribute AttributeReader::ReadDense(size_t start) {
   Scanner elements = in_;  // They come before the type that gives them their meaning.
   in_.Bracketed();
   in_.Expect(":");
+  Scanner at_type = in_;
   const Type type = ReadType();
-  return type.is_array() ? ReadDenseElements(elements, type.array)
-                         : Attribute::Raw(std::string(in_.TextSince(start)));
+  if (type.is_array()) return ReadDenseElements(elements, type.array);
+  const std::optional<ArrayType> indices = ReadIndexTensorType(at_type);
+  if (!indices) return Attribute::Raw(std::string(in_.TextSince(start)));
+  Attribute layout = ReadDenseElements(elements, *indices);
+  layout.tag = kIndexTag;
+  return layout;
 }
 
 Attribute AttributeReader::ReadResource() {
@@ -286,6 +200,13 @@ Attribute AttributeReader::ReadDialectAttribute(size_t start) {
     return Attribute::Raw("#" + name);
   }
   if (std::ranges::count(kStructs, name) > 0) return ReadStruct(name);
+  if (name == "stablehlo.result_accuracy_mode") {
+    in_.Expect("<");
+    Attribute mode =
+        Attribute::Enum(std::string(kAccuracyModeTag), std::string(in_.Word("a mode")));
+    in_.Expect(">");
+    return mode;
+  }
   if (name != "stablehlo" && name != "stablehlo.conv") {
     in_.Bracketed();
     return Attribute::Raw(std::string(in_.TextSince(start)));

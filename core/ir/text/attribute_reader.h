@@ -54,7 +54,15 @@ class AttributeReader {
     int depth;
   };
 
+  // type_reader.cc
   Type ReadTensorType(size_t start);
+  // Returns false, and reads nothing, unless bounds are next.
+  bool ReadBounds(Dims& bounds);
+  // Nothing for a form that the specification lacks.
+  std::optional<Quantization> ReadQuantization();
+  // For tensor<2xindex> and the like: the same shape of i64.
+  static std::optional<ArrayType> ReadIndexTensorType(Scanner& in);
+
   Attribute ReadNumber();
   Attribute ReadArray(size_t start);
   Attribute ReadDense(size_t start);

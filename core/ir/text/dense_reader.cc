@@ -101,6 +101,7 @@ Attribute ReadHex(Scanner& in, const ArrayType& type) {
     in.Reject({where.line, where.column + 3 + static_cast<int>(2 * good)},
               "expected a hexadecimal byte");
   }
+  ClearUnusedBits(type.element, bytes);
   if (type.element == ElementType::kBool) {
     // Backwards, so that no packed byte is overwritten before its bits are out.
     for (size_t i = bytes.size(); i-- > 0;)

@@ -58,6 +58,7 @@ class FunctionReader {
   Types ReadPrettyOp(Op& op, bool has_results);
   Types ReadUsualForm(Op& op, bool has_results);
   Types ReadConstant(Op& op);
+  Types ReadQuantizedConstant(Op& op);
   Types ReadReturn(Op& op);
   Types ReadReduce(Op& op);
   Types ReadWhile(Op& op);

@@ -85,6 +85,8 @@ Types FunctionReader::ReadUsualForm(Op& op, bool has_results) {
 void FunctionReader::ReadArgument(Op& op) {
   if (in_.Peek() == '%') {
     op.operands.push_back(ReadValue());
+  } else if (in_.Peek() == '[' && op.kind == OpKind::kDotGeneral) {
+    in_.List("[", "]", [&] { op.operands.push_back(ReadValue()); });
   } else if (in_.PeekWord() == "dense" && IsTestOp(op)) {
     op.attributes.Set("value", attributes_.ReadAttribute());
   } else {
@@ -222,7 +224,20 @@ Types FunctionReader::ReadTrailingTypes(Op& op, bool has_results) {
   return op.kind == OpKind::kUnknown && !has_results ? Types() : results;
 }
 
+// Its type is not its value's, so MLIR prints it as: () <{value = ...}> : () -> type.
+Types FunctionReader::ReadQuantizedConstant(Op& op) {
+  in_.Expect("(");
+  in_.Expect(")");
+  if (in_.Accept("<")) {
+    attributes_.ReadOptionalDictionary(op.attributes);
+    in_.Expect(">");
+  }
+  attributes_.ReadOptionalDictionary(op.attributes);
+  return ReadSignatureOf(op);
+}
+
 Types FunctionReader::ReadConstant(Op& op) {
+  if (in_.Peek() == '(') return ReadQuantizedConstant(op);
   attributes_.ReadOptionalDictionary(op.attributes);
   if (!in_.PeekWord().starts_with("dense") && in_.PeekWord() != "sparse")
     in_.Expected("dense<...>");

@@ -105,6 +105,13 @@ std::string DenseText(const Dense& dense) {
   return "dense<" + elements + "> : " + dense.type.ToString();
 }
 
+std::string IndicesText(const Dense& dense) {
+  int64_t next = 0;
+  return fmt::format("dense<{}> : tensor<{}xindex>",
+                     dense.type.size() > 0 ? NestedText(dense.data, 0, next) : "",
+                     dense.type.size());
+}
+
 std::string DictionaryText(const Attributes& attributes) {
   return "{" +
          Commas(attributes.entries(),
@@ -131,6 +138,7 @@ std::string StructText(const Attribute& attribute) {
       return BareOrQuoted(field.name) + " = " + Print(value);
     return field.name + " = " + assay::ToString(Attributes{field}.Integers(field.name));
   });
+  if (attribute.tag.empty()) return "<" + fields + ">";
   return fmt::format("#{}<{}{}>", attribute.tag, attribute.tag == "stablehlo.conv" ? "raw " : "",
                      fields);
 }
@@ -228,10 +236,13 @@ std::string Print(const Attribute& attribute) {
     case Kind::kIntegers:
       return IntegersText(attribute);
     case Kind::kDense:
-      return DenseText(*attribute.dense);
+      return attribute.tag == kIndexTag ? IndicesText(*attribute.dense)
+                                        : DenseText(*attribute.dense);
     case Kind::kDictionary:
       return DictionaryText(attribute.fields);
     case Kind::kEnum:
+      if (attribute.tag == kAccuracyModeTag)
+        return fmt::format("#stablehlo.{}<{}>", attribute.tag, attribute.text);
       return fmt::format("#stablehlo<{} {}>", attribute.tag, attribute.text);
     case Kind::kStruct:
       return StructText(attribute);

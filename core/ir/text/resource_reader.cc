@@ -1,5 +1,6 @@
 #include "assay/core/ir/text/resource_reader.h"
 
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/text/attribute_reader.h"
 #include "assay/core/ir/unusable.h"
@@ -89,6 +90,7 @@ Attribute ResourceReader::ConstantOf(const std::string& name, const Type& type, 
   if (array.element() == ElementType::kBool) {
     for (std::byte& byte : array.bytes()) byte = byte == std::byte{0} ? std::byte{0} : std::byte{1};
   }
+  ClearUnusedBits(array.element(), array.bytes());
   return constants_[key] = Attribute::Array(std::move(array));
 }
 

@@ -78,6 +78,9 @@ def compile(program: Any) -> Callable[..., list[Any]]:
     target = program.options.get("target", "llvm-cpu")
     if target not in TARGETS:
         raise ValueError(f"the target is {target!r}, not one of {', '.join(TARGETS)}")
+    for array in program.inputs + program.outputs:
+        if array.dtype.name not in ELEMENT_TYPES:
+            raise NotImplementedError(f"this adapter passes no arrays of {array.dtype.name}")
     driver, target_flags = TARGETS[target]
     binary = build(program.text, FLAGS + target_flags)
 

@@ -10,8 +10,10 @@ from typing import Any
 import jax
 import numpy as np
 from jax.extend import backend
+from jaxlib.mlir.dialects import stablehlo
 
 VERSION = f"jaxlib {metadata.version('jaxlib')}"
+STABLEHLO_VERSION = stablehlo.get_current_version()
 
 jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_enable_x64", True)

@@ -179,12 +179,16 @@ Complex Function(OpKind kind, Complex z, Complex w) {
       return Cosh(TimesI(z));
     case OpKind::kDivide:
       return z / w;
+    case OpKind::kExp2:
+      return Polar(Pow(Like(z.re, 2), z.re), z.im * std::numbers::ln2);
     case OpKind::kExponential:
       return Exp(z);
     case OpKind::kExponentialMinusOne:
       return Expm1(z);
     case OpKind::kLog:
       return Log(z);
+    case OpKind::kLog2:
+      return {Log(z).re * std::numbers::log2e, Log(z).im * std::numbers::log2e};
     case OpKind::kLogistic:
       return Logistic(z);
     case OpKind::kLogPlusOne:

@@ -3,90 +3,64 @@
 #include <cmath>
 
 #include "assay/core/base/elements.h"
+#include "assay/plugins/compiler/elements/small_floats.h"
 
 namespace assay::compiler {
 namespace {
 
 using enum ElementType;
 
-bool IsHalf(ElementType type) { return type == kF16 || type == kBF16; }
-
-ElementType MemoryType(ElementType type) { return type == kBool ? kU8 : RegisterType(type); }
-
-// These use only integer operations and normal floats, so they hold on devices that flush
-// subnormals.
-Reg F16ToF32(Reg half) {
-  const Reg bits = Cast(half, kU32);
-  const Reg magnitude = bits & 0x7fff;
-  const Reg normal = (magnitude << 13) + (112 << 23);
-  const Reg subnormal = Bitcast(Cast(Bitcast(magnitude, kI32), kF32) * 0x1p-24, kU32);
-  const Reg finite = Select(magnitude < 0x400, subnormal, normal);
-  return Bitcast(Select(magnitude >= 0x7c00, normal | 0x7f800000, finite) | (bits & 0x8000) << 16,
-                 kF32);
-}
-
-Reg F32ToF16(Reg value) {
-  const Reg bits = Bitcast(value, kU32);
-  const Reg magnitude = bits & 0x7fffffff;
-  const Reg normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
-  // In 0.5 + x the last place is 2^-24, so the addition does the rounding.
-  const Reg subnormal = Bitcast(Bitcast(magnitude, kF32) + 0.5, kU32) - 0x3f000000;
-  const Reg number = Select(magnitude < (113 << 23), subnormal, Min(normal, Like(normal, 0x7c00)));
-  return Cast(Select(magnitude > 0x7f800000, 0x7e00, number) | (bits >> 16 & 0x8000), kU16);
-}
-
-Reg F32ToBF16(Reg value) {
-  const Reg bits = Bitcast(value, kU32);
-  return Cast(Select(IsNan(value), bits | 0x400000, bits + 0x7fff + (bits >> 16 & 1)) >> 16, kU16);
-}
-
-// To f32, truncating, with the last bit set if anything was lost. Rounding that to a narrower float
-// gives what rounding the original would have.
-Reg RoundToOdd(Reg value) {
-  if (value.type == kF32 || ByteWidth(value.type) <= 2) return Cast(value, kF32);
-  if (value.type == kF64) {
-    const Reg nearest = Cast(value, kF32);
-    const Reg back = Cast(nearest, kF64);
-    const Reg truncated = Bitcast(nearest, kU32) - Cast(Abs(back) > Abs(value), kU32);
-    return Select((back == value) | IsNan(value), nearest, Bitcast(truncated | 1, kF32));
-  }
-  const Reg negative = value < 0;
-  const Reg magnitude = Cast(Bitcast(Select(negative, -value, value), BitsType(value.type)), kU64);
-  const Reg zeros = value.builder->Emit(Opcode::kCountLeadingZeros, kU64, {magnitude | 0xffffff});
-  const Reg unit = 1 << (40 - zeros);
-  const Reg kept = magnitude & -unit;
-  const Reg result = Cast(Select(kept == magnitude, kept, kept | unit), kF32);
-  return Select(negative, -result, result);
+ElementType MemoryType(ElementType type) {
+  return type == kBool || IsNarrow(type) ? kU8 : RegisterType(type);
 }
 
 Reg Saturate(Reg value, ElementType to) {
   const int bits = BitWidth(to) - (IsSigned(to) ? 1 : 0);
   const double limit = std::ldexp(1, bits);
-  const Reg most = value.builder->Bits(to, ~uint64_t{0} >> (64 - bits));
+  const Reg most = value.builder->Bits(RegisterType(to), ~uint64_t{0} >> (64 - bits));
   const Reg least = IsSigned(to) ? ~most : Like(most, 0);
-  const Reg bounded = Select(value >= limit, most,
-                             Select(value <= (IsSigned(to) ? -limit : 0), least, Cast(value, to)));
+  const Reg bounded =
+      Select(value >= limit, most,
+             Select(value <= (IsSigned(to) ? -limit : 0), least, Cast(value, most.type)));
   return Select(IsNan(value), 0, bounded);
 }
 
 }  // namespace
 
-ElementType RegisterType(ElementType type) { return IsHalf(type) ? kU16 : PartType(type); }
+ElementType RegisterType(ElementType type) {
+  if (IsSmallFloat(type)) return ByteWidth(type) == 2 ? kU16 : kU8;
+  if (IsNarrow(type)) return IsSigned(type) ? kI8 : kU8;
+  return PartType(type);
+}
 
 Reg Unpack(const Element& element) {
-  if (element.type == kF16) return F16ToF32(element.real);
-  return element.type == kBF16 ? Bitcast(Cast(element.real, kU32) << 16, kF32) : element.real;
+  return IsSmallFloat(element.type) ? DecodeSmallFloat(element.type, element.real) : element.real;
 }
 
 Element Pack(ElementType type, Reg value) {
-  if (!IsHalf(type)) return {type, Cast(value, type)};
-  return {type, type == kF16 ? F32ToF16(RoundToOdd(value)) : F32ToBF16(RoundToOdd(value))};
+  if (IsSmallFloat(type)) return {type, Cast(EncodeSmallFloat(type, value), RegisterType(type))};
+  return IsNarrow(type) ? FromBits(type, value) : Element{type, Cast(value, type)};
+}
+
+Reg BitsOf(const Element& element) {
+  const Reg bits = Bitcast(element.real, BitsType(element.real.type));
+  const bool is_extended = IsSubByte(element.type) && IsSigned(element.type);
+  return is_extended ? bits & ((1 << BitWidth(element.type)) - 1) : bits;
+}
+
+Element FromBits(ElementType type, Reg bits) {
+  const ElementType held = RegisterType(type);
+  const Reg value = Bitcast(Cast(bits, BitsType(held)), held);
+  if (!IsSubByte(type)) return {type, value};
+  const int unused = 8 - BitWidth(type);
+  return {type, value << unused >> unused};
 }
 
 Element ConstantElement(KernelBuilder& builder, const HostArray& scalar) {
   const ElementType type = scalar.element();
   const auto part = [&](int index) {
-    return builder.Bits(RegisterType(type), PartBits(scalar, index));
+    const uint64_t bits = PartBits(scalar, index);
+    return builder.Bits(RegisterType(type), IsSigned(type) ? SignExtend(type, bits) : bits);
   };
   return {type, part(0), IsComplex(type) ? part(1) : Reg()};
 }
@@ -104,6 +78,7 @@ Element Load(int buffer, ElementType type, Reg index) {
     return at.builder->Emit(Opcode::kLoad, MemoryType(type), {at}, buffer);
   };
   if (IsComplex(type)) return {type, load(index * 2), load(index * 2 + 1)};
+  if (IsNarrow(type)) return FromBits(type, load(index));
   return {type, Cast(load(index), RegisterType(type))};
 }
 
@@ -114,6 +89,8 @@ void Store(int buffer, Reg index, const Element& element) {
   if (IsComplex(element.type)) {
     store(index * 2, element.real);
     store(index * 2 + 1, element.imag);
+  } else if (IsNarrow(element.type)) {
+    store(index, BitsOf(element));
   } else {
     store(index, element.type == kBool ? Cast(element.real, kU8) : element.real);
   }

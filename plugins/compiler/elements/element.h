@@ -8,7 +8,8 @@
 
 namespace assay::compiler {
 
-// f16 and bf16 are held as their 16 bits, so that moving one cannot change it.
+// A float of under 32 bits is held as its bits, so that moving one cannot change it. An integer of
+// under 8 bits is held as its value, in 8.
 struct Element {
   ElementType type;
   Reg real;
@@ -26,10 +27,16 @@ using Elements = std::vector<Element>;
 // The kernel type that holds one part of an element.
 ElementType RegisterType(ElementType type);
 
-// An element that is not complex as something to compute with: f16 and bf16 become f32.
+// An element that is not complex as something to compute with: a float of under 32 bits becomes
+// f32.
 Reg Unpack(const Element& element);
-// The reverse, from any float type. It rounds once.
+// The reverse, from any type. It rounds a float once, and wraps an integer.
 Element Pack(ElementType type, Reg value);
+
+// The bits of an element that is neither complex nor bool, in an unsigned type of 8 or more.
+Reg BitsOf(const Element& element);
+// The reverse, from any integer type. It ignores the bits beyond the element's.
+Element FromBits(ElementType type, Reg bits);
 
 Element ConstantElement(KernelBuilder& builder, const HostArray& scalar);
 Element ZeroElement(KernelBuilder& builder, ElementType type);

@@ -1,8 +1,11 @@
 #include "assay/plugins/compiler/elements/scalar_ops.h"
 
 #include <cmath>
+#include <numbers>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/float_codec.h"
+#include "assay/plugins/compiler/elements/small_floats.h"
 
 namespace assay::compiler {
 namespace {
@@ -13,8 +16,6 @@ using ir::OpKind;
   Unimplemented("{} of {} is not supported", Info(kind).name, Name(type));
 }
 
-Reg BitsOf(const Element& element) { return Bitcast(element.real, BitsType(element.type)); }
-Element FromBits(ElementType type, Reg bits) { return {type, Bitcast(bits, RegisterType(type))}; }
 Reg SignBit(Reg bits) {
   return bits.builder->Bits(bits.type, uint64_t{1} << (BitWidth(bits.type) - 1));
 }
@@ -121,6 +122,25 @@ Reg IntegerOp(OpKind kind, Reg a, Reg b) {
   }
 }
 
+// The ops that depend on the width see the bits. The others see the value, and wrap.
+Element SubByteIntegerOp(OpKind kind, const Element& a, const Element& b) {
+  const int width = BitWidth(a.type);
+  switch (kind) {
+    case OpKind::kCountLeadingZeros:
+      return Pack(a.type, IntegerOp(kind, BitsOf(a), BitsOf(b)) - (8 - width));
+    case OpKind::kPopcnt:
+    case OpKind::kShiftLeft:
+    case OpKind::kShiftRightLogical:
+      return Pack(a.type, IntegerOp(kind, BitsOf(a), BitsOf(b)));
+    case OpKind::kShiftRightArithmetic:
+      return Pack(a.type, Shift(kind, BitsOf(a) << (8 - width), BitsOf(b)) >> (8 - width));
+    case OpKind::kMulhi:
+      return Pack(a.type, a.real * b.real >> width);
+    default:
+      return Pack(a.type, IntegerOp(kind, a.real, b.real));
+  }
+}
+
 // IEEE's maximum and minimum: NaN wins, and -0 is below +0.
 Reg Extreme(bool maximum, Reg a, Reg b) {
   const Reg x = Bitcast(a, BitsType(a.type));
@@ -141,6 +161,25 @@ Reg Exponential(Reg x) {
   if (x.type != ElementType::kF64) return Exp(x);
   const Reg d = (x - 0x1.62e42fefa39efp+9) - 2.3747039373786107e-14;
   return Select(d > -1e-5, (1 + d * (1 + d * (0.5 + d / 6))) * 0x1p1023 * 2, Exp(x));
+}
+
+Reg Exp2(Reg x) {
+  const Reg wide = Widen(x);
+  return wide.type != x.type ? Exp(wide * std::numbers::ln2) : Pow(Like(x, 2), x);
+}
+
+// The exponent is taken out first, so that a power of two gives a whole number.
+Reg Log2(Reg x) {
+  const int fraction_bits = Info(x.type).fraction_bits;
+  const ElementType integer = x.type == ElementType::kF32 ? ElementType::kI32 : ElementType::kI64;
+  constexpr int kLift = 64;  // Enough to make any subnormal number normal.
+  const Reg is_small = x < 0x1p-100;
+  const Reg bits = Bitcast(Select(is_small, x * std::ldexp(1.0, kLift), x), integer);
+  const Reg exponent = (bits - Bitcast(Like(x, std::numbers::sqrt2 / 2), integer)) >> fraction_bits;
+  const Reg whole = Cast(exponent, x.type) - Select(is_small, kLift, Like(x, 0));
+  const Reg is_ordinary = (x > 0) & (x < HUGE_VAL);
+  const Reg log = Log(Select(is_ordinary, Bitcast(bits - (exponent << fraction_bits), x.type), x));
+  return Select(is_ordinary, Fma(log, Like(x, std::numbers::log2e), whole), log);
 }
 
 // The result may be wider than the operands.
@@ -183,6 +222,8 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
       return Erfc(a);
     case OpKind::kErfInv:
       return ErfInv(Widen(a));
+    case OpKind::kExp2:
+      return Exp2(a);
     case OpKind::kExponential:
       return written_out ? InlineExp(a) : Exponential(a);
     case OpKind::kExponentialMinusOne:
@@ -197,6 +238,8 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
       return Lgamma(Widen(a));
     case OpKind::kLog:
       return written_out ? InlineLog(a) : Log(a);
+    case OpKind::kLog2:
+      return Log2(Widen(a));
     case OpKind::kLogistic:
       return Logistic(Widen(a));
     case OpKind::kLogPlusOne:
@@ -247,7 +290,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
 
 // Bits that order as IEEE's totalOrder orders the floats.
 Reg TotalOrderKey(const Element& element) {
-  const Reg bits = BitsOf(element);
+  const Reg bits = BitsOf(IsNarrow(element.type) ? Convert(element, ElementType::kF32) : element);
   return Select(bits >= SignBit(bits), ~bits, bits | SignBit(bits));
 }
 
@@ -271,14 +314,22 @@ Element NextAfter(const Element& from, const Element& towards) {
   const Reg a = Unpack(from);
   const Reg b = Unpack(towards);
   const Reg bits = BitsOf(from);
-  const Reg stepped = Select((a < b) == (a > 0), bits + 1, bits - 1);
-  const Reg from_zero = (BitsOf(towards) & SignBit(bits)) | 1;
+  const uint64_t sign = SignMask(from.type);
+  Reg stepped = Select((a < b) == (a > 0), bits + 1, bits - 1);
+  if (HasNanForNegativeZero(from.type)) stepped = Select(stepped == sign, 0, stepped);
+  const Reg from_zero = (BitsOf(towards) & sign) | 1;
   const Reg moved = Select(IsNan(a), bits, Select(a == 0, from_zero, stepped));
   return FromBits(from.type, Select((a == b) | IsNan(b), BitsOf(towards), moved));
 }
 
 Element ReducePrecision(const Element& element, int64_t exponent_bits, int64_t fraction_bits) {
   const ElementInfo& info = Info(element.type);
+  if (IsNarrow(element.type)) {
+    const Element reduced = ReducePrecision(
+        Convert(element, ElementType::kF32), exponent_bits < info.exponent_bits ? exponent_bits : 8,
+        fraction_bits < info.fraction_bits ? fraction_bits : 23);
+    return Convert(reduced, element.type);
+  }
   Reg bits = BitsOf(element);
   const Reg sign = bits & SignBit(bits);
   const Reg infinity = Like(bits, (int64_t{1} << info.exponent_bits) - 1) << info.fraction_bits;
@@ -298,6 +349,21 @@ Element ReducePrecision(const Element& element, int64_t exponent_bits, int64_t f
   return Select(IsNan(Unpack(element)), nan, FromBits(element.type, bits));
 }
 
+// A product of small floats is exact in a wider type. The sum is rounded to odd there, so that
+// rounding it again does no harm.
+Element FusedMultiplyAdd(const Elements& operands) {
+  const ElementType type = operands[0].type;
+  if (!IsSmallFloat(type)) return {type, Fma(operands[0].real, operands[1].real, operands[2].real)};
+  const Reg product = Widen(Unpack(operands[0])) * Widen(Unpack(operands[1]));
+  const Reg term = Widen(Unpack(operands[2]));
+  const Reg sum = product + term;
+  const Reg moved = sum - product;
+  const Reg error = (product - (sum - moved)) + (term - moved);
+  const Reg bits = Bitcast(sum, BitsType(sum.type));
+  const Reg truncated = bits - Cast((error < 0) ^ (sum < 0), bits.type);
+  return Pack(type, Select(Abs(error) > 0, Bitcast(truncated | 1, sum.type), sum));
+}
+
 Element Arithmetic(OpKind kind, const Elements& operands, ElementType result) {
   const Element& a = operands.front();
   const Element& b = operands.back();
@@ -305,9 +371,14 @@ Element Arithmetic(OpKind kind, const Elements& operands, ElementType result) {
     if (kind != OpKind::kMaximum && kind != OpKind::kMinimum) return EmitComplex(kind, operands);
     return Select(Compare(kind == OpKind::kMaximum ? "GT" : "LT", a, b), a, b);
   }
+  if (IsInteger(a.type) && IsNarrow(a.type)) return SubByteIntegerOp(kind, a, b);
   if (!IsFloat(a.type)) return {result, IntegerOp(kind, a.real, b.real)};
-  if (kind == OpKind::kAbs) return FromBits(result, BitsOf(a) & ~SignBit(BitsOf(a)));
-  if (kind == OpKind::kNegate) return FromBits(result, BitsOf(a) ^ SignBit(BitsOf(a)));
+  if (kind == OpKind::kAbs || kind == OpKind::kNegate) {
+    const bool is_abs = kind == OpKind::kAbs;
+    if (!Info(result).has.negative_zero) return Pack(result, is_abs ? Abs(Unpack(a)) : -Unpack(a));
+    const uint64_t sign = SignMask(result);
+    return FromBits(result, is_abs ? BitsOf(a) & ~sign : BitsOf(a) ^ sign);
+  }
   return Pack(result, FloatOp(kind, Unpack(a), Unpack(b)));
 }
 
@@ -327,6 +398,8 @@ Element EmitElementwise(const ir::Op& op, const Elements& operands, ElementType 
       return {result, operands[0].real, operands[1].real};
     case OpKind::kConvert:
       return Convert(operands[0], result);
+    case OpKind::kFma:
+      return FusedMultiplyAdd(operands);
     case OpKind::kNextAfter:
       return NextAfter(operands[0], operands[1]);
     case OpKind::kReducePrecision:

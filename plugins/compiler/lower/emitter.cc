@@ -242,13 +242,11 @@ Element Emitter::ComputeBitcast(const Op& op, const Index& index) {
   const ElementType to = function_.ArrayOf(op.results[0]).element;
   if (from.element == to) return Get(operand, index);
   const auto bits_of = [&](const Index& place) {
-    const Reg part = Get(operand, place).real;
-    return from.element == ElementType::kBool ? part : Bitcast(part, BitsType(from.element));
+    const Element piece = Get(operand, place);
+    return from.element == ElementType::kBool ? piece.real : BitsOf(piece);
   };
   const auto result = [&](Reg bits) {
-    return Element{to, to == ElementType::kBool
-                           ? (bits & 1) != 0
-                           : Bitcast(Cast(bits, BitsType(to)), RegisterType(to))};
+    return to == ElementType::kBool ? Element{to, (bits & 1) != 0} : FromBits(to, bits);
   };
   if (BitWidth(from.element) == BitWidth(to)) return result(bits_of(index));
 
@@ -260,7 +258,7 @@ Element Emitter::ComputeBitcast(const Op& op, const Index& index) {
     return result(bits >> Cast(Modulo(position, pieces) * BitWidth(to), bits.type));
   }
   const int64_t pieces = from.dims.back();
-  const Reg bits = builder_.Variable(builder_.Bits(BitsType(to), 0));
+  const Reg bits = builder_.Variable(builder_.Bits(BitsType(RegisterType(to)), 0));
   builder_.For(pieces, [&](Reg i) {
     const Reg piece = Cast(bits_of({from.dims, position * pieces + i}), bits.type);
     builder_.Write(bits,

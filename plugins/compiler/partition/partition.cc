@@ -211,8 +211,8 @@ class Partitioner {
                     is_collective ? ": Assay's plugins have no collectives" : "");
     });
     for (const ir::Type& type : function_.types) {
-      if (const ir::Type* const opaque = type.FindOpaque())
-        Unimplemented("the type {} is not supported", opaque->text);
+      if (type.FindUnsized() != nullptr || type.is_quantized())
+        Unimplemented("the type {} is not supported in a sharded program", type.ToString());
     }
   }
 

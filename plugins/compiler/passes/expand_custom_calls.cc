@@ -1,5 +1,6 @@
 // The custom calls that JAX lowers some ops to. Those named after LAPACK, and the sparse product,
-// are what it sends to a platform called "cpu", where it expects jaxlib's own kernels.
+// are what it sends to a platform called "cpu", where it expects jaxlib's own kernels. It
+// sends the gamma functions to "cuda" too.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -23,6 +24,11 @@ bool Says(const Op& op, std::string_view option, char letter) {
 }
 
 Values Forward(const Op& /*op*/, const Values& in) { return in; }
+
+template <OpKind kKind>
+Values Elementwise(const Op& /*op*/, const Values& in) {
+  return {Apply(kKind, in)};
+}
 
 Values Cholesky(const Op& op, const Values& in) {
   const bool lower = Says(op, "uplo", 'L');
@@ -102,6 +108,8 @@ constexpr std::array kKnownCalls = std::to_array<KnownCall>({
     {"lapack_?orgqr_ffi", "21", Reflectors},
     {"lapack_?ungqr_ffi", "21", Reflectors},
     {"cpu_csr_sparse_dense_ffi", "1111", SparseProduct},
+    {"*_lgamma_ffi", "0", Elementwise<OpKind::kLgamma>},
+    {"*_digamma_ffi", "0", Elementwise<OpKind::kDigamma>},
 });
 
 }  // namespace

@@ -72,7 +72,7 @@ Values ExpandTopK(Value x, int64_t k) {
   const int64_t length = x.dims().back();
   constexpr int64_t kLeastShare = 256;
   if (x.type().size() == 0 || k == 0 || length / k < kLeastShare || length > INT32_MAX / 2 ||
-      x.element() == ElementType::kBool)
+      x.element() == ElementType::kBool || IsNarrow(x.element()))
     return TopBySorting(x, k);
   const int64_t rows = x.type().size() / length;
   const auto block =

@@ -26,7 +26,8 @@ Value UndoTranspose(Value x, const Dims& order) {
 }
 
 ElementType AccumulatorType(ElementType type) {
-  return IsFloat(type) && ByteWidth(type) == 2 ? ElementType::kF32 : type;
+  if (IsFloat(type)) return ByteWidth(type) < 4 ? ElementType::kF32 : type;
+  return IsNarrow(type) ? ElementType::kI32 : type;
 }
 
 Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,

@@ -13,7 +13,8 @@ using ir::Values;
 
 // The array that Transpose(array, order) would turn into `x`.
 Value UndoTranspose(Value x, const Dims& order);
-// f32 for f16 and bf16, whose sums would otherwise lose most of their few bits.
+// f32 for a smaller float, whose sums would otherwise lose most of their few bits, and i32 for a
+// narrow integer.
 ElementType AccumulatorType(ElementType type);
 Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,
                     const ir::RegionBody& body);
@@ -42,6 +43,19 @@ Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayTyp
                         const Target& target);
 Value ExpandTriangularSolve(const ir::Op& op, Value a, Value b);
 Value ExpandCholesky(Value a, bool lower);
+
+// expand_precision.cc
+
+// The two factors of a dot_general, with their block scales applied and rounded as its algorithm
+// says.
+Values PreparedFactors(const ir::Op& op, const Values& operands);
+// A function that has the attribute result_accuracy. Throws UNIMPLEMENTED if that cannot be met.
+Value ExpandAccurately(const ir::Op& op, Value x, const Target& target);
+
+// expand_quantized.cc
+
+// Rewrites a function so that it has the integers of each quantized type in its place.
+void ExpandQuantized(ir::Function& function);
 
 // expand_factorizations.cc
 

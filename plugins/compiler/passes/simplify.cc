@@ -153,7 +153,8 @@ class Simplifier {
     constexpr int64_t kWorthVectorising = 4096;
     for (const OpKind kind : {OpKind::kMaximum, OpKind::kMinimum}) {
       if (op.kind == OpKind::kReduce && IsOnly(kind, region) && IsFloat(inputs[0].element()) &&
-          target_.has_few_threads() && inputs[0].type().size() >= kWorthVectorising)
+          !IsNarrow(inputs[0].element()) && target_.has_few_threads() &&
+          inputs[0].type().size() >= kWorthVectorising)
         return {
             ExpandFloatExtreme(kind, inputs[0], initial[0], op.attributes.Integers("dimensions"))};
     }
@@ -239,9 +240,11 @@ class Simplifier {
       case OpKind::kBatchNormInference:
       case OpKind::kBatchNormTraining:
         return ExpandBatchNorm(op, in);
-      case OpKind::kDotGeneral:
-        return {ExpandDot(in[0], in[1], ir::DotAxes::Of(op), ResultOf(op).element, MayBeCoarse(op),
-                          target_)};
+      case OpKind::kDotGeneral: {
+        const Values factors = PreparedFactors(op, in);
+        return {ExpandDot(factors[0], factors[1], ir::DotAxes::Of(op), ResultOf(op).element,
+                          MayBeCoarse(op), target_)};
+      }
       case OpKind::kConvolution:
       case OpKind::kDynamicConv:
         return {ExpandConvolution(op, in, ResultOf(op), target_)};
@@ -258,6 +261,8 @@ class Simplifier {
         return {ExpandRng(in[0], in[1], attributes.Text("rng_distribution") == "NORMAL",
                           ResultOf(op), op.results[0])};
       default:
+        if (ir::IsElementwise(op.kind) && in.size() == 1 && attributes.Has("result_accuracy"))
+          return {ExpandAccurately(op, in[0], target_)};
         return Copy(op, in, op.kind, attributes);
     }
   }

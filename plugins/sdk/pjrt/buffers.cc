@@ -154,7 +154,7 @@ void BindBuffers(PJRT_Api& api) {
              args.dynamic_dim_indices = nullptr;
              args.num_dynamic_dims = 0);
   ASSAY_BIND(PJRT_Buffer_OnDeviceSizeInBytes, on_device_size_in_bytes,
-             args.on_device_size_in_bytes = Need(args.buffer).type.bytes());
+             args.on_device_size_in_bytes = PackedSize(Need(args.buffer).type));
   ASSAY_BIND(PJRT_Buffer_Device, device, args.device = Need(args.buffer).device);
   ASSAY_BIND(PJRT_Buffer_Memory, memory, args.memory = &Need(args.buffer).device->memory);
   ASSAY_BIND(PJRT_Buffer_GetMemoryLayout, layout,

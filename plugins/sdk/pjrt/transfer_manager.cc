@@ -1,4 +1,5 @@
 // Buffers that exist before their data does.
+#include "assay/core/base/elements.h"
 #include "assay/plugins/sdk/pjrt/slots.h"
 
 struct PJRT_AsyncHostToDeviceTransferManager {  // NOLINT(readability-identifier-naming)
@@ -63,19 +64,36 @@ void Feed(Manager* manager, int index, const std::optional<Outcome>& end,
   if (end) contents->ready->Finish(*end);
 }
 
+// Raw transfers are packed, as XLA's are, though a device keeps each element in a byte of its own.
+void WritePacked(Contents& contents, int64_t offset, std::span<const std::byte> data) {
+  const int width = BitWidth(contents.type.element);
+  const int64_t first = 8 * offset / width;
+  const int64_t count = std::min(8 * std::ssize(data) / width, contents.type.size() - first);
+  const bool ends_whole = 8 * data.size() % width == 0 || first + count == contents.type.size();
+  if (8 * offset % width != 0 || !ends_whole)
+    Unimplemented("a transfer cannot split an element of {}", Name(contents.type.element));
+  if (count > 0)
+    contents.device->Write(*contents.memory, first,
+                           Unpack(data, {contents.type.element, {count}}).bytes());
+}
+
 void TransferData(PJRT_AsyncHostToDeviceTransferManager_TransferData_Args& args) {
   Feed(args.transfer_manager, args.buffer_index,
        args.is_last_transfer ? std::optional<Outcome>(std::in_place) : std::nullopt,
        [&](Contents& contents) {
-         const auto size = static_cast<int64_t>(contents.type.bytes());
+         const auto size = static_cast<int64_t>(PackedSize(contents.type));
          if (args.offset < 0 || args.transfer_size < 0 || args.transfer_size > size - args.offset) {
            Invalid("{} bytes at offset {} do not fit in {}", args.transfer_size, args.offset,
                    contents.type.ToString());
          }
          if (args.data == nullptr && args.transfer_size > 0) Invalid("the host data is null");
-         contents.device->Write(
-             *contents.memory, args.offset,
-             {static_cast<const std::byte*>(args.data), static_cast<size_t>(args.transfer_size)});
+         const std::span data(static_cast<const std::byte*>(args.data),
+                              static_cast<size_t>(args.transfer_size));
+         if (IsSubByte(contents.type.element)) {
+           WritePacked(contents, args.offset, data);
+         } else {
+           contents.device->Write(*contents.memory, args.offset, data);
+         }
        });
   args.done_with_h2d_transfer = new PJRT_Event{Event::Finished()};
 }
@@ -112,9 +130,9 @@ void BindTransferManager(PJRT_Api& api) {
              args.device_out = Need(args.transfer_manager).device);
   ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_BufferCount, buffer_count,
              args.buffer_count = Need(args.transfer_manager).entries.size());
-  ASSAY_BIND(
-      PJRT_AsyncHostToDeviceTransferManager_BufferSize, buffer_size,
-      args.buffer_size = EntryAt(args.transfer_manager, args.buffer_index).contents->type.bytes());
+  ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_BufferSize, buffer_size,
+             args.buffer_size =
+                 PackedSize(EntryAt(args.transfer_manager, args.buffer_index).contents->type));
 }
 
 }  // namespace assay::sdk

@@ -1,11 +1,13 @@
 // Rows for each elementwise op and type, and for each pair of types that convert joins.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "assay/conformance/suites/numerics/cases/table.h"
 #include "assay/conformance/suites/numerics/operands.h"
 #include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
+#include "assay/core/ir/precision_attributes.h"
 
 namespace assay::suite {
 namespace {
@@ -47,7 +49,7 @@ Values ApplyEachWay(OpKind op, const Values& x, ElementType result) {
 // The specification lets a backend do anything with these, and some fail the whole run.
 bool MayTrap(OpKind op, ElementType type, std::span<const Scalar> x) {
   if (!IsIntegerDivision(op, type)) return false;
-  const reference::Wide least = -std::ldexp(1.0L, BitWidth(type) - 1);
+  const reference::Wide least = reference::LeastInteger(type);
   return x[1].real() == 0 || (x[0].real() == least && x[1].real() == -1);
 }
 
@@ -55,7 +57,8 @@ bool MayTrap(OpKind op, ElementType type, std::span<const Scalar> x) {
 Arrays Operands(Inputs& inputs, OpKind op, ElementType type,
                 const std::function<bool(std::span<const Scalar>)>& wanted,
                 const Arrays& more = {}) {
-  const int64_t random = IsSpecialFunction(op) ? 255 : 8191;
+  const bool is_exhaustive = IsNarrow(type) && Info(op).operands < 3;
+  const int64_t random = is_exhaustive ? 1 : IsSpecialFunction(op) ? 255 : 8191;
   const size_t count = Info(op).operands;
   std::vector<Scalar> kept;
   for (const Arrays& part :
@@ -90,10 +93,6 @@ Problems InEachShape(Inputs& inputs, OpKind op, ElementType type, ElementType re
   })};
 }
 
-Features NeedsOf(OpKind op) {
-  return op == OpKind::kComplex ? Features{Feature::kComplex} : Features();
-}
-
 void AddShapes(Rows& rows, OpKind op, ElementType type, ElementType result,
                const char* requirement) {
   // The reference takes too long over these, and a backend makes them of ops that have this row.
@@ -105,11 +104,12 @@ void AddShapes(Rows& rows, OpKind op, ElementType type, ElementType result,
        WithOtherData([=](Inputs& inputs) { return InEachShape(inputs, op, type, result); }),
        op == OpKind::kAdd ||
            ((op == OpKind::kTanh || op == OpKind::kSinh) && type == ElementType::kF32),
-       NeedsOf(op)});
+       FeaturesOf(op)});
 }
 
 void AddOp(Rows& rows, OpKind op, ElementType type) {
-  const bool quick = !IsComposed(op) || type == ElementType::kF32;
+  bool quick = !IsComposed(op) || type == ElementType::kF32;
+  if (IsNarrow(type)) quick = op == OpKind::kAdd;
   const auto add = [&](const std::string& name, const char* requirement, const Corner* corner) {
     const ProblemMaker make = [=](Inputs& inputs) -> Problems {
       const auto in_corner = [&](std::span<const Scalar> x) {
@@ -118,40 +118,118 @@ void AddOp(Rows& rows, OpKind op, ElementType type) {
       return {ElementwiseProblem(Operands(inputs, op, type, in_corner),
                                  [&](const Values& x) { return ApplyEachWay(op, x, type); })};
     };
-    rows.push_back({name, requirement, {type}, make, quick, NeedsOf(op)});
+    rows.push_back({name, requirement, {type}, make, quick, FeaturesOf(op)});
+    // A backend computes these in a wider type, whose own cases test the function.
+    rows.back().is_only_in_full =
+        IsNarrow(type) && !IsLeadingNarrow(type) && !IsExact(op, type) && op != OpKind::kDivide;
   };
   add(CaseName(op), RequirementOf(op, type), nullptr);
   for (const Corner& corner : Corners()) {
     if (corner.applies(op, type))
       add(CaseName(op) + "/" + corner.name, corner.requirement, &corner);
   }
-  AddShapes(rows, op, type, type, IsComposed(op) ? "NUM-28" : RequirementOf(op, type));
+  if (!IsNarrow(type))
+    AddShapes(rows, op, type, type, IsComposed(op) ? "NUM-28" : RequirementOf(op, type));
+}
+
+// Whether `standard` has the conversion. `full` has them all.
+bool IsUsualConversion(ElementType from, ElementType to) {
+  using enum ElementType;
+  if (IsNarrow(from) == IsNarrow(to))
+    return !IsNarrow(from) || (IsLeadingNarrow(from) && IsLeadingNarrow(to));
+  constexpr std::array kPartners = {kBool, kI8, kI32, kU8, kF16, kBF16, kF32, kF64};
+  return std::ranges::count(kPartners, IsNarrow(from) ? to : from) > 0;
+}
+
+// Every conversion is asked about whenever the cases are listed, so this looks at few values.
+bool MayRoundTwice(ElementType from, ElementType to) {
+  if (IsNarrow(from)) return false;
+  if (IsNarrow(to)) {
+    const bool reaches_past_f16 = IsInexact(from) || reference::LargestFinite(to) > 4096;
+    const int digits = IsInexact(from) ? Info(from).fraction_bits + 1 : BitWidth(from);
+    return IsFloat(to) && digits > 11 && reaches_past_f16;
+  }
+  const HostArray ties = AroundTies(from, to);
+  for (int64_t i = 0; i < ties.size(); ++i) {
+    if (programs::RoundsTwice(reference::Read(ties, i), to)) return true;
+  }
+  return false;
 }
 
 void AddConversion(Rows& rows, ElementType from, ElementType to) {
-  const HostArray ties = AroundTies(from, to);
   const auto add = [&](const char* name, const char* requirement, bool twice) {
     const ProblemMaker make = [=](Inputs& inputs) -> Problems {
       const auto wanted = [&](std::span<const Scalar> x) {
         return programs::RoundsTwice(x[0], to) == twice;
       };
-      return {ElementwiseProblem(Operands(inputs, OpKind::kConvert, from, wanted, {ties}),
-                                 [&](const Values& x) { return Values{Convert(x[0], to)}; })};
+      return {ElementwiseProblem(
+          Operands(inputs, OpKind::kConvert, from, wanted, {AroundTies(from, to)}),
+          [&](const Values& x) { return Values{Convert(x[0], to)}; })};
     };
     rows.push_back({name, requirement, {from, to}, make});
+    rows.back().is_only_in_full = !IsUsualConversion(from, to);
+    if (IsNarrow(from) || IsNarrow(to)) {
+      const ElementType partner = IsFloat(from) ? ElementType::kF32 : ElementType::kI32;
+      rows.back().quick =
+          !twice && IsFloat(from) == IsFloat(to) && (from == partner || to == partner);
+    }
   };
   add("convert", "NUM-5", false);
-  for (int64_t i = 0; i < ties.size(); ++i) {
-    if (programs::RoundsTwice(reference::Read(ties, i), to))
-      return add("convert/beside_ties", "NUM-26", true);
+  if (MayRoundTwice(from, to)) add("convert/beside_ties", "NUM-26", true);
+}
+
+// Numbers beyond a narrow float's range, whose conversion the specification leaves open.
+void AddOverflow(Rows& rows, ElementType type) {
+  const reference::Wide largest = reference::LargestFinite(type);
+  const reference::Wide beyond = largest * 1.75;
+  const ProblemMaker make = [=](Inputs& /*inputs*/) -> Problems {
+    const std::vector<reference::Wide> values = {beyond, Info(type).has.sign ? -beyond : beyond,
+                                                 reference::LargestFinite(ElementType::kF32)};
+    HostArray operand({ElementType::kF32, {std::ssize(values)}});
+    for (int64_t i = 0; i < operand.size(); ++i) reference::Write(operand, i, values[i]);
+    return {ExactProblem(
+        {operand}, [&](const Values& x) { return Values{Convert(x[0], type)}; },
+        [=](programs::Place place, Scalar actual) {
+          return actual == CopySign(largest, values[place.element]);
+        })};
+  };
+  rows.push_back({"measured/overflow", "NUM-33", {type}, make});
+  rows.back().measure = [=](const Arrays& results) -> std::string {
+    const reference::Wide first = reference::Read(results[0], 0).real();
+    if (!IsFinite(first)) return IsNan(first) ? "gives NaN" : "gives infinity";
+    return first == largest ? "saturates" : "gives another number";
+  };
+}
+
+// The modes of result_accuracy. A plugin may refuse any that it has no way to meet.
+void AddResultAccuracy(Rows& rows, OpKind op) {
+  using Asked = std::pair<const char*, ir::ResultAccuracy>;
+  for (const auto& [name, accuracy] :
+       {Asked{"highest", {.mode = "HIGHEST"}}, Asked{"one_ulp", {.mode = "TOLERANCE", .ulps = 1}},
+        Asked{"relative", {.mode = "TOLERANCE", .rtol = 0x1p-18}}}) {
+    const ProblemMaker make = [op, attribute = accuracy.ToAttribute()](Inputs& inputs) -> Problems {
+      const auto is_ordinary = [&](std::span<const Scalar> x) {
+        return CornerOf(op, ElementType::kF32, x) == nullptr;
+      };
+      return {ElementwiseProblem(
+          Operands(inputs, op, ElementType::kF32, is_ordinary), [&](const Values& x) {
+            return x[0].builder->Emit(op, x, {{"result_accuracy", attribute}});
+          })};
+    };
+    rows.push_back({CaseName(op) + "/result_accuracy/" + name,
+                    "NUM-36",
+                    {ElementType::kF32},
+                    make,
+                    op == OpKind::kExponential && accuracy.ulps > 0,
+                    FeaturesOf(op)});
+    rows.back().may_be_refused = true;
   }
 }
 
 // IEEE's totalOrder: -NaN, -infinity, ... -0, 0, ... infinity, NaN. Subnormals may be flushed
 // first.
 Problems InTotalOrder(ElementType type) {
-  const std::vector<reference::Wide> values = {-NAN, -HUGE_VALL, -2,        -0.0L, 0,
-                                               0.5,  3,          HUGE_VALL, NAN};
+  const std::vector<reference::Wide> values = {-NAN, -HUGE_VAL, -2, -0.0, 0, 0.5, 3, HUGE_VAL, NAN};
   Arrays operands(2, HostArray({type, {std::ssize(values) * std::ssize(values)}}));
   for (int64_t i = 0; i < operands[0].size(); ++i) {
     reference::Write(operands[0], i, values[i / values.size()]);
@@ -167,23 +245,33 @@ Problems InTotalOrder(ElementType type) {
 }  // namespace
 
 void AddElementwiseRows(Rows& rows) {
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
     const ElementType type = info.type;
     for (const ir::OpInfo& op : ir::KnownOps()) {
+      const bool is_of_chlo = op.name.starts_with("chlo.");
       if (ir::IsElementwise(op.kind) && op.kind != OpKind::kConvert && op.kind != OpKind::kSelect &&
-          IsSpecified(op.kind, type)) {
+          IsSpecified(op.kind, type) && !(is_of_chlo && IsNarrow(type))) {
         AddOp(rows, op.kind, type);
       }
     }
-    for (const ElementInfo& to : kElementTypes) {
+    for (const ElementInfo& to : kAllElementTypes) {
       if (to.type != type) AddConversion(rows, type, to.type);
     }
     AddShapes(rows, OpKind::kConvert, type,
               type == ElementType::kF32 ? ElementType::kI32 : ElementType::kF32, "NUM-5");
-    if (IsFloat(type))
-      rows.push_back(
-          {"compare/total_order", "NUM-3", {type}, [=](Inputs&) { return InTotalOrder(type); }});
+    if (IsFloat(type) && info.has.negative_zero) {
+      rows.push_back({"compare/total_order",
+                      "NUM-3",
+                      {type},
+                      [=](Inputs&) { return InTotalOrder(type); },
+                      !IsNarrow(type)});
+    }
+    if (IsFloat(type) && IsNarrow(type)) AddOverflow(rows, type);
   }
+  using enum OpKind;
+  for (const OpKind op : {kCbrt, kCosine, kExp2, kExponential, kExponentialMinusOne, kLog, kLog2,
+                          kLogPlusOne, kLogistic, kRsqrt, kSine, kSqrt, kTan, kTanh})
+    AddResultAccuracy(rows, op);
 }
 
 }  // namespace assay::suite

@@ -20,9 +20,9 @@ HostArray CloseKeys(Inputs& inputs, ElementType type, Dims dims, int64_t spread)
   HostArray keys = inputs.Integers({type, std::move(dims)}, -spread, spread);
   for (int64_t i = 0; type != kBool && i < keys.size(); ++i) {
     const reference::Wide step = reference::Read(keys, i).real();
-    const reference::Wide size = IsFloat(type) ? 1 + std::abs(step) * reference::Ulp(type, 1)
-                                               : reference::GreatestInteger(type) - std::abs(step);
-    reference::Write(keys, i, std::copysign(size, step));
+    const reference::Wide size = IsFloat(type) ? 1 + Abs(step) * reference::Ulp(type, 1)
+                                               : reference::GreatestInteger(type) - Abs(step);
+    reference::Write(keys, i, CopySign(size, step));
   }
   return keys;
 }
@@ -140,7 +140,7 @@ Problems Ranking(Inputs& inputs, ElementType type) {
   Problems problems = {ExactProblem({CloseKeys(inputs, type, {4, 301}, 50)}, top(17))};
   if (IsFloat(type)) {
     HostArray specials({type, {4}});
-    const std::array<reference::Wide, 4> values = {NAN, -HUGE_VALL, HUGE_VALL, 0};
+    const std::array<reference::Wide, 4> values = {NAN, -HUGE_VAL, HUGE_VAL, 0};
     for (int64_t i = 0; i < 4; ++i) reference::Write(specials, i, values[i]);
     problems.push_back(ExactProblem({specials}, top(3)));
   }

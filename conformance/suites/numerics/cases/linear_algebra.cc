@@ -44,7 +44,7 @@ HostArray NearIdentity(Inputs& inputs, ElementType type, int64_t n) {
     const int64_t column = i % n;
     const reference::Scalar mirror = reference::Read(matrices, i + (column - row) * (n - 1));
     if (row >= column)
-      reference::Write(matrices, i, row == column ? 1.25 + mirror.real() : std::conj(mirror));
+      reference::Write(matrices, i, row == column ? 1.25 + mirror.real() : Conj(mirror));
   }
   return matrices;
 }

@@ -3,6 +3,7 @@
 
 #include "assay/conformance/suites/numerics/cases/table.h"
 #include "assay/conformance/suites/numerics/terms.h"
+#include "assay/core/base/elements.h"
 #include "assay/core/ir/build_ops.h"
 
 namespace assay::suite {
@@ -21,12 +22,12 @@ HostArray Index(int32_t value) { return Array<int32_t>::Scalar(value); }
 
 HostArray Telling(Inputs& inputs, ElementType type, Dims dims) {
   const ArrayType array_type{type, std::move(dims)};
-  HostArray data =
-      IsInexact(type) ? inputs.Uniform(array_type, -120, 120) : inputs.AnyBits(array_type);
+  HostArray data = IsInexact(type) && !IsNarrow(type) ? inputs.Uniform(array_type, -120, 120)
+                                                      : inputs.AnyBits(array_type);
   if (data.size() <= 8 || IsComplex(type)) return data;
   for (const reference::Wide value :
        IsFloat(type)
-           ? std::vector<reference::Wide>{HUGE_VALL, -HUGE_VALL, NAN, -0.0L,
+           ? std::vector<reference::Wide>{HUGE_VAL, -HUGE_VAL, NAN, -0.0,
                                           reference::LargestFinite(type),
                                           reference::SmallestNormal(type)}
            : std::vector{reference::LeastInteger(type), reference::GreatestInteger(type)}) {
@@ -34,9 +35,7 @@ HostArray Telling(Inputs& inputs, ElementType type, Dims dims) {
   }
   // A subnormal may be flushed, even by an op that only moves it.
   for (int64_t i = 0; IsFloat(type) && i < data.size(); ++i) {
-    if (const reference::Wide x = reference::Read(data, i).real();
-        x != 0 && std::abs(x) < reference::SmallestNormal(type))
-      reference::Write(data, i, 1);
+    if (reference::IsFlushable(type, reference::Read(data, i).real())) reference::Write(data, i, 1);
   }
   return data;
 }
@@ -101,14 +100,22 @@ Problems Tiling(Inputs& inputs, ElementType type) {
 
 // The order of bytes is the backend's own, so a change of width is judged only there and back.
 Problems Bitcasting(Inputs& inputs, ElementType type) {
+  const ArrayType array{type, {3, 67, 4}};
+  const double most = IsNarrow(type) && IsFloat(type) ? 6 : 120;
+  const bool has_sign = !IsUnsigned(type) && Info(type).has.sign;
   return {ExactProblem(
-      {inputs.Uniform({type, {3, 67, 4}}, IsUnsigned(type) ? 0 : -120, 120)},
+      {IsSubByte(type) ? inputs.AnyBits(array) : inputs.Uniform(array, has_sign ? -most : 0, most)},
       [type](const Values& x) {
-        const ElementKind other = IsUnsigned(type) ? ElementKind::kSigned : ElementKind::kUnsigned;
-        const Value bits = Bitcast(x[0], FindElementType(other, ByteWidth(type)).value_or(type));
-        return Values{
-            bits, Bitcast(bits, type),
-            Bitcast(Reverse(Bitcast(x[0], ByteWidth(type) == 1 ? kU32 : kU8), {1}), type)};
+        const ElementType same_width =
+            IsUnsigned(type) && !IsNarrow(type)
+                ? FindElementType(ElementKind::kSigned, ByteWidth(type)).value_or(type)
+                : BitsType(type);
+        const ElementType other_width = BitWidth(type) == 8   ? kU32
+                                        : BitWidth(type) == 4 ? kU16
+                                                              : kU8;
+        const Value bits = Bitcast(x[0], same_width);
+        return Values{bits, Bitcast(bits, type),
+                      Bitcast(Reverse(Bitcast(x[0], other_width), {1}), type)};
       })};
 }
 

@@ -24,6 +24,10 @@ struct Line {
   Quick quick = kOne;
 };
 
+// The families that also take the narrow types.
+constexpr std::array kNarrowFamilies = {Rearranging, Slicing,   DynamicSlicing, Selecting,
+                                        Tiling,      Embedding, Bitcasting,     Gathering};
+
 template <int64_t... kLengths>
 Problems Fft(Inputs& inputs, ElementType type) {
   return Transforming(inputs, type, {kLengths...});
@@ -78,6 +82,10 @@ constexpr std::array kLines = std::to_array<Line>({
 });
 
 bool Takes(const Line& line, const ElementInfo& type) {
+  // No other type has the width of the 6-bit floats.
+  if (IsNarrow(type.type))
+    return std::ranges::count(kNarrowFamilies, line.make) > 0 &&
+           (line.make != Bitcasting || type.bits != 6);
   if (std::isupper(line.types[0]) != 0)
     return line.types.find("BSUFC"[static_cast<int>(type.kind)]) != std::string_view::npos;
   return std::ranges::count(SplitList(line.types), type.name) > 0;
@@ -87,6 +95,7 @@ void AddSweeps(Cases& cases, ir::OpKind op) {
   const auto add = [&](Level level, const Sweep& sweep) {
     cases.push_back(SweepCase(sweep));
     cases.back().level = level;
+    cases.back().needs.merge(FeaturesOf(op));
   };
   const bool unary = Info(op).operands == 1;
   // The reference is a hundred times slower at the special functions.
@@ -114,11 +123,17 @@ const Registration kRegistration(AddCases);
 
 }  // namespace
 
+bool IsLeadingNarrow(ElementType type) {
+  return type == kI4 || type == kU4 || type == kF4E2M1FN || type == kF8E4M3FN || type == kF8E5M2;
+}
+
 std::vector<ProblemRow> ProblemTable() {
   std::vector<ProblemRow> rows;
   AddElementwiseRows(rows);
+  AddPrecisionRows(rows);
+  AddQuantizedRows(rows);
   for (const Line& line : kLines) {
-    for (const ElementInfo& info : kElementTypes) {
+    for (const ElementInfo& info : kAllElementTypes) {
       if (!Takes(line, info)) continue;
       const ProblemMaker make = [&line, type = info.type](Inputs& inputs) {
         return line.make(inputs, type);
@@ -127,7 +142,11 @@ std::vector<ProblemRow> ProblemTable() {
                       line.requirement,
                       {info.type},
                       WithOtherData(make),
-                      line.quick == kCommon || info.type == kF32});
+                      IsNarrow(info.type) ? line.make == Slicing
+                                          : line.quick == kCommon || info.type == kF32});
+      // To these ops, one float of 8 bits is like another.
+      rows.back().is_only_in_full = IsNarrow(info.type) && info.bits == 8 &&
+                                    !IsLeadingNarrow(info.type) && line.make != Embedding;
       if ((line.make == Convolving || line.make == Shaping) && !IsInexact(info.type))
         rows.back().needs = {Feature::kIntegerConvolution};
     }

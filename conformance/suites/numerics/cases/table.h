@@ -8,8 +8,13 @@ namespace assay::suite {
 // Each family of problems, at each type that it takes.
 std::vector<ProblemRow> ProblemTable();
 
-// Adds many rows, which it makes from the table of ops.
+// Each adds many rows, and is in the file of that name.
 void AddElementwiseRows(std::vector<ProblemRow>& rows);
+void AddPrecisionRows(std::vector<ProblemRow>& rows);
+void AddQuantizedRows(std::vector<ProblemRow>& rows);
+
+// The narrow types that most devices have. `standard` has more cases of those than of the others.
+bool IsLeadingNarrow(ElementType type);
 
 // Values that tell places apart and need all of the type's bits, with its special values among
 // them.

@@ -1,4 +1,5 @@
 // Arrays of each type, to a device and back.
+#include "assay/conformance/harness/held_buffer.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/base/elements.h"
@@ -32,8 +33,10 @@ class StridedUpload final : public CaseTest {
  private:
   void Body() override {
     const ArrayType type{type_, {5, 17, 33}};
+    const int64_t most = IsNarrow(type_) ? 7 : 120;
     const HostArray storage =
-        Inputs(context().seed).Integers({type_, {8 * type.size()}}, -120, 120);
+        Inputs(context().seed)
+            .Integers({type_, {8 * type.size()}}, Info(type_).has.sign ? -most : 1, most);
     const Executable copy = Compile(Trace({HostArray(type)}, [](const ir::Values& x) {
       return ir::Values{Reverse(Reverse(x[0], {0, 1}), {1, 0})};
     }));
@@ -58,11 +61,39 @@ class StridedUpload final : public CaseTest {
   ElementType type_;
 };
 
+// The transfer manager takes the device's own bytes. The header does not say how those are packed,
+// but a host that was written for XLA packs them in its way.
+class RawUpload final : public CaseTest {
+ public:
+  explicit RawUpload(ElementType type) : type_(type) {}
+
+ private:
+  void Body() override {
+    const HostArray array = Inputs(context().seed).AnyBits({type_, {5, 27}});
+    test::HeldBuffer held(device(), array, test::Environment().patience, /*may_block=*/true);
+    held.Release();
+    EXPECT_TRUE(test::BecomesEqualTo(held.buffer(), array));
+  }
+
+  ElementType type_;
+};
+
 void AddTransferCases(Cases& cases) {
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
+    const Level level =
+        IsNarrow(info.type) && info.type != ElementType::kI4 ? Level::kStandard : Level::kQuick;
+    if (info.bits == 2 || info.bits == 4) {
+      cases.push_back({.id = "numerics/raw_upload/" + std::string(info.name),
+                       .requirement = "NUM-39",
+                       .make = [type = info.type] { return new RawUpload(type); },
+                       .level = level,
+                       .needs = FeaturesOf(info.type)});
+      cases.back().needs.insert(Feature::kHeldBuffers);
+    }
     cases.push_back({.id = "numerics/round_trip/" + std::string(info.name),
                      .requirement = "NUM-1",
                      .make = [type = info.type] { return new RoundTrip(type); },
+                     .level = level,
                      .needs = FeaturesOf(info.type)});
     cases.push_back({.id = "numerics/strided_upload/" + std::string(info.name),
                      .requirement = "ABI-6",

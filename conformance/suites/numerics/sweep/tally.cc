@@ -25,16 +25,16 @@ std::vector<Wide> RangeEdges(ElementType type) {
   const Wide normal = reference::SmallestNormal(type);
   std::vector<Wide> edges = {0, normal};
   for (const int exponent : {-24, -12, -4, -1, 0, 1, 2, 3, 4, 6, 7, 12, 24}) {
-    const Wide edge = std::ldexp(Wide{1}, exponent);
+    const Wide edge = Ldexp(Wide{1}, exponent);
     if (edge > normal && edge < reference::LargestFinite(type)) edges.push_back(edge);
   }
-  edges.push_back(HUGE_VALL);
+  edges.push_back(HUGE_VAL);
   return edges;
 }
 
 std::string EdgeText(Wide edge, bool negative) {
-  const bool long_decimal = edge > 0 && std::isfinite(edge) && std::abs(std::ilogb(edge)) > 7;
-  return (negative ? "-" : "") + (long_decimal ? fmt::format("2^{}", std::ilogb(edge))
+  const bool long_decimal = edge > 0 && IsFinite(edge) && std::abs(Ilogb(edge)) > 7;
+  return (negative ? "-" : "") + (long_decimal ? fmt::format("2^{}", Ilogb(edge))
                                                : fmt::format("{}", static_cast<double>(edge)));
 }
 
@@ -71,8 +71,8 @@ Tally::Tally(ir::OpKind op, ElementType type, std::span<const Profile> profiles)
 }
 
 size_t Tally::RangeOf(Wide x) const {
-  const size_t above = std::ranges::upper_bound(edges_, std::abs(x)) - edges_.begin();
-  return above - 1 + (std::signbit(x) ? edges_.size() : 0);
+  const size_t above = std::ranges::upper_bound(edges_, Abs(x)) - edges_.begin();
+  return above - 1 + (SignBit(x) ? edges_.size() : 0);
 }
 
 size_t Tally::CornerNumber(const Sample& sample) const {
@@ -115,9 +115,9 @@ void Tally::Measure(const SweepBatch& batch) {
 bool Tally::PassesAudit(float input, double value) const {
   const Scalar operand = input;
   const Wide exact = function_.Apply({&operand, 1}, /*precise=*/true).value.real();
-  if (std::isnan(exact) || std::isnan(value)) return std::isnan(exact) && std::isnan(value);
-  const auto in_range = [](Wide x) { return std::clamp(x, -0x1p129L, 0x1p129L); };
-  return std::abs(in_range(exact) - in_range(value)) <=
+  if (IsNan(exact) || std::isnan(value)) return IsNan(exact) && std::isnan(value);
+  const auto in_range = [](Wide x) { return std::clamp<Wide>(x, -0x1p129, 0x1p129); };
+  return Abs(in_range(exact) - in_range(value)) <=
          Estimates::kMargin * reference::Ulp(type_, exact);
 }
 
