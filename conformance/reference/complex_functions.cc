@@ -82,6 +82,12 @@ Scalar WithinReach(OpKind kind, Scalar z) {
   return z;
 }
 
+// MPC 1.3's asin, and so its acos, acosh and asinh, never ends where the real part of the square is
+// 1 or -1, as at 1.25 + 0.75i. No such point off the axes is singular, so a neighbour serves.
+bool StallsInverseSine(Scalar z) {
+  return Abs((z * z).real()) == 1 && std::min(Abs(z.real()), Abs(z.imag())) > 0.5;
+}
+
 // Doubles have the bits and the range to spare for c64. MPC does the work for c128.
 class ComplexFunctions {
  public:
@@ -146,6 +152,7 @@ class ComplexFunctions {
       return {value.real(), value.imag()};
     }
     PreciseComplex number(WithinReach(kind, z));
+    if (StallsInverseSine(z)) mpfr_nextabove(mpc_realref(number.get()));
     primitive->in_mpc(number.get(), number.get(), MPC_RNDNN);
     return number.value();
   }
