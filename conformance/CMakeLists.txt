@@ -166,6 +166,7 @@ add_subdirectory(faults)
 add_subdirectory(record)
 add_dependencies(assay assay_catalogue assay_faults assay_faults_exporting assay_faults_needy assay_record)
 
+assay_add_tool(convert_numbers SOURCES reference/convert_tool.cc LIBRARIES assay_reference)
 assay_add_tool(check_reference SOURCES check/check_reference.cc LIBRARIES assay_check assay_reference)
 
 if(ASSAY_BUILD_TESTS)

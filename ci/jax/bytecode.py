@@ -16,8 +16,9 @@ from jax.interpreters import mlir
 from jaxlib import _jax
 from jaxlib.mlir.dialects import stablehlo
 
-VERSION = "1.10.0"  # The one that the plugins announce.
+VERSION = "1.27.0"  # The one that the plugins announce.
 OLDEST = "1.0.0"
+BETWEEN = ("1.10.0", "1.13.0", "1.20.0")
 
 
 def has_chlo(file: Path) -> bool:
@@ -57,7 +58,7 @@ def results(assay: Path, files: list[Path], program_format: str, out: Path) -> d
 def main(build: Path, files: list[Path], scratch: Path) -> int:
     complaints = []
     plain = [file for file in files if not has_chlo(file)]
-    for version, written in ((OLDEST, plain), (VERSION, files)):
+    for version, written in [(OLDEST, plain), *((version, files) for version in (*BETWEEN, VERSION))]:
         ours = scratch / version
         subprocess.run([build / "tests/convert_programs", version, ours, *written], check=True)
         for file in written:

@@ -142,6 +142,28 @@ def random(devices: Devices) -> Any:
     ]
 
 
+def special_functions(devices: Devices) -> Any:
+    """The newest JAX sends these as custom calls, or as ops of StableHLO 1.23."""
+    x = np.abs(floats(50)) * 4 + 0.1
+    return lax.lgamma(x), lax.digamma(x), jnp.exp2(x), jnp.log2(x), lax.erf_inv(x / 20)
+
+
+def narrow_types(devices: Devices) -> Any:
+    def use(x: Any, wide: Any) -> Any:
+        # JAX's own backend refuses this product of a type of under 8 bits.
+        factor = x if "float8" in x.dtype.name else x.astype(wide.dtype)
+        product = lax.dot(factor, factor.T, preferred_element_type=wide.dtype)
+        return x.T[1:], x.astype(wide.dtype), product, wide.astype(x.dtype)
+
+    whole = np.random.default_rng(0).integers(0, 2, (5, 7), np.int32)
+    positive = np.abs(floats(5, 7)) + 0.1
+    names = ["float4_e2m1fn", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e8m0fnu"]
+    names += ["float8_e5m3fnu"] if hasattr(jnp, "float8_e5m3fnu") else []
+    pairs = [(-whole, jnp.int2), (-8 * whole, jnp.int4), (15 * whole, jnp.uint4)]
+    pairs += [(positive, getattr(jnp, name)) for name in names]
+    return [jax.jit(use)(wide.astype(narrow), wide) for wide, narrow in pairs]
+
+
 def sparse_products(devices: Devices) -> Any:
     dense = floats(12, 10) * (floats(12, 10, seed=1) > 0.5)
     count = int(np.count_nonzero(dense))
@@ -316,6 +338,8 @@ CHECKS: dict[str, Callable[[Devices], Any]] = {
         fft,
         top_k,
         random,
+        special_functions,
+        narrow_types,
         sparse_products,
         linear_algebra,
         donation,

@@ -58,6 +58,7 @@ TEST_F(ReleasedFiles, Catalogue) {
 TEST_F(ReleasedFiles, Profile) {
   const auto profile = policy::Profile::Load(folder_ / "profile.toml");
   EXPECT_TRUE(profile.IsOptional(policy::Feature::kComplex));
+  EXPECT_TRUE(profile.IsOptional(policy::Feature::kQuantized));
   EXPECT_FALSE(profile.may_flush_subnormals());
   EXPECT_EQ(profile.ObligationOf(policy::FindRequirement("ABI-26")), policy::Obligation::kShould);
   EXPECT_EQ(profile.ObligationOf(policy::FindRequirement("WARN-1")), policy::Obligation::kOptional);

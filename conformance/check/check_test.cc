@@ -37,6 +37,25 @@ TEST(Check, TolerancesHoldAtTheirEdges) {
   EXPECT_NE(Verdict("expect_almost_eq", "0x7FC00000", "2.0"), "pass");
 }
 
+TEST(Check, TheFormThatAnswersTakesItsConstantOnEitherSide) {
+  const auto verdict = [](const char* operands, const char* expected) {
+    const SelfCheck test = Rewrite(ir::Read(fmt::format(R"(func.func @main() -> tensor<i1> {{
+      %x = stablehlo.constant dense<2.0> : tensor<f32>
+      %e = stablehlo.constant dense<{}> : tensor<f32>
+      %a = stablehlo.negate %x : tensor<f32>
+      %0 = stablehlo.custom_call @check.eq({}) : (tensor<f32>, tensor<f32>) -> tensor<i1>
+      return %0 : tensor<i1>
+    }})",
+                                                        expected, operands)),
+                                   "main");
+    return test.Judge(reference::Evaluate(test.program, test.inputs)).value_or("pass");
+  };
+  for (const char* const operands : {"%a, %e", "%e, %a"}) {
+    EXPECT_EQ(verdict(operands, "-2.00005"), "pass");
+    EXPECT_TRUE(Says(verdict(operands, "-2.5"), {"is -2, expected -2.5"}));
+  }
+}
+
 TEST(Check, InputsBecomeArgumentsAndUnknownOpsPassThrough) {
   const SelfCheck test = Rewrite(ir::Read(R"(
     func.func @main() {
@@ -82,8 +101,8 @@ TEST(Check, FindsEachTestOfASplitFileAndEachProblem) {
 }
 // -----
 func.func @narrow() {
-  %0 = stablehlo.constant dense<1> : tensor<i4>
-  check.expect_eq_const %0, dense<1> : tensor<i4>
+  %0 = stablehlo.constant dense<1> : tensor<i3>
+  check.expect_eq_const %0, dense<1> : tensor<i3>
   func.return
 }
 // -----
@@ -99,7 +118,7 @@ func.func @broken( {
   EXPECT_EQ(tests[0].id, path + "#good");
   EXPECT_FALSE(tests[0].error);
   EXPECT_EQ(LoadTest("", path, 0, "good").inputs.size(), 1);
-  EXPECT_TRUE(Says(error(1), {"UNIMPLEMENTED", "a.mlir:9:3", "i4"}));
+  EXPECT_TRUE(Says(error(1), {"UNIMPLEMENTED", "a.mlir:9:3", "i3"}));
   EXPECT_TRUE(Says(error(2), {"INVALID_ARGUMENT", "a.mlir:13:1", "nothing is checked"}));
   EXPECT_TRUE(Says(error(3), {"INVALID_ARGUMENT", "a.mlir:15:20"}));
 }

@@ -82,6 +82,17 @@ TEST(InputFiles, ReadsWhatNumPyAndSafetensorsWrite) {
   EXPECT_TRUE(*ListSources({Sample("two.safetensors")})[0].arrays[1].load() == ramp);
 }
 
+TEST(InputFiles, ReadsTheNarrowFloatsOfSafetensors) {
+  const std::string bytes =
+      SafetensorsWith(R"({"a":{"dtype":"F4","shape":[2,2],"data_offsets":[0,2]},
+                          "b":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[2,3]}})",
+                      "\x21\xf7\x7e");
+  const StoredArrays arrays = ListAnyFormat({.view = bytes});
+  EXPECT_TRUE(Convert(*arrays.at(0).load(), ElementType::kF32) ==
+              Array<float>({2, 2}, {0.5, 1, 6, -6}));
+  EXPECT_TRUE(Convert(*arrays.at(1).load(), ElementType::kF32) == Array<float>({1}, {448}));
+}
+
 TEST(InputFiles, DataIsBorrowedUnlessItIsUnaligned) {
   const TempFolder folder;
   const Array<float> floats({2}, {1, 2});
@@ -181,6 +192,9 @@ TEST(ConvertInputs, RefusesWhatDoesNotFit) {
   EXPECT_TRUE(Says(ErrorOf([&] { narrow(1e5); }), {"element [1]", "f16"}));
   EXPECT_TRUE(IsFinite(narrow(65504)));
   EXPECT_FALSE(IsFinite(narrow(-INFINITY)));
+  EXPECT_THROW(Convert(Array<int8_t>::Scalar(8), ElementType::kI4), Error);
+  EXPECT_THROW(Convert(Array<float>::Scalar(500), ElementType::kF8E4M3FN), Error);
+  EXPECT_THROW(Convert(Array<float>::Scalar(NAN), ElementType::kF4E2M1FN), Error);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "assay/conformance/inputs/names.h"
+#include "assay/core/base/elements.h"
 #include "assay/core/testing/support.h"
 
 namespace assay::inputs {
@@ -165,6 +166,17 @@ TEST(Matching, ATypeIsConvertedOnlyWhenAskedAndThenWithANote) {
   EXPECT_THAT(match.notes, ElementsAre("converted from f64 to f32: a.npy"));
   EXPECT_THROW(MatchArguments(Taking({"x"}), {Npy("a.npy", Pair(ElementType::kI32))}, true), Error);
   EXPECT_TRUE(Says(Refusal({"x"}, {Npy("a.npy", {.dims = {3}})}), {"the shape differs"}));
+}
+
+TEST(Matching, PlainBytesTakeTheTypeOfANarrowArgument) {
+  ir::Module module = Taking({"x"});
+  module.functions[0].types[0] = Pair(ElementType::kI4);
+  Source bytes = Npy("a.npy", Pair(ElementType::kU8));
+  bytes.arrays[0].load = [] { return Share(Array<uint8_t>({2}, {0xf8, 0x07})); };
+  EXPECT_THROW(MatchArguments(module, {bytes}, /*convert=*/false), Error);
+  bytes.arrays[0].is_untyped = true;
+  const SharedArray loaded = MatchArguments(module, {bytes}, /*convert=*/false).inputs[0].Load();
+  EXPECT_EQ(FormatElement(*loaded, 0) + FormatElement(*loaded, 1), "-87");
 }
 
 }  // namespace

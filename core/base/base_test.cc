@@ -31,6 +31,34 @@ TEST(Floats, EveryHalfSurvivesDecodingAndTiesGoToEven) {
   EXPECT_EQ(EncodeFloat(ElementType::kF32, 0.1), std::bit_cast<uint32_t>(0.1F));
 }
 
+// ci/formats_vs_ml_dtypes.py has every value. These are from the formats' own standards.
+TEST(Floats, EachNarrowFormatEndsAndOverflowsInItsOwnWay) {
+  using enum ElementType;
+  const auto rounded = [](ElementType type, double value) {
+    return DecodeFloat(type, EncodeFloat(type, value));
+  };
+  EXPECT_EQ(rounded(kF8E4M3FN, 464), 448);
+  EXPECT_TRUE(std::isnan(rounded(kF8E4M3FN, 465)));
+  EXPECT_EQ(DecodeFloat(kF8E4M3FN, 1), 0x1p-9);
+  EXPECT_EQ(rounded(kF8E5M2, 61439), 57344);
+  EXPECT_EQ(rounded(kF8E5M2, 61440), HUGE_VAL);
+  EXPECT_EQ(EncodeFloat(kF8E4M3FNUZ, -0.0), 0);
+  EXPECT_EQ(EncodeFloat(kF8E4M3FNUZ, NAN), 0x80);
+  EXPECT_EQ(rounded(kF4E2M1FN, -100), -6);
+  EXPECT_EQ(DecodeFloat(kF8E8M0FNU, 0), 0x1p-127);
+}
+
+TEST(Packing, PutsTheFirstElementInTheLowBitsAndIsUndone) {
+  HostArray nibbles({ElementType::kI4, {3}});
+  for (int64_t i = 0; i < 3; ++i) SetPartBits(nibbles, i, -1 - i);
+  EXPECT_TRUE(Pack(nibbles) == std::vector({std::byte{0xef}, std::byte{0x0d}}));
+  for (const ElementInfo& info : kAllElementTypes) {
+    HostArray array({info.type, {7}});
+    for (int64_t i = 0; i < array.size(); ++i) SetPartBits(array, i, 0xa5 + 37 * i);
+    EXPECT_TRUE(Unpack(Pack(array), array.type()) == array) << info.name;
+  }
+}
+
 TEST(Arrays, RefuseWrongTypesAndSizes) {
   EXPECT_TRUE(Says(ErrorOf([] { Array<float>({2, 2}, {1, 2, 3}); }), {"needs 4 values"}));
   EXPECT_TRUE(Says(ErrorOf([] { Array<float>(HostArray({ElementType::kI32, {1}})); }),
@@ -45,7 +73,7 @@ std::string Npy(const std::string& header, const std::string& data) {
 }
 
 TEST(Npy, RoundTripsEveryTypeAndShape) {
-  for (const ElementInfo& info : kElementTypes) {
+  for (const ElementInfo& info : kAllElementTypes) {
     for (const Dims& dims : {Dims{}, Dims{3}, Dims{2, 0}, Dims{2, 3}}) {
       HostArray array({info.type, dims});
       for (int64_t i = 0; i < array.size(); ++i) SetPartBits(array, i, i % 2);

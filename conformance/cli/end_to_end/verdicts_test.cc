@@ -48,6 +48,33 @@ TEST_F(Verdicts, OnlyUnimplementedIsUnsupported) {
       Exits(Certify("unimplemented:PJRT_Client_Compile", "--filter numerics/sinh/shapes/f32"), 0));
 }
 
+TEST_F(Verdicts, ANarrowTypeIsOptionalUntilAProfileRequiresIt) {
+  const std::string refusing = "unimplemented:PJRT_Client_Compile";
+  const std::string flags = "--filter numerics/add/f8e4m3fn";
+  EXPECT_TRUE(Exits(Certify(refusing, flags), 0));
+  Shell(R"(printf 'format = 1\nextends = "standard"\nrequired = ["f8e4m3fn"]\n' >p.toml)");
+  EXPECT_TRUE(Exits(Certify(refusing, flags + " --profile p.toml"), 1));
+}
+
+TEST_F(Verdicts, AnOldStablehloFailsTheJaxGroupByTheNameOfTheOp) {
+  const Outcome run =
+      Certify("announces_an_old_stablehlo", "--filter abi/jax --filter numerics/fma/f32");
+  EXPECT_TRUE(Exits(run, 1));
+  EXPECT_TRUE(Says(Case(kFaultsConfig, "abi/jax/5_newest_ops").message,
+                   {"stablehlo.fma", "jax.random.normal", "1.24"}));
+}
+
+TEST_F(Verdicts, TheSummarySaysHowProductsAndOverflowsAreReallyDone) {
+  const std::string flags =
+      "--filter numerics/measured/dot_general/default/f32 --filter "
+      "numerics/measured/overflow/f8e4m3fn";
+  EXPECT_TRUE(Says(Certify("tf32_at_default", flags).out,
+                   {"operands keep 11 bits", "sums keep 24 bits, rounded", "gives NaN"}));
+  const Outcome saturating = Certify("narrow_floats_saturate", flags);
+  EXPECT_TRUE(Exits(saturating, 0));
+  EXPECT_TRUE(Says(saturating.out, {"operands keep all their 24 bits", "saturates"}));
+}
+
 TEST_F(Verdicts, TheWorstMissIsTheOneThatIsShrunk) {
   EXPECT_TRUE(Exits(Certify("sine_by_tangent", "--filter numerics/sine/f32"), 1));
   const std::string message = Case(kFaultsConfig, "numerics/sine/f32").message;

@@ -37,7 +37,7 @@ TEST(Bytecode, NumbersOfEveryLengthReadBack) {
 
 TEST(Bytecode, ReadsWhatJaxlibWrote) {
   const std::string code = Sample("attributes.mlirbc");
-  EXPECT_EQ(VersionOfBytecode(code), kBytecodeVersion);
+  EXPECT_EQ(VersionOfBytecode(code), kPlainBytecodeVersion);
   EXPECT_TRUE(Says(Print(Read(code)),
                    {"module @kinds", "tensor<?x2xf8E5M2>", "tf.aliasing_output = 0 : i32",
                     "-3 : i8", "dot_algorithm<lhs_precision_type = tf32",
@@ -68,7 +68,7 @@ TEST(Bytecode, WritingChangesNothingThatWasReadFromIt) {
 
 TEST(Bytecode, ConstantsKeepEveryBit) {
   EXPECT_TRUE(rc::check([] {
-    const ElementType type = (*rc::gen::elementOf(kElementTypes)).type;
+    const ElementType type = (*rc::gen::elementOf(kAllElementTypes)).type;
     HostArray array({type, *rc::gen::element(Dims{}, Dims{0, 2}, Dims{2, 4}, Dims{3}, Dims{65})});
     const bool is_splat = *rc::gen::arbitrary<bool>();
     uint64_t bits = 0;
@@ -86,7 +86,7 @@ TEST(Bytecode, ChloTravelsAsAComposite) {
   Builder builder;
   const Module module =
       builder.Finish({Apply(OpKind::kErf, builder.Parameter(ArrayType{ElementType::kF32, {3}}))});
-  const std::string code = WriteBytecode(module);
+  const std::string code = WriteOldestBytecode(module);
   EXPECT_TRUE(Says(code, {"composite_v1", "chlo.erf"}));
   EXPECT_EQ(Print(Read(code)), Print(module));
 }
@@ -98,7 +98,8 @@ TEST(Bytecode, AnOlderVersionIsWrittenUnlessTheProgramNeedsANewer) {
   })");
   const std::string old = WriteBytecode(plain, kOldestBytecodeVersion);
   EXPECT_TRUE(Says(old, {"StableHLO_v1.0.0", "exponential_v1"}));
-  EXPECT_TRUE(Says(WriteBytecode(plain), {"StableHLO_v1.10.0", "exponential_v2"}));
+  EXPECT_TRUE(Says(WriteOldestBytecode(plain), {"StableHLO_v1.10.0", "exponential_v2"}));
+  EXPECT_TRUE(Says(WriteBytecode(plain), {"StableHLO_v1.27.0"}));
   EXPECT_EQ(Canonical(old), Canonical(Print(plain)));
   EXPECT_TRUE(Says(ErrorOf([] {
                      WriteBytecode(Read(Sample("attributes.mlir"), "a.mlir"),
@@ -106,6 +107,23 @@ TEST(Bytecode, AnOlderVersionIsWrittenUnlessTheProgramNeedsANewer) {
                    }),
                    {"UNIMPLEMENTED", "a.mlir:"}));
   EXPECT_TRUE(Says(ErrorOf([&] { WriteBytecode(plain, {0, 9, 0}); }), {"StableHLO 0.9.0"}));
+}
+
+TEST(Bytecode, ReadsTheNewestTypesAndOpsAsJaxlibWritesThem) {
+  const std::string code = Sample("newest.mlirbc");
+  EXPECT_EQ(VersionOfBytecode(code), kBytecodeVersion);
+  EXPECT_TRUE(Says(Print(Read(code)),
+                   {"stablehlo.fma", "!quant.uniform<i4<-7:7>:f32:1, {", "tensor<2xf8E5M3FNU>",
+                    "block_scaling_config", "ulps = 2", "#stablehlo.bounds<8, ?>"}));
+  EXPECT_EQ(Canonical(code), Canonical(Sample("newest.mlir")));
+}
+
+TEST(Bytecode, ANewOpNeedsItsVersion) {
+  Builder builder;
+  const Value x = builder.Parameter(ArrayType{ElementType::kF32, {3}});
+  const Module module = builder.Finish({Apply(OpKind::kFma, {x, x, x})});
+  EXPECT_EQ(VersionOfBytecode(WriteOldestBytecode(module)), (BytecodeVersion{1, 24, 0}));
+  EXPECT_TRUE(Says(ErrorOf([&] { WriteBytecode(module, {1, 23, 0}); }), {"UNIMPLEMENTED", "fma"}));
 }
 
 TEST(Bytecode, AnOpThatCannotBeWrittenIsNamed) {
@@ -149,8 +167,8 @@ TEST(Bytecode, EveryCutIsAnError) {
 
 TEST(Bytecode, DamageGivesAPlacedErrorOrAModuleThatPrints) {
   EXPECT_TRUE(rc::check([] {
-    const std::string whole =
-        Sample(*rc::gen::element<std::string>("attributes.mlirbc", "shardings.mlirbc"));
+    const std::string whole = Sample(
+        *rc::gen::element<std::string>("attributes.mlirbc", "shardings.mlirbc", "newest.mlirbc"));
     for (int round = 0; round < 10; ++round) {
       std::string code = whole;
       for (int changes = *rc::gen::element(1, 1, 2, 8); changes > 0; --changes) {

@@ -19,6 +19,8 @@ using testing_support::Says;
 
 std::string Sampler() { return ReadFile(ASSAY_SOURCE_DIR "/core/ir/fuzz/sampler.mlir"); }
 
+std::string Newest() { return ReadFile(ASSAY_SOURCE_DIR "/core/ir/fuzz/newest.mlir"); }
+
 std::string Refusal(const std::string& body) {
   return ErrorOf([&] {
     Read("func.func @main(%a: tensor<2xf32>, %i: tensor<2xi32>) {\n" + body + "\nreturn\n}",
@@ -54,16 +56,16 @@ TEST(Reader, TakesTheFullyGenericForm) {
 
 TEST(Reader, KeepsUnknownOpsAndTypes) {
   const Module module = Read(R"(func.func @main() {
-    %0 = stablehlo.constant dense<[1, 2]> : tensor<2xi4>
-    %1 = "acme.magic"(%0) {mode = #acme.mode<a -> b, "}">} : (tensor<2xi4>) -> tensor<?xf8E5M2>
+    %0 = stablehlo.constant dense<[1, 2]> : tensor<2xi3>
+    %1 = "acme.magic"(%0) {mode = #acme.mode<a -> b, "}">} : (tensor<2xi3>) -> tensor<?xf8E5M2>
     return
   })",
                              "f.mlir");
   EXPECT_TRUE(Says(Print(module),
-                   {"dense<[1, 2]> : tensor<2xi4>",
+                   {"dense<[1, 2]> : tensor<2xi3>",
                     R"("acme.magic"(%0) {mode = #acme.mode<a -> b, "}">})", "tensor<?xf8E5M2>"}));
   EXPECT_TRUE(Says(ErrorOf([&] { RequireKnown(module, module.Entry()); }),
-                   {"UNIMPLEMENTED", "f.mlir:2:10", "tensor<2xi4>"}));
+                   {"UNIMPLEMENTED", "f.mlir:2:10", "tensor<2xi3>"}));
   EXPECT_TRUE(
       Says(Refusal("%0 = acme.magic [%a] : tensor<2xf32>"), {"UNIMPLEMENTED", "acme.magic"}));
 }
@@ -86,6 +88,40 @@ TEST(Reader, ErrorsGiveLineAndColumn) {
   EXPECT_TRUE(
       Says(Refusal("%0 = stablehlo.abs %a : tensor<2xf33>"), {"f.mlir:2:34", "expected a type"}));
   EXPECT_TRUE(Says(Refusal("call @gone() : () -> ()"), {"f.mlir:2:1", "no function @gone"}));
+}
+
+TEST(Reader, VerifiesQuantizedTypesAndTheirOps) {
+  const auto quantize = [](const std::string& element, const std::string& rest = "") {
+    return Refusal(
+        fmt::format("%0 = stablehlo.uniform_quantize %a : (tensor<2xf32>) -> "
+                    "tensor<2x!quant.uniform<{}>>\n{}",
+                    element, rest));
+  };
+  EXPECT_EQ(Print(Read(Print(Read(Newest())))), Print(Read(Newest())));
+  EXPECT_EQ(quantize("i8:f32:0, {0.5:-3, 2.0}"), "no error");
+  EXPECT_TRUE(Says(quantize("i8:f32, 0.0"), {"f.mlir:2:", "scale"}));
+  EXPECT_TRUE(Says(quantize("i4:f32, 1.0:8"), {"f.mlir:2:", "zero point"}));
+  EXPECT_TRUE(Says(quantize("i8:f32:0, {1.0, 1.0, 1.0}"), {"f.mlir:2:", "scales"}));
+  EXPECT_TRUE(Says(quantize("i8:f16, 1.0"), {"f.mlir:2:", "f32"}));
+  EXPECT_TRUE(Says(quantize("i8:f32, 1.0",
+                            "%1 = stablehlo.reshape %0 : "
+                            "(tensor<2x!quant.uniform<i8:f32, 1.0>>) -> "
+                            "tensor<1x2x!quant.uniform<i8:f32, 2.0>>"),
+                   {"f.mlir:3:", "keep the operand's scale"}));
+}
+
+TEST(Reader, VerifiesWhatItCanOfOpsWithOpenDimensions) {
+  const auto add = [](const std::string& right, const std::string& result) {
+    return ErrorOf([&] {
+      Read(
+          fmt::format("func.func @main(%a: tensor<?x2xf32>, %b: {0}) {{\n"
+                      "%0 = stablehlo.add %a, %b : (tensor<?x2xf32>, {0}) -> {1}\nreturn }}",
+                      right, result));
+    });
+  };
+  EXPECT_EQ(add("tensor<5x?xf32>", "tensor<?x2xf32>"), "no error");
+  EXPECT_TRUE(Says(add("tensor<?x3xf32>", "tensor<?x2xf32>"), {"the same shape"}));
+  EXPECT_TRUE(Says(add("tensor<?x2xf32>", "tensor<?x2xi32>"), {"INVALID_ARGUMENT", "i32"}));
 }
 
 TEST(Reader, HasLimits) {
@@ -143,7 +179,7 @@ TEST(Reader, AttributesAndTypesNestToTheStatedLimit) {
 
 TEST(Reader, ConstantsKeepEveryBitThroughText) {
   EXPECT_TRUE(rc::check([] {
-    const ElementType type = (*rc::gen::elementOf(kElementTypes)).type;
+    const ElementType type = (*rc::gen::elementOf(kAllElementTypes)).type;
     HostArray array({type, *rc::gen::element(Dims{}, Dims{0, 2}, Dims{2, 3}, Dims{65})});
     for (int64_t part = 0; part < array.size() * PartCount(type); ++part) {
       const uint64_t bits = *rc::gen::resize(100, rc::gen::arbitrary<uint64_t>());
@@ -158,7 +194,7 @@ TEST(Reader, ConstantsKeepEveryBitThroughText) {
 TEST(Reader, DamagedTextGivesAPlacedErrorOrAModuleThatPrints) {
   EXPECT_TRUE(rc::check([] {
     for (int round = 0; round < 10; ++round) {
-      std::string text = Sampler();
+      std::string text = round % 2 == 0 ? Sampler() : Newest();
       const auto place = [&] {
         return *rc::gen::resize(100, rc::gen::inRange<size_t>(0, text.size()));
       };
