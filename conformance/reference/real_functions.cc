@@ -179,6 +179,13 @@ constexpr std::array kFunctions = std::to_array<Function>({
 #undef ASSAY_LIBM
 #undef ASSAY_LIBM_OF_TWO
 
+// Other than a power of zero.
+bool HasNoFiniteRoot(OpKind kind) {
+  using enum OpKind;
+  return kind == kErfc || kind == kExp2 || kind == kExponential || kind == kLogistic ||
+         kind == kPower;
+}
+
 }  // namespace
 
 Wide FusedMultiplyAdd(Wide a, Wide b, Wide c) {
@@ -193,9 +200,13 @@ Wide RealFunction(OpKind kind, Wide a, Wide b, ElementType type) {
   const auto* const function = std::ranges::find(kFunctions, kind, &Function::kind);
   if (function == kFunctions.end())
     Unimplemented("the reference has no {} of {}", Info(kind).name, Name(type));
-  return type == ElementType::kF64 && function->precise != nullptr
-             ? RoundedToOdd(function->precise, a, b)
-             : function->wide(a, b);
+  if (type == ElementType::kF64 && function->precise != nullptr)
+    return RoundedToOdd(function->precise, a, b);
+  const Wide value = function->wide(a, b);
+  // An exact zero would fix the result's sign, even for a backend that flushes.
+  const bool has_underflowed =
+      value == 0 && a != 0 && IsFinite(a) && IsFinite(b) && HasNoFiniteRoot(kind);
+  return has_underflowed ? CopySign(0x1p-1000, value) : value;
 }
 
 }  // namespace assay::reference

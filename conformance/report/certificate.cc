@@ -28,10 +28,10 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"9dc92ec6c88cc702b094d46824e40693c0cdfb287b8aaec3cc9602d9ff438ac5",
-     "d52e6ab0a0fa1e039b5f1d883f8a58ce196fd2c75ed8de3270f20408c482c1c1",
-     "964fe9566428c5cbc59474de3a5c93873df4fdf0fb0fdce465009608597c937d",
-     "ab7e00ffd95374f174ac9cc50420d63815aee5fcfcc88692857d9612505025e7"},
+    {"68faef53d0585320c4f386965b0ac307f4383d6bc6efc7896aaf64a06ff53047",
+     "e5d1726f495ab4f7e926d634af5174eb3f63a7c4b240b2388be00ff53ab9d237",
+     "28b7202ebdce01a6f1ded7a548624bef22e0e2d36471d745ed5bca8f53f4f44c",
+     "fc479433ad2abdda992749bdd390cebd5622548accb430987fe9b4239a60389d"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {
@@ -83,6 +83,11 @@ Json CertificateOf(const Report& report, const ConfigReport& config) {
   return json;
 }
 
+std::vector<std::string> NotTestedBy(int64_t suite_version) {
+  if (suite_version == 1) return {"collectives", "quantized types", "8-bit and 4-bit types"};
+  return {"collectives"};
+}
+
 // Null if no config has earned one.
 Json CertificatesOf(const Report& report) {
   Json certified = Json::array();
@@ -98,7 +103,7 @@ Json CertificatesOf(const Report& report) {
           {"seed", report.seed},
           {"date", report.date},
           {"topology", report.topology},
-          {"not_tested", {"collectives", "quantized types", "8-bit and 4-bit types"}},
+          {"not_tested", NotTestedBy(report.suite_version)},
           {"certified", std::move(certified)}};
 }
 

@@ -21,12 +21,20 @@ Candidate Drawn(uint64_t seed) {
 
 TEST(Generator, HasARuleForEveryOpWhoseResultsAreFixed) {
   using enum OpKind;
-  // The first four mean what a backend says. The others come with operands, tuples, loops and
-  // calls.
-  const std::set<OpKind> others = {kCustomCall,         kRng,         kRngBitGenerator,
-                                   kShardingConstraint, kConstant,    kGetTupleElement,
-                                   kAfterAll,           kCreateToken, kCall,
-                                   kComposite};
+  // The first four mean what a backend says, and the last two may be a step out, which no chain
+  // could go on from. The others come with operands, tuples, loops and calls.
+  const std::set<OpKind> others = {kCustomCall,
+                                   kRng,
+                                   kRngBitGenerator,
+                                   kShardingConstraint,
+                                   kConstant,
+                                   kGetTupleElement,
+                                   kAfterAll,
+                                   kCreateToken,
+                                   kCall,
+                                   kComposite,
+                                   kUniformQuantize,
+                                   kUniformDequantize};
   for (const ir::OpInfo& op : ir::KnownOps())
     EXPECT_NE(FindRule(op.kind) != nullptr, others.contains(op.kind)) << op.name;
 }
