@@ -5,6 +5,7 @@ They run on jaxlib's own CPU backend, or on the plugin at the path in UPSTREAM_P
 """
 
 import os
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -19,14 +20,24 @@ from jax.extend import backend
 
 SECONDS_ALLOWED = 60
 LONGEST_MESSAGE = 120
+KINDS = {"i": "int", "u": "uint", "f": "float"}
+
+
+def load_one(path: Path) -> npt.NDArray[np.generic]:
+    array: npt.NDArray[np.generic] = np.load(path)
+    if array.dtype.kind != "V":
+        return array
+    # A comment after the header names a narrow type, such as i4 or f8e5m2.
+    named = re.search(rb"\} # ([iuf])(\d)(\w*)", path.read_bytes().split(b"\n")[0])
+    if not named:
+        return array.view(ml_dtypes.bfloat16)
+    kind, bits, rest = (part.decode() for part in named.groups())
+    return array.view(getattr(ml_dtypes, f"{KINDS[kind]}{bits}_{rest}".rstrip("_")))
 
 
 def load(folder: Path, name: str) -> list[npt.NDArray[np.generic]]:
     count = len(list(folder.glob(f"{name}_*.npy")))
-    arrays = [np.load(folder / f"{name}_{i}.npy") for i in range(count)]
-    return [
-        array.view(ml_dtypes.bfloat16) if array.dtype.kind == "V" else array for array in arrays
-    ]
+    return [load_one(folder / f"{name}_{i}.npy") for i in range(count)]
 
 
 def verdict_on(folder: Path) -> str:

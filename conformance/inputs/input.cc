@@ -28,8 +28,9 @@ Input Input::Of(StoredArray stored) {
 SharedArray Input::Load() const {
   try {
     SharedArray array = stored.load();
-    if (type.element == stored.type.element) return array;
     if (stored.is_untyped && IsNarrow(type.element)) return Share(WithBytesOf(*array, type));
+    if (stored.is_untyped) Unimplemented("the dtype 'V1' does not say what its bytes are");
+    if (type.element == stored.type.element) return array;
     return Share(Convert(*array, type.element));
   } catch (const Error& error) {
     Fail(error.code(), "{}: {}", stored.Place(), error.what());

@@ -180,8 +180,13 @@ class Matcher {
   Input Fit(size_t argument) const {
     Input input = Input::Of(*pairing_[argument]);
     const std::optional<ir::Pattern> wanted = ir::Pattern::Of(TypeOf(argument));
-    if (wanted && input.stored.is_untyped && IsNarrow(wanted->element))
+    if (input.stored.is_untyped) {
+      if (!wanted || !IsNarrow(wanted->element)) {
+        Invalid("{} holds plain bytes, which only an argument of a narrow type can take, not a {}",
+                input.stored.Place(), TypeOf(argument).ToString());
+      }
       input.type.element = wanted->element;
+    }
     if (!wanted || wanted->Admits(input.type)) return input;
 
     const bool shape_fits = wanted->Admits({wanted->element, input.type.dims});

@@ -175,6 +175,7 @@ TEST(Matching, PlainBytesTakeTheTypeOfANarrowArgument) {
   bytes.arrays[0].load = [] { return Share(Array<uint8_t>({2}, {0xf8, 0x07})); };
   EXPECT_THROW(MatchArguments(module, {bytes}, /*convert=*/false), Error);
   bytes.arrays[0].is_untyped = true;
+  EXPECT_TRUE(Says(Refusal({"x"}, {bytes}), {"a.npy holds plain bytes"}));
   const SharedArray loaded = MatchArguments(module, {bytes}, /*convert=*/false).inputs[0].Load();
   EXPECT_EQ(FormatElement(*loaded, 0) + FormatElement(*loaded, 1), "-87");
 }

@@ -5,6 +5,7 @@
 #include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/assay.h"
 #include "assay/core/ir/build_ops.h"
+#include "assay/core/ir/precision_attributes.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/testing/support.h"
 
@@ -109,6 +110,33 @@ TEST(CpuPlugin, SolvesWithEverySetting) {
                                                                        "ADJOINT"}[flags / 8])}});
         }));
   }
+}
+
+TEST(CpuPlugin, AnAlgorithmRoundsTheFactorsBeforeTheirScalesAreApplied) {
+  const ir::Precision f8 = ir::Precision::Of(kF8E4M3FN);
+  const ir::Attributes attributes = {
+      {"dot_dimension_numbers", ir::DotAxes{{}, {}, {1}, {1}}.ToAttribute()},
+      {"block_scaling_config", ir::BlockScaling::ToAttribute({{2}}, {{2}})},
+      {"algorithm", ir::DotAlgorithm{f8, f8, ir::Precision::Of(kF32)}.ToAttribute()}};
+  Check(ExactProblem(
+      {Array<float>({1, 2}, {2, 3}), Array<float>({1, 1}, {1024})}, [&](const Values& x) {
+        const Value factor = Convert(x[0], kF8E4M3FN);
+        return x[0].builder->Emit(OpKind::kDotGeneral, {factor, factor, Convert(x[1], kF8E8M0FNU)},
+                                  attributes, {ArrayType{kF32, {}}});
+      }));
+}
+
+TEST(CpuPlugin, PadsAConvolutionOfATypeWithNoZero) {
+  const ir::ConvolutionLayout layout = {{0, 1, {2}}, {0, 1, {2}}, {0, 1, {2}}};
+  const ir::Attributes attributes = {{"dimension_numbers", layout.ToAttribute()},
+                                     {"feature_group_count", ir::Attribute::Integer(1)},
+                                     {"batch_group_count", ir::Attribute::Integer(1)},
+                                     {"padding", ir::PaddingAttribute({1, 1})}};
+  Check(ExactProblem({Array<float>({1, 1, 2}, {2, 4})}, [&](const Values& x) {
+    const Value powers = Convert(x[0], kF8E8M0FNU);
+    return x[0].builder->Emit(OpKind::kConvolution, {powers, powers}, attributes,
+                              {ArrayType{kF32, {}}});
+  }));
 }
 
 TEST(CpuPlugin, NamesWhatItLacks) {

@@ -99,6 +99,9 @@ TEST(Npy, SaysWhatIsWrong) {
   EXPECT_TRUE(Says(
       ErrorOf([] { DecodeNpy(Npy("{'descr': '<U3', 'fortran_order': False, 'shape': ()}", "")); }),
       {"'<U3'"}));
+  EXPECT_TRUE(Says(
+      ErrorOf([] { DecodeNpy(Npy("{'descr': '|V1', 'fortran_order': False, 'shape': ()}", "a")); }),
+      {"UNIMPLEMENTED", "'V1'"}));
   const std::string whole = EncodeNpy(Array<float>({2}, {1, 2}));
   for (size_t size = 0; size < whole.size(); ++size)
     EXPECT_THROW(DecodeNpy(whole.substr(0, size)), Error);

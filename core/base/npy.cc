@@ -83,6 +83,12 @@ std::optional<ElementType> ElementOf(std::string_view dtype, std::string_view he
   return std::nullopt;
 }
 
+HostArray ReadTyped(const ByteSource& source, std::optional<uint64_t> file_size) {
+  const NpyLayout layout = ReadNpyLayout(source, file_size);
+  if (layout.is_untyped) Unimplemented("the dtype 'V1' does not say what its bytes are");
+  return ReadNpyData(layout, source);
+}
+
 void RequireDataSize(const ArrayType& type, uint64_t found) {
   if (found != type.bytes())
     Invalid("{} needs {} bytes of data, but the file has {}", type.ToString(), type.bytes(), found);
@@ -163,10 +169,7 @@ ByteSource SourceOf(std::string_view bytes) {
   };
 }
 
-HostArray DecodeNpy(std::string_view bytes) {
-  const ByteSource source = SourceOf(bytes);
-  return ReadNpyData(ReadNpyLayout(source, bytes.size()), source);
-}
+HostArray DecodeNpy(std::string_view bytes) { return ReadTyped(SourceOf(bytes), bytes.size()); }
 
 std::string EncodeNpy(const HostArray& array) { return HeaderOf(array).append(DataOf(array)); }
 
@@ -176,7 +179,7 @@ HostArray ReadNpy(const std::string& path) {
   std::error_code no_size;  // A pipe has none.
   const uint64_t size = std::filesystem::file_size(path, no_size);
   try {
-    return ReadNpyData(ReadNpyLayout(source, no_size ? std::nullopt : std::optional(size)), source);
+    return ReadTyped(source, no_size ? std::nullopt : std::optional(size));
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kFailedPrecondition) throw;  // That names the file already.
     Fail(error.code(), "{}: {}", path, error.what());

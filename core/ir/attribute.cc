@@ -153,6 +153,16 @@ Attribute Attribute::Array(HostArray array) {
   return Splat(std::move(type), std::move(array));
 }
 
+Attribute Attribute::Stored(const Dense& integers) {
+  const auto* const with_sign =
+      std::ranges::find_if(kAllElementTypes, [&](const ElementInfo& info) {
+        return IsSigned(info.type) && info.bits == BitWidth(integers.type.element);
+      });
+  HostArray data({with_sign->type, integers.data.dims()});
+  std::ranges::copy(integers.data.bytes(), data.bytes().begin());
+  return Splat({with_sign->type, integers.type.dims}, std::move(data));
+}
+
 Attribute Attribute::Splat(ArrayType type, HostArray scalar) {
   return {.kind = Kind::kDense,
           .dense = std::make_shared<Dense>(Dense{std::move(type), std::move(scalar)})};

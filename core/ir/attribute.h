@@ -86,6 +86,8 @@ struct Attribute {
   static Attribute List(std::vector<Attribute> items);
   static Attribute Integers(Dims values, std::string type = "i64");
   static Attribute Array(HostArray array);
+  // The value of a quantized constant. MLIR wants its bits in a signed type, whatever the storage.
+  static Attribute Stored(const Dense& integers);
   static Attribute Splat(ArrayType type, HostArray scalar);
   static Attribute Enum(std::string name, std::string value);
   static Attribute Struct(std::string name, Attributes fields);

@@ -82,7 +82,7 @@ PJRT_LoadedExecutable* SendIfDeclared(const Device& device, const Program& progr
     const std::string place = program.path().empty() ? "" : program.path() + ": ";
     // Such a plugin cannot know that the program is valid.
     if (const std::optional<std::string> why = internal::WhyTooNew(device, program.code()))
-      Unimplemented("{}{}", place, *why);
+      Unimplemented("{}{}. The plugin said: {}", place, *why, error.what());
     Fail(internal::CodeOf(device.config(), error), "{}{}{}", place,
          internal::ExplainCustomCalls(program.code(), device.platform(), error.what()),
          error.what());

@@ -179,10 +179,10 @@ class Host:
         arrays, input_count = program.inputs + program.outputs, len(program.inputs)
         try:
             function = self.adapter.compile(program)
-        except Exception:
+        except Exception as error:
             known = getattr(self.adapter, "STABLEHLO_VERSION", PLAIN_STABLEHLO)
             if why := why_too_new(program, known):
-                raise NotImplementedError(why) from None
+                raise NotImplementedError(f"{why}. The adapter said: {error}") from None
             raise
         if not callable(function):
             kind = type(function).__name__

@@ -103,8 +103,7 @@ TEST_F(Bridge, RunsJaxOnACompilerThatKnowsNoShardy) {
   folder_.Write("acme.py", ReadFile(ASSAY_BUILD_DIR "/lib/assay/adapters/jaxlib.py") + R"(
 inner = compile
 def compile(program):
-    assert "sdy" not in program.text
-    print("JAX sent a mesh" if b"sdy" in program.bytecode else "")
+    assert "sdy" not in program.text and b"sdy" not in program.bytecode
     return inner(program)
 )");
   folder_.Write("model.py", R"(
@@ -113,6 +112,8 @@ import numpy
 def model():
     return jax.grad(lambda x: jax.numpy.tanh(x).sum())(jax.random.uniform(jax.random.key(0), [3]))
 bridged = model()
+if "sdy.mesh" in jax.jit(model).lower().as_text():
+    print("JAX has a mesh")
 with jax.default_device(jax.devices("cpu")[0]):
     print(bridged.device, numpy.allclose(numpy.array(bridged), numpy.array(model()), rtol=1e-6))
 )");
@@ -121,7 +122,7 @@ with jax.default_device(jax.devices("cpu")[0]):
       "JAX_PJRT_CLIENT_CREATE_OPTIONS='adapter:acme.py;python:{1}' '{1}' model.py",
       ASSAY_BUILD_DIR, kPython));
   EXPECT_TRUE(Exits(outcome, 0));
-  EXPECT_TRUE(Says(outcome.out, {"JAX sent a mesh", "acme:0 True"}));
+  EXPECT_TRUE(Says(outcome.out, {"JAX has a mesh", "acme:0 True"}));
 }
 
 TEST_F(Bridge, HasNoneOfAssaysCompiler) {

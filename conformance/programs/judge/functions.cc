@@ -119,10 +119,13 @@ bool RoundsTwice(reference::Scalar x, ElementType to) {
   using enum ElementType;
   const auto differs_by_way_of = [&](ElementType middle) {
     if (Info(middle).fraction_bits <= Info(to).fraction_bits) return false;
-    // The way to a narrow float is often by f16, but only where that has the range.
+    // The way to a narrow float is often by f16, which is no excuse for leaving its range.
+    const bool is_in_range = Info(to).exponent_bits <= Info(middle).exponent_bits &&
+                             !reference::Overflows(middle, x.real());
     const reference::Scalar first =
-        middle == kF16 ? reference::RoundToFormat(x.real(), 11, Info(kF16).fraction_bits)
-                       : reference::Round(middle, x);
+        middle == kF16 && !is_in_range
+            ? reference::RoundToFormat(x.real(), 11, Info(kF16).fraction_bits)
+            : reference::Round(middle, x);
     return !reference::IsSame(reference::Round(to, first), reference::Round(to, x));
   };
   return IsInexact(to) && (differs_by_way_of(kC64) || differs_by_way_of(kC128) ||

@@ -45,7 +45,8 @@ Tolerance ElementFunction::ToleranceIn(const policy::Profile& profile) const {
   // A share of a value is up to twice as many ULP at the top of its binade as at the bottom.
   if (const auto accuracy = ir::ResultAccuracy::Of(op_);
       accuracy && accuracy->mode == "TOLERANCE") {
-    return {std::ldexp(accuracy->RelativeIn(operand_), Info(operand_).fraction_bits + 1),
+    return {std::max(static_cast<double>(accuracy->ulps),
+                     std::ldexp(accuracy->rtol, Info(operand_).fraction_bits + 1)),
             profile.may_flush_subnormals()};
   }
   return {IsExact(op_.kind, operand_) ? 0 : profile.UlpBound(op_.kind, operand_),

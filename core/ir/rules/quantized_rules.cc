@@ -107,30 +107,50 @@ bool AreQuantizedAlike(const Type& a, const Type& b) {
          (!a.is_quantized() || *a.quantization == *b.quantization);
 }
 
+// The specification lets a region work in other types, which would take a conversion each way.
+void CheckRegions(const Op& op, const Function& function, const Types& operands,
+                  const Types& results) {
+  const auto require_alike = [](const Types& types) {
+    if (!std::ranges::all_of(types, [&](const Type& t) { return AreQuantizedAlike(t, types[0]); }))
+      Unimplemented("a region must work in its operands' quantized types, unlike {}",
+                    ToString(types));
+  };
+  const Types parameters = function.TypesOf(op.regions.back().parameters);
+  const Types returned = function.TypesOf(op.regions.back().results);
+  if (op.kind == OpKind::kMap) {
+    for (size_t i = 0; i < operands.size(); ++i) require_alike({operands[i], parameters[i]});
+    return require_alike({results[0], returned[0]});
+  }
+  if (op.kind == OpKind::kSelectAndScatter) {
+    require_alike(operands);
+    require_alike({operands[0], function.types[op.regions[0].parameters[0]],
+                   function.types[op.regions[0].parameters[1]]});
+  }
+  for (size_t i = 0, count = results.size(); i < count; ++i) {
+    if (op.kind == OpKind::kSort) {
+      require_alike({operands[i], results[i], parameters[2 * i], parameters[2 * i + 1]});
+    } else {
+      // The initial values, or the updates, are the last operands.
+      require_alike({operands[i], operands[operands.size() - count + i], results[i], parameters[i],
+                     parameters[count + i], returned[i]});
+    }
+  }
+}
+
 void CheckMoving(const Op& op, const Function& function, const Types& operands,
                  const Types& results) {
   using enum OpKind;
-  if (op.kind == kBitcastConvert || op.kind == kConstant || op.kind == kGetDimensionSize ||
-      op.kind == kMap)
-    return;
+  if (op.kind == kBitcastConvert || op.kind == kConstant || op.kind == kGetDimensionSize) return;
   if (IsPerAxis(operands[0])) return CheckMovedAlongAxis(op, operands[0], results[0]);
-  if (op.regions.empty()) {
-    Require(AreQuantizedAlike(operands[0], results[0]), "the result must keep the operand's scale");
-    const size_t data =
-        op.kind == kConcatenate ? operands.size()
-        : op.kind == kPad || op.kind == kDynamicPad || op.kind == kDynamicUpdateSlice ? 2
-                                                                                      : 1;
-    for (size_t i = 1; i < operands.size(); ++i) {
-      Require(AreQuantizedAlike(operands[i], i < data ? operands[0] : Type()),
-              "operand {} cannot be a {}", i, operands[i].ToString());
-    }
-    return;
-  }
-  const Types parameters = function.TypesOf(op.regions.back().parameters);
-  for (size_t i = 0; i < results.size(); ++i) {
-    if (!AreQuantizedAlike(operands[i], results[i]) ||
-        !AreQuantizedAlike(operands[i], parameters[op.kind == kSort ? 2 * i : i]))
-      Unimplemented("a region that works in another quantized type is not supported");
+  if (!op.regions.empty()) return CheckRegions(op, function, operands, results);
+  Require(AreQuantizedAlike(operands[0], results[0]), "the result must keep the operand's scale");
+  const size_t data = op.kind == kConcatenate ? operands.size()
+                      : op.kind == kPad || op.kind == kDynamicPad || op.kind == kDynamicUpdateSlice
+                          ? 2
+                          : 1;
+  for (size_t i = 1; i < operands.size(); ++i) {
+    Require(AreQuantizedAlike(operands[i], i < data ? operands[0] : Type()),
+            "operand {} cannot be a {}", i, operands[i].ToString());
   }
 }
 

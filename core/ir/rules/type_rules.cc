@@ -62,7 +62,6 @@ Types InferResultTypes(const Op& op, const Function& function, const Types& decl
   static constexpr std::array kRules = {
 #define ASSAY_OP(kind, name, operands, regions, types, rule, keywords) rules::rule,
 #include "assay/core/ir/ops.def"
-#include "assay/core/ir/precision_attributes.h"
 #undef ASSAY_OP
       rules::Declared};
   const OpInfo& info = Info(op.kind);

@@ -85,11 +85,21 @@ Module ReadEither(std::string_view text, const std::string& source, int first_li
                           : ModuleReader(text, source, first_line, bodies).Read();
 }
 
+// The storage type ui8 is written as u8, whose constants are of i8.
+void SignQuantizedConstants(const Function& function, Region& region) {
+  for (Op& op : region.ops) {
+    for (Region& inner : op.regions) SignQuantizedConstants(function, inner);
+    if (op.kind == OpKind::kConstant && function.types[op.results.at(0)].is_quantized())
+      op.attributes.Set("value", Attribute::Stored(op.attributes.DenseArray("value")));
+  }
+}
+
 }  // namespace
 
 Module Read(std::string_view text, const std::string& source, int first_line) {
   Module module = ReadEither(text, source, first_line, Bodies::kRead);
   Verify(module);
+  for (Function& function : module.functions) SignQuantizedConstants(function, function.body);
   return module;
 }
 

@@ -110,6 +110,33 @@ TEST(Reader, VerifiesQuantizedTypesAndTheirOps) {
                    {"f.mlir:3:", "keep the operand's scale"}));
 }
 
+TEST(Reader, RefusesARegionWhoseQuantizedTypesAreNotItsOperands) {
+  const auto sum = [](double init, double returned) {
+    return Refusal(fmt::format(R"(
+      %x = stablehlo.uniform_quantize %a : (tensor<2xf32>) -> tensor<2x!quant.uniform<i8:f32, 1.0>>
+      %0 = stablehlo.constant() {{value = dense<0> : tensor<i8>}} : () -> {1}
+      %1 = "stablehlo.reduce"(%x, %0) ({{ ^bb0(%p: {0}, %q: {0}):
+        %s = stablehlo.add %p, %q : ({0}, {0}) -> {2}
+        stablehlo.return %s : {2}
+      }}) {{dimensions = array<i64: 0>}} : (tensor<2x!quant.uniform<i8:f32, 1.0>>, {1}) -> {0})",
+                               "tensor<!quant.uniform<i8:f32, 1.0>>",
+                               fmt::format("tensor<!quant.uniform<i8:f32, {:.1f}>>", init),
+                               fmt::format("tensor<!quant.uniform<i8:f32, {:.1f}>>", returned)));
+  };
+  EXPECT_EQ(sum(1, 1), "no error");
+  EXPECT_TRUE(Says(sum(0.5, 1), {"UNIMPLEMENTED", "a region must work in"}));
+  EXPECT_TRUE(Says(sum(1, 0.5), {"UNIMPLEMENTED", "a region must work in"}));
+}
+
+TEST(Reader, AnUnsignedQuantizedConstantIsPrintedAsMlirTakesIt) {
+  const Module module = Read(R"(func.func @main() {
+    %0 = stablehlo.constant() {value = dense<[255, 1]> : tensor<2xui8>}
+        : () -> tensor<2x!quant.uniform<ui8:f32, 1.0>>
+    return
+  })");
+  EXPECT_TRUE(Says(Print(module), {"dense<[-1, 1]> : tensor<2xi8>", "!quant.uniform<u8:f32"}));
+}
+
 TEST(Reader, VerifiesWhatItCanOfOpsWithOpenDimensions) {
   const auto add = [](const std::string& right, const std::string& result) {
     return ErrorOf([&] {

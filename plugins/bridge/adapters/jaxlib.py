@@ -39,6 +39,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
     except jax.errors.JaxRuntimeError as error:
-        if str(error).startswith("UNIMPLEMENTED"):
+        # The second is what it says of the 6-bit floats.
+        if str(error).startswith(("UNIMPLEMENTED", "INVALID_ARGUMENT: Invalid XLA PrimitiveType")):
             raise NotImplementedError(str(error)) from None
         raise

@@ -19,7 +19,8 @@ VERSION = f"LiteRT {ai_edge_litert.__version__}, converter {litert_converter.__v
 
 UNSUPPORTED = re.compile(
     r"failed to legalize|didn't find op|unresolved custom op|unsupported"
-    r"|not (currently |yet )?(support|implemented)|only .*support",
+    r"|not (currently |yet )?(support|implemented)|only .*support"
+    r"|'tf\.\w+' op operand #\d+ must be .*quant|same scale constraint|zero_point != 0",
     re.IGNORECASE,
 )
 

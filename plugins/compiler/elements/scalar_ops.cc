@@ -182,6 +182,15 @@ Reg Log2(Reg x) {
   return Select(is_ordinary, Fma(log, Like(x, std::numbers::log2e), whole), log);
 }
 
+// PoCL's f64 functions give NaN where exp(x) overflows and half of it does not.
+Reg Hyperbolic(OpKind kind, Reg x) {
+  const Reg usual = kind == OpKind::kCosh ? Cosh(x) : Sinh(x);
+  if (x.type != ElementType::kF64 || x.builder->inlines_math()) return usual;
+  const Reg root = Exp(Abs(x) * 0.5);
+  const Reg size = root * 0.5 * root;
+  return Select(Abs(x) > 709, kind == OpKind::kCosh ? size : Select(x < 0, -size, size), usual);
+}
+
 // The result may be wider than the operands.
 Reg FloatOp(OpKind kind, Reg a, Reg b) {
   const bool written_out = a.type == ElementType::kF32 && a.builder->inlines_math();
@@ -209,7 +218,8 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kCeil:
       return Ceil(a);
     case OpKind::kCosh:
-      return Cosh(a);
+    case OpKind::kSinh:
+      return Hyperbolic(kind, a);
     case OpKind::kCosine:
       return Cos(a);
     case OpKind::kDigamma:
@@ -268,8 +278,6 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
       return Select(Abs(a) > 0, CopySign(Like(a, 1), a), a);
     case OpKind::kSine:
       return Sin(a);
-    case OpKind::kSinh:
-      return Sinh(a);
     case OpKind::kSqrt:
       return Sqrt(a);
     case OpKind::kSquare:

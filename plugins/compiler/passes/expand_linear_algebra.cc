@@ -128,6 +128,10 @@ Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayTyp
   const int64_t rank = result.rank();
   Value input = Transpose(operands[0], layout.input.All());    // [batch, feature, spatial...]
   Value kernel = Transpose(operands[1], layout.kernel.All());  // [output, feature, spatial...]
+  if (!Info(input.element()).has.zero) {                       // It could not be padded.
+    input = Convert(input, ElementType::kF32);
+    kernel = Convert(kernel, ElementType::kF32);
+  }
   const Dims spatial = OtherAxes(rank, {0, 1});
   Dims reversed;
   const Dims reversals = op.attributes.Integers("window_reversal", Dims());

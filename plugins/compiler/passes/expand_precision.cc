@@ -23,8 +23,7 @@ Value Repeated(Value blocks, const Dims& dims) {
   return Reshape(Broadcast(blocks, split, axes), dims);
 }
 
-Value Scaled(const Values& operands, size_t side, const ir::BlockScaling& scaling) {
-  const Value x = operands[side];
+Value Scaled(Value x, const Values& operands, const ir::BlockScaling& scaling) {
   const Value scales = operands[scaling.scales];
   const bool is_wide = x.element() == ElementType::kF64 || scales.element() == ElementType::kF64;
   const ElementType type = is_wide ? ElementType::kF64 : ElementType::kF32;
@@ -57,13 +56,13 @@ Values PreparedFactors(const ir::Op& op, const Values& operands) {
   const std::optional<ir::DotAlgorithm> algorithm = ir::DotAlgorithm::Of(op);
   Values factors;
   for (const size_t side : {0, 1}) {
-    const std::optional<ir::BlockScaling> scaling = ir::BlockScaling::Of(op, side);
-    Value factor = scaling ? Scaled(operands, side, *scaling) : operands[side];
-    if (algorithm && IsFloat(factor.element())) {
-      if (algorithm->products == 1)
-        factor = RoundedTo(side == 0 ? algorithm->lhs : algorithm->rhs, factor);
+    Value factor = operands[side];
+    if (algorithm && algorithm->products == 1 && IsFloat(factor.element()))
+      factor = RoundedTo(side == 0 ? algorithm->lhs : algorithm->rhs, factor);
+    if (const std::optional<ir::BlockScaling> scaling = ir::BlockScaling::Of(op, side))
+      factor = Scaled(factor, operands, *scaling);
+    if (algorithm && IsFloat(factor.element()))
       factor = Convert(factor, AccumulatorType(algorithm->accumulation.type));
-    }
     factors.push_back(factor);
   }
   return factors;

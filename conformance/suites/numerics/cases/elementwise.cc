@@ -144,7 +144,8 @@ bool IsUsualConversion(ElementType from, ElementType to) {
 // Every conversion is asked about whenever the cases are listed, so this looks at few values.
 bool MayRoundTwice(ElementType from, ElementType to) {
   if (IsNarrow(from)) return false;
-  if (IsNarrow(to)) {
+  // Among the subnormals of f16, a bf16 has bits to lose.
+  if (IsNarrow(to) && (from != ElementType::kBF16 || Info(to).exponent_bits != 5)) {
     const bool reaches_past_f16 = IsInexact(from) || reference::LargestFinite(to) > 4096;
     const int digits = IsInexact(from) ? Info(from).fraction_bits + 1 : BitWidth(from);
     return IsFloat(to) && digits > 11 && reaches_past_f16;

@@ -1,5 +1,5 @@
 // Products as vendors run them: of narrow operands, with block scales, by a named algorithm, and
-// below the highest precision. docs/suite.md derives the bounds, which allow truncation throughout.
+// below the highest precision. docs/narrow-types.md derives the bounds.
 #include <array>
 #include <cmath>
 

@@ -32,13 +32,22 @@ Value Quantize(Value x, const Quantization& to) {
 Values Dequantized(Value x) { return {Apply(OpKind::kUniformDequantize, x)}; }
 
 Value StoredConstant(ir::Builder& builder, const HostArray& stored, const Quantization& of) {
-  return builder.Emit(OpKind::kConstant, {}, {{"value", Attribute::Array(stored)}},
+  return builder.Emit(OpKind::kConstant, {},
+                      {{"value", Attribute::Stored({stored.type(), stored})}},
                       {TypeOf(stored.dims(), of)})[0];
 }
 
 // The floats that these integers stand for, which quantize back to them.
 HostArray FloatsOf(const HostArray& stored, const Quantization& of) {
   return reference::Dequantize(stored, TypeOf(stored.dims(), of));
+}
+
+// Devices take 16 bits only with a zero point of 0.
+bool IsSymmetric(ElementType storage) { return storage == kI16; }
+
+// Nothing rounds with this scale.
+Quantization InQuarters(ElementType storage) {
+  return Quantization::PerTensor(storage, kF32, 0.25, IsSymmetric(storage) ? 0 : 3);
 }
 
 // Its values span about this range, and zero.
@@ -48,6 +57,7 @@ Quantization Spanning(ElementType storage, double least, double most) {
   const double scale = static_cast<float>(
       (std::max(most, 0.0) - least) / static_cast<double>(quantization.most - quantization.least));
   quantization.scales = {scale};
+  if (IsSymmetric(storage)) return quantization;
   quantization.zero_points = {
       std::min<int64_t>(quantization.least + std::llround(-least / scale), quantization.most)};
   return quantization;
@@ -101,9 +111,9 @@ Problems QuantizingInPartRange(Inputs& inputs, ElementType storage) {
   return {ThereAndBack(inputs.Uniform({kF32, {4095}}, -3, 3), to, SlackOf(to, 16))};
 }
 
-// With this scale nothing rounds but the last step.
+// Nothing rounds but the last step.
 Problems QuantizingTies(Inputs& /*inputs*/, ElementType storage) {
-  const Quantization to = Quantization::PerTensor(storage, kF32, 0.25, 3);
+  const Quantization to = InQuarters(storage);
   auto halves = Array<float>::Zeros({65});
   for (int64_t i = 0; i < halves.size(); ++i) halves[i] = static_cast<float>(i - 32) / 8;
   return {ThereAndBack(halves, to, 0)};
@@ -123,7 +133,7 @@ Problems QuantizingEachAxis(Inputs& inputs, ElementType storage) {
 
 // The integers themselves, out and in. Nothing here rounds.
 Problems Storing(Inputs& inputs, ElementType storage) {
-  const Quantization of = Quantization::PerTensor(storage, kF32, 0.25, 3);
+  const Quantization of = InQuarters(storage);
   const HostArray stored = inputs.AnyBits({storage, {3, 67}});
   return {WholeNumberProblem({FloatsOf(stored, of), stored}, [&](const Values& x) {
     const Value given =
@@ -134,7 +144,7 @@ Problems Storing(Inputs& inputs, ElementType storage) {
 
 Problems DequantizingConstants(Inputs& inputs, ElementType storage) {
   const HostArray stored = inputs.AnyBits({storage, {3, 67}});
-  const Quantization whole = Quantization::PerTensor(storage, kF32, 0.25, 3);
+  const Quantization whole = InQuarters(storage);
   const Quantization by_row = Quantization::PerAxis(storage, kF32, 0, {0.5, 0.125, 2}, {1, 0, 5});
   Problems problems;
   for (const Quantization& of : {whole, by_row}) {
@@ -203,7 +213,7 @@ Problems QuantizedComparing(Inputs& inputs, ElementType storage) {
 
 // The padding is the zero point, and a transpose takes each scale along with its slice.
 Problems QuantizedMoving(Inputs& inputs, ElementType storage) {
-  const Quantization of = Quantization::PerTensor(storage, kF32, 0.25, 3);
+  const Quantization of = InQuarters(storage);
   const Quantization by_row = Quantization::PerAxis(storage, kF32, 0, {0.5, 0.125, 2}, {1, 0, 5});
   Quantization by_column = by_row;
   by_column.axis = 1;
