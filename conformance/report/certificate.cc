@@ -28,10 +28,10 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"68faef53d0585320c4f386965b0ac307f4383d6bc6efc7896aaf64a06ff53047",
-     "e5d1726f495ab4f7e926d634af5174eb3f63a7c4b240b2388be00ff53ab9d237",
-     "28b7202ebdce01a6f1ded7a548624bef22e0e2d36471d745ed5bca8f53f4f44c",
-     "fc479433ad2abdda992749bdd390cebd5622548accb430987fe9b4239a60389d"},
+    {"92fc8f3f215597329a14ef7e9ba28c38359a97dda6708ecf655ace27474ce652",
+     "77f8f0295e028513c851731e63551959f65e4ee4bc5fe735828a3c9ca22edc33",
+     "a399a17fbd0c1026115d3ab75f880631ec73bb668b8fe7498993e2b23d06e31e",
+     "40bcd2c1fec8a0c9e963f73a209fe1825cc5b63c96ff46521c19445cba8b53e7"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {
