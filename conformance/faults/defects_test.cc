@@ -44,11 +44,11 @@ TEST_F(Selftest, FailsNoBackendLikeXlasForGpus) {
 // This plugin has no such option, so the defect changes nothing that the suite could see.
 TEST_F(Selftest, FailsADefectThatIsNotCaught) {
   EXPECT_TRUE(Exits(Shell("assay selftest --config xla_cpu --filter '*/no_limit_in_flight' "
-                          "--filter '*/tf32_product' --out out"),
+                          "--filter '*/f8_overflow_is_zero' --out out"),
                     1));
   EXPECT_TRUE(
       Says(Case("xla_cpu", "selftest/back_pressure/no_limit_in_flight").message, {"not caught"}));
-  EXPECT_EQ(Case("xla_cpu", "selftest/reduced_precision/tf32_product").status, "pass");
+  EXPECT_EQ(Case("xla_cpu", "selftest/narrow_types/f8_overflow_is_zero").status, "pass");
 }
 
 TEST(Defects, HaveDistinctNames) {

@@ -95,7 +95,8 @@ std::optional<std::string> WhyMissing(Feature feature, const std::vector<Device>
       Unimplemented("it has one device");
     }
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::kUnimplemented) throw;
+    // XLA refuses a type or an op that it lacks with UNKNOWN or INVALID_ARGUMENT.
+    if (error.code() != ErrorCode::kUnimplemented && !IsRecent(feature)) throw;
     return fmt::format("config {} lacks {}: {}", device.config().name, Name(feature), error.what());
   }
   return std::nullopt;

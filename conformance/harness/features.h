@@ -19,7 +19,7 @@ enum class Feature {
   kBF16,
   kInt64,
   kIntegerConvolution,
-  // The rest are optional even in a profile that does not list them.
+  // The rest are recent.
   kQuantized,
   kExp2,
   kLog2,
@@ -42,6 +42,9 @@ enum class Feature {
   kF8E8M0FNU,
 };
 
+// Such a feature is optional even in a profile that does not list it.
+constexpr bool IsRecent(Feature feature) { return feature >= Feature::kQuantized; }
+
 // In the order of their values.
 const std::vector<Feature>& AllFeatures();
 
@@ -49,7 +52,7 @@ const std::vector<Feature>& AllFeatures();
 std::string_view Name(Feature feature);
 
 // Tries the feature on a config's devices, and gives nothing if it is there. Only the answer
-// UNIMPLEMENTED means that it is missing; any other error is thrown.
+// UNIMPLEMENTED means that it is missing, or for a recent one any error. Others are thrown.
 std::optional<std::string> WhyMissing(Feature feature, const std::vector<Device>& devices);
 
 }  // namespace assay::test

@@ -25,9 +25,6 @@ std::vector<std::string> FeatureNames() {
   return names;
 }
 
-// A profile that was written before these features must not come to demand them.
-bool IsOptionalUnlessRequired(Feature feature) { return feature >= Feature::kQuantized; }
-
 Features FeaturesNamed(std::string_view name) {
   Features features;
   for (const Feature feature : test::AllFeatures()) {
@@ -102,9 +99,9 @@ Features FeaturesOf(ir::OpKind op) {
 
 Profile Profile::Load(const std::string& name_or_path) {
   Profile profile;
+  // A profile that was written before these features must not come to demand them.
   std::ranges::copy_if(test::AllFeatures(),
-                       std::inserter(profile.optional_, profile.optional_.end()),
-                       IsOptionalUnlessRequired);
+                       std::inserter(profile.optional_, profile.optional_.end()), test::IsRecent);
   profile.ulp_["narrow"]["default"] = 1;
   const std::string path = PathOf(name_or_path, "");
   profile.Read(path, 0);
@@ -144,7 +141,7 @@ void Profile::Read(const std::string& path, int depth) {
     Read(parent_path, depth + 1);
   }
   if (const auto optional = file.Find("optional")) {
-    std::erase_if(optional_, [](Feature feature) { return !IsOptionalUnlessRequired(feature); });
+    std::erase_if(optional_, [](Feature feature) { return !IsRecent(feature); });
     for (const TomlValue& name : optional->List())
       optional_.insert(static_cast<Feature>(Choose(name, "feature", FeatureNames())));
   }

@@ -112,8 +112,10 @@ import numpy
 def model():
     return jax.grad(lambda x: jax.numpy.tanh(x).sum())(jax.random.uniform(jax.random.key(0), [3]))
 bridged = model()
-if "sdy.mesh" in jax.jit(model).lower().as_text():
-    print("JAX has a mesh")
+rows = jax.NamedSharding(jax.sharding.Mesh(jax.devices(), "x"), jax.P("x"))
+double = jax.jit(lambda x: x * 2, in_shardings=rows)
+if "sdy.mesh" in double.lower(bridged).as_text():
+    print("With a mesh:", double(numpy.ones(3, "float32")))
 with jax.default_device(jax.devices("cpu")[0]):
     print(bridged.device, numpy.allclose(numpy.array(bridged), numpy.array(model()), rtol=1e-6))
 )");
@@ -122,7 +124,7 @@ with jax.default_device(jax.devices("cpu")[0]):
       "JAX_PJRT_CLIENT_CREATE_OPTIONS='adapter:acme.py;python:{1}' '{1}' model.py",
       ASSAY_BUILD_DIR, kPython));
   EXPECT_TRUE(Exits(outcome, 0));
-  EXPECT_TRUE(Says(outcome.out, {"JAX has a mesh", "acme:0 True"}));
+  EXPECT_TRUE(Says(outcome.out, {"With a mesh: [2. 2. 2.]", "acme:0 True"}));
 }
 
 TEST_F(Bridge, HasNoneOfAssaysCompiler) {

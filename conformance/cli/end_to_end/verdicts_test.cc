@@ -49,7 +49,7 @@ TEST_F(Verdicts, OnlyUnimplementedIsUnsupported) {
 }
 
 TEST_F(Verdicts, ANarrowTypeIsOptionalUntilAProfileRequiresIt) {
-  const std::string refusing = "unimplemented:PJRT_Client_Compile";
+  const std::string refusing = "nothing_compiles";
   const std::string flags = "--filter numerics/add/f8e4m3fn";
   EXPECT_TRUE(Exits(Certify(refusing, flags), 0));
   Shell(R"(printf 'format = 1\nextends = "standard"\nrequired = ["f8e4m3fn"]\n' >p.toml)");

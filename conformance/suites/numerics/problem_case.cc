@@ -18,6 +18,12 @@ using programs::Trial;
 
 constexpr int kRuns = 2;
 
+Features NeedsOf(const ProblemRow& row) {
+  Features needs = row.needs;
+  for (const ElementType type : row.types) needs.merge(FeaturesOf(type));
+  return needs;
+}
+
 class ProblemTest final : public NumericsTest {
  public:
   explicit ProblemTest(ProblemRow row) : row_(std::move(row)) {}
@@ -60,6 +66,7 @@ class ProblemTest final : public NumericsTest {
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kUnimplemented) throw;
       if (executable == nullptr && row_.may_be_refused) Unimplemented("{}", error.ToString());
+      if (executable == nullptr) RequireRecentFeatures();
       findings().met_error = true;
       programs::Miss miss = programs::MissOfError(error.ToString());
       // That requirement is about whether such a program compiles at all.
@@ -70,6 +77,14 @@ class ProblemTest final : public NumericsTest {
         Add(i, miss, {&problem, run, error.code()});
       }
       return false;
+    }
+  }
+
+  // A plugin that refuses even the plainest use of a feature lacks it, whatever its error's code.
+  void RequireRecentFeatures() const {
+    for (const Feature feature : NeedsOf(row_)) {
+      if (!IsRecent(feature)) continue;
+      if (const auto why = test::WhyMissing(feature, {device()})) Unimplemented("{}", *why);
     }
   }
 
@@ -170,11 +185,8 @@ Case ProblemCase(const ProblemRow& row) {
               .level = row.quick && std::ranges::all_of(row.types, IsCommon) ? Level::kQuick
                                                                              : Level::kStandard};
   if (row.is_only_in_full) result.level = Level::kFull;
-  for (const ElementType type : row.types) {
-    result.id.append("/").append(Name(type));
-    result.needs.merge(FeaturesOf(type));
-  }
-  result.needs.insert(row.needs.begin(), row.needs.end());
+  for (const ElementType type : row.types) result.id.append("/").append(Name(type));
+  result.needs = NeedsOf(row);
   result.is_of_programs = true;
   result.shrink_crash = [make](uint64_t seed, const Profile& profile, auto time,
                                const auto& crashes) {
