@@ -58,7 +58,8 @@ def results(assay: Path, files: list[Path], program_format: str, out: Path) -> d
 def main(build: Path, files: list[Path], scratch: Path) -> int:
     complaints = []
     plain = [file for file in files if not has_chlo(file)]
-    for version, written in [(OLDEST, plain), *((version, files) for version in (*BETWEEN, VERSION))]:
+    for version in (OLDEST, *BETWEEN, VERSION):
+        written = plain if version == OLDEST else files
         ours = scratch / version
         subprocess.run([build / "tests/convert_programs", version, ours, *written], check=True)
         for file in written:

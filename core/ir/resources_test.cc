@@ -73,11 +73,11 @@ TEST(Resources, AreWrittenInline) {
 
 TEST(Resources, AreWrittenInlineAmongOpsAndTypesThatAssayLacks) {
   const std::string rest = R"( acme.magic [%0] {note = "dense_resource<w> {-#"} // {-#)";
-  const std::string text = WithBlob(
-      "%0 = stablehlo.constant dense_resource<w> : tensor<2xi7>" + rest, "0x010000003C40");
+  const std::string text =
+      WithBlob("%0 = stablehlo.constant dense_resource<w> : tensor<2xi7>" + rest, "0x010000003C40");
   EXPECT_EQ(WithResourcesInline(text),
-            "func.func @main() {\n%0 = stablehlo.constant dense<\"0x3C40\"> : tensor<2xi7>" +
-                rest + "\nreturn\n}\n");
+            "func.func @main() {\n%0 = stablehlo.constant dense<\"0x3C40\"> : tensor<2xi7>" + rest +
+                "\nreturn\n}\n");
 }
 
 }  // namespace
