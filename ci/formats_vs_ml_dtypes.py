@@ -52,8 +52,8 @@ def singles(bits: int) -> Any:
 def differences(tool: Path, scratch: Path, source: str, target: str, values: Any) -> list[str]:
     if target in INTEGERS:
         # The specification leaves open what a float gives whose whole part does not fit.
-        limits, whole = ml_dtypes.iinfo(TYPES[target]), np.trunc(values.astype(np.float32))
-        values = values[(whole >= limits.min) & (whole <= limits.max)]
+        whole = np.trunc(values.astype(np.float32))
+        values = values[np.isin(whole, every_value(target).astype(np.float32))]
     files = [scratch / name for name in ("input", "codec.npy", "oracle.npy")]
     values.tofile(files[0])
     subprocess.run([tool, source, target, *files], check=True)

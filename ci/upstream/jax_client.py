@@ -10,6 +10,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import jax
 import ml_dtypes
@@ -23,8 +24,8 @@ LONGEST_MESSAGE = 120
 KINDS = {"i": "int", "u": "uint", "f": "float"}
 
 
-def load_one(path: Path) -> npt.NDArray[np.generic]:
-    array: npt.NDArray[np.generic] = np.load(path)
+def load_one(path: Path) -> Any:
+    array = np.load(path)
     if array.dtype.kind != "V":
         return array
     # A comment after the header names a narrow type, such as i4 or f8e5m2.

@@ -64,20 +64,22 @@ class ArrayType(NamedTuple):
         return f"{self.dtype}{list(self.shape)}"
 
 
-def dtype_of(name: str) -> np.dtype[Any]:
+def scalar_type_of(name: str) -> Any:
     if name in DTYPES:
-        return np.dtype(DTYPES[name])
+        return DTYPES[name]
     # The rest are narrow: i4 is int4 there, and f8e4m3fn is float8_e4m3fn.
     kind = {"i": "int", "u": "uint", "f": "float"}[name[0]]
     theirs = f"{kind}{name[1]}_{name[2:]}".rstrip("_")
     if not hasattr(ml_dtypes, theirs):
         raise NotImplementedError(f"ml_dtypes {ml_dtypes.__version__} has no {theirs}")
-    return np.dtype(getattr(ml_dtypes, theirs))
+    return getattr(ml_dtypes, theirs)
 
 
 def read_types(field: bytes) -> list[ArrayType]:
     rows = [each.split() for each in field.decode().split(",") if each]
-    return [ArrayType(tuple(map(int, dims)), dtype_of(name)) for name, *dims in rows]
+    return [
+        ArrayType(tuple(map(int, dims)), np.dtype(scalar_type_of(name))) for name, *dims in rows
+    ]
 
 
 class Program:
