@@ -28,10 +28,11 @@ def main(known: Path, reports: list[Path]) -> int:
         plugin = report.name
         own = [entry for entry in entries if plugin in entry["plugins"]]
         listed = {name for entry in own for name in entry["names"]}
+        flaky = {name for entry in own if entry.get("flaky") for name in entry["names"]}
         found = failures_in(report)
         for name in sorted(found.keys() - listed):
             complaints.append(f"{plugin}: {name} is not listed; {found[name]}")
-        for name in sorted(listed - found.keys()):
+        for name in sorted(listed - flaky - found.keys()):
             complaints.append(f"{plugin}: {name} is listed, and was not found")
         print(f"{plugin}: {len(found.keys() & listed)} of {len(listed)} known failures were found")
     print(*complaints, sep="\n", file=sys.stderr)
