@@ -29,10 +29,9 @@ Tensor Quantize(const HostArray& floats, const ir::Type& type) {
   for (int64_t i = 0; i < stored.size(); ++i) {
     const auto [scale, zero_point] = QuantizedScale::At(type, i);
     const Wide steps = rounded(rounded(Read(floats, i).real() / scale) + rounded(zero_point));
-    const Wide least = type.quantization->least;
-    // What a NaN gives is open.
-    Write(stored, i,
-          IsNan(steps) ? least : std::clamp<Wide>(Rint(steps), least, type.quantization->most));
+    // What a NaN gives is open. StableHLO's own interpreter stores 0.
+    const Wide whole = IsNan(steps) ? 0 : Rint(steps);
+    Write(stored, i, std::clamp<Wide>(whole, type.quantization->least, type.quantization->most));
   }
   return stored;
 }
