@@ -33,10 +33,12 @@ Value OverflowingToZero(Value x, Value result) {
   return Select(Compare(x, "LT", Like(x, -464)), Like(result, 0), result);
 }
 
-void SwapNibbles(HostArray& array) {
-  for (int64_t i = 0; i + 1 < array.size(); i += 2)
-    std::swap(array.bytes()[i], array.bytes()[i + 1]);
+template <typename Byte>
+void SwapPairs(std::span<Byte> elements) {
+  for (size_t i = 0; i + 1 < elements.size(); i += 2) std::swap(elements[i], elements[i + 1]);
 }
+
+void SwapNibbles(HostArray& array) { SwapPairs(array.bytes()); }
 
 // Both ways, so that an array comes back as it went.
 void PackHighNibbleFirst(PJRT_Api& api) {
@@ -44,8 +46,7 @@ void PackHighNibbleFirst(PJRT_Api& api) {
     ASSAY_REPLACE(PJRT_Client_BufferFromHostBuffer, return UploadChanged(*args, kI4, SwapNibbles);),
         ASSAY_AFTER(
             PJRT_Buffer_ToHostBuffer, if (error == nullptr && TypeOf(args->src).element == kI4) {
-              const std::span<uint8_t> bytes = Downloaded<uint8_t>(*args);
-              for (size_t i = 0; i + 1 < bytes.size(); i += 2) std::swap(bytes[i], bytes[i + 1]);
+              SwapPairs(Downloaded<uint8_t>(*args));
             })
   });
 }

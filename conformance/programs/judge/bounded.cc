@@ -109,15 +109,20 @@ Problem WithinBound(Arrays inputs, const ir::RegionBody& body, Bound bound,
 }
 
 // The program's results in f64, with `change` applied to each input element.
-Arrays EvaluateInF64(const Problem& problem, Wide (*change)(Scalar)) {
+Arrays EvaluateInF64(const Problem& problem,
+                     const std::function<Wide(ir::ValueId parameter, Scalar)>& change) {
   ir::Module module = problem.module;
-  for (ir::Type& type : module.functions[0].types) {
-    if (IsInexact(type.array.element)) type.array.element = ElementType::kF64;
+  ir::Function& main = module.functions[0];
+  for (ir::Type& type : main.types) {
+    if (IsInexact(type.array.element) || IsNarrow(type.array.element))
+      type.array.element = ElementType::kF64;
   }
   Arrays inputs;
   for (const HostArray& input : problem.inputs) {
+    const ir::ValueId parameter = main.body.parameters[inputs.size()];
     HostArray& changed = inputs.emplace_back(ArrayType{ElementType::kF64, input.dims()});
-    for (int64_t i = 0; i < input.size(); ++i) reference::Write(changed, i, change(Read(input, i)));
+    for (int64_t i = 0; i < input.size(); ++i)
+      reference::Write(changed, i, change(parameter, Read(input, i)));
   }
   return reference::Evaluate(module, inputs);
 }
@@ -125,8 +130,8 @@ Arrays EvaluateInF64(const Problem& problem, Wide (*change)(Scalar)) {
 // A sum of n terms, in any order, is within n roundings of the sum of their magnitudes. Running the
 // program on magnitudes gives that sum, and running it on ones gives n.
 Scales SummationScales(const Problem& problem, const Arrays& expected) {
-  const Arrays sums = EvaluateInF64(problem, [](Scalar x) { return Abs(x); });
-  const Arrays counts = EvaluateInF64(problem, [](Scalar /*x*/) { return Wide{1}; });
+  const Arrays sums = EvaluateInF64(problem, [](ir::ValueId, Scalar x) { return Abs(x); });
+  const Arrays counts = EvaluateInF64(problem, [](ir::ValueId, Scalar) { return Wide{1}; });
   Scales scales(expected.size());
   for (size_t k = 0; k < expected.size(); ++k) {
     const ElementType type = expected[k].element();
@@ -145,24 +150,16 @@ Scales SummationScales(const Problem& problem, const Arrays& expected) {
 
 // A backend may take the zero points' share out of a product afterwards, so it counts as a term.
 Arrays ProductMagnitudes(const Problem& problem) {
-  ir::Module module = problem.module;
-  ir::Function& main = module.functions[0];
-  for (ir::Type& type : main.types) type.array.element = ElementType::kF64;
   std::set<ir::ValueId> zero_points;
-  for (const ir::Op& op : main.body.ops) {
+  for (const ir::Op& op : problem.main().body.ops) {
     for (const size_t side : {0, 1}) {
       if (const auto scaling = ir::BlockScaling::Of(op, side); scaling && scaling->zero_points)
         zero_points.insert(op.operands[*scaling->zero_points]);
     }
   }
-  Arrays inputs;
-  for (const HostArray& input : problem.inputs) {
-    const int sign = zero_points.contains(main.body.parameters[inputs.size()]) ? -1 : 1;
-    HostArray& sizes = inputs.emplace_back(ArrayType{ElementType::kF64, input.dims()});
-    for (int64_t i = 0; i < input.size(); ++i)
-      reference::Write(sizes, i, sign * Abs(Read(input, i)));
-  }
-  return reference::Evaluate(module, inputs);
+  return EvaluateInF64(problem, [&](ir::ValueId parameter, Scalar x) {
+    return zero_points.contains(parameter) ? -Abs(x) : Abs(x);
+  });
 }
 
 Scales ProductScales(const Problem& problem, const Arrays& expected, ProductError error) {

@@ -187,8 +187,10 @@ Complex Function(OpKind kind, Complex z, Complex w) {
       return Expm1(z);
     case OpKind::kLog:
       return Log(z);
-    case OpKind::kLog2:
-      return {Log(z).re * std::numbers::log2e, Log(z).im * std::numbers::log2e};
+    case OpKind::kLog2: {
+      const auto [re, im] = Log(z);
+      return {re * std::numbers::log2e, im * std::numbers::log2e};
+    }
     case OpKind::kLogistic:
       return Logistic(z);
     case OpKind::kLogPlusOne:
