@@ -11,13 +11,15 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 set(unoptimized -O0)
 
 add_library(assay_reference STATIC
-  reference/complex_functions.cc reference/elementwise.cc reference/interpreter.cc
+  reference/collectives.cc reference/complex_functions.cc reference/elementwise.cc reference/process_grid.cc
+  reference/interpreter.cc
   reference/linear_algebra.cc reference/movement.cc reference/product_layout.cc reference/products.cc
   reference/quantized.cc reference/random.cc reference/real_functions.cc reference/reductions.cc
   reference/scalar.cc reference/sorting.cc reference/tensor.cc reference/tracking.cc reference/wide.cc)
 target_link_libraries(assay_reference PUBLIC assay_internals PRIVATE ${MPC_LIBRARY} PkgConfig::MPFR)
 
-add_library(assay_check STATIC check/files.cc check/judge.cc check/rewrite.cc)
+add_library(assay_check STATIC
+  check/each_process.cc check/files.cc check/judge.cc check/rewrite.cc check/run_parallel.cc)
 target_link_libraries(assay_check PUBLIC assay_test_internals)
 
 add_library(assay_programs STATIC
@@ -25,6 +27,7 @@ add_library(assay_programs STATIC
   programs/examine/examiner.cc programs/examine/failure.cc
   programs/generate/algebra_rules.cc programs/generate/bodies.cc programs/generate/chain.cc
   programs/generate/control_rules.cc programs/generate/coverage.cc programs/generate/draft.cc
+  programs/generate/collectives.cc programs/generate/meshes.cc programs/generate/spread.cc
   programs/generate/elementwise_rules.cc programs/generate/generate.cc
   programs/generate/indexing_rules.cc programs/generate/inputs.cc programs/generate/movement_rules.cc
   programs/generate/reduction_rules.cc programs/generate/rules.cc programs/generate/style.cc
@@ -57,10 +60,11 @@ if(NOT ASSAY_SANITIZERS)
 endif()
 
 add_library(assay_data_suites OBJECT
-  suites/case.cc suites/case_fixture.cc suites/host.cc suites/long_work.cc suites/raw_calls.cc
-  suites/workloads.cc
+  suites/case.cc suites/case_fixture.cc suites/host.cc suites/host_relay.cc suites/long_work.cc
+  suites/raw_calls.cc suites/spread_program.cc suites/workloads.cc
   suites/numerics/model_case.cc suites/numerics/operands.cc suites/numerics/problem_case.cc
   suites/numerics/product_probe.cc
+  suites/numerics/grids/collective_sizes.cc suites/numerics/grids/collectives.cc suites/numerics/grids/sharded.cc
   suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
   suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
   suites/numerics/cases/movement.cc suites/numerics/cases/precision.cc suites/numerics/cases/quantized.cc
@@ -94,9 +98,11 @@ endif()
 
 add_library(assay_call_suites OBJECT
   suites/abi/aliasing.cc suites/abi/buffers.cc suites/abi/clients.cc suites/abi/devices.cc suites/abi/executables.cc
+  suites/abi/extensions.cc suites/abi/grids.cc suites/abi/host_callbacks.cc suites/abi/made_buffers.cc
+  suites/abi/memories.cc suites/abi/topologies.cc
   suites/abi/jax.cc suites/abi/jax_calls.cc suites/abi/misuse.cc suites/abi/process.cc
   suites/abi/sharing.cc suites/abi/structs.cc suites/abi/table.cc
-  suites/async/callbacks.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
+  suites/async/callbacks.cc suites/async/collectives.cc suites/async/dispatch.cc suites/async/errors.cc suites/async/exit.cc
   suites/async/gate.cc suites/async/lifetimes.cc suites/async/threads.cc suites/async/transfers.cc
   suites/warnings/degraded.cc suites/warnings/listener.cc suites/warnings/silence.cc)
 target_link_libraries(assay_call_suites PUBLIC assay_check assay_policy assay_reference)
@@ -118,12 +124,12 @@ endforeach()
 add_library(assay_report STATIC
   report/bench_formats.cc report/case_id.cc report/causes.cc report/certificate.cc report/diff.cc
   report/journal.cc report/json.cc report/junit.cc report/log.cc report/markdown.cc report/merge.cc
-  report/report.cc report/same_run.cc report/sha256.cc report/timing.cc
+  report/pjrt_calls.cc report/report.cc report/same_run.cc report/sha256.cc report/timing.cc
   report/page/document.cc report/page/html.cc
   report/scoreboard/columns.cc report/scoreboard/defects.cc report/scoreboard/encode.cc
   report/scoreboard/findings.cc report/scoreboard/scoreboard.cc report/scoreboard/sources.cc
   report/scoreboard/tables.cc)
-target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/faults")
 target_link_libraries(assay_report PUBLIC assay_internals PRIVATE nlohmann_json::nlohmann_json PkgConfig::NETTLE)
 target_compile_options(assay_report PRIVATE ${unoptimized})
 
@@ -149,7 +155,6 @@ add_library(assay_engine STATIC
   runner/remote_backend.cc runner/step.cc runner/supervisor.cc runner/verdict.cc runner/worker.cc)
 target_link_libraries(assay_engine PUBLIC assay_defects assay_inputs assay_recording ${whole_suites}
   PRIVATE absl::symbolize PkgConfig::HWLOC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_include_directories(assay_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/faults")
 # Each timed call passes through it.
 set_source_files_properties(runner/call_record.cc PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
 target_compile_definitions(assay_engine PUBLIC ASSAY_VERSION="${Assay_VERSION}")

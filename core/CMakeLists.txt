@@ -12,15 +12,16 @@ target_include_directories(assay_base PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_link_libraries(assay_base PUBLIC fmt::fmt assay_pjrt Threads::Threads)
 
 add_library(assay_ir STATIC
-  ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/module.cc ir/op_attributes.cc ir/ops.cc ir/origin.cc
-  ir/precision_attributes.cc  ir/origin_table.cc ir/resources.cc ir/sparse_composite.cc ir/type.cc ir/unusable.cc
+  ir/attribute.cc ir/build_ops.cc ir/builder.cc ir/collectives.cc ir/module.cc ir/op_attributes.cc ir/ops.cc
+  ir/origin.cc ir/precision_attributes.cc ir/origin_table.cc ir/resources.cc ir/sparse_composite.cc ir/type.cc ir/unusable.cc
   ir/bytecode/location_table.cc ir/bytecode/resource_table.cc
   ir/bytecode/reader.cc ir/bytecode/shardy_reader.cc ir/bytecode/table_reader.cc ir/bytecode/table_writer.cc
   ir/bytecode/type_table.cc ir/bytecode/version.cc ir/bytecode/vhlo_ops.cc ir/bytecode/wire.cc ir/bytecode/writer.cc
   ir/chlo/arithmetic.cc ir/chlo/composites.cc ir/chlo/formulas.cc ir/chlo/special_formulas.cc
   ir/passes/call_origins.cc ir/passes/cost.cc ir/passes/inliner.cc ir/passes/linker.cc ir/passes/trip_count.cc
   ir/rules/quantized_rules.cc ir/rules/reduction_rules.cc ir/rules/shape_rules.cc ir/rules/symbolic_rules.cc
-  ir/rules/type_rules.cc ir/rules/verifier.cc
+  ir/rules/collective_rules.cc ir/rules/type_rules.cc ir/rules/verifier.cc
+  ir/sharding/gspmd.cc ir/sharding/mesh.cc ir/sharding/reader.cc ir/sharding/sharding.cc
   ir/symbolic/assertion.cc ir/symbolic/fold.cc ir/symbolic/jax_export.cc ir/symbolic/pattern.cc
   ir/symbolic/specialize.cc ir/symbolic/static_forms.cc
   ir/text/attribute_reader.cc ir/text/dense_reader.cc ir/text/function_reader.cc ir/text/location_reader.cc
@@ -36,12 +37,13 @@ add_library(assay_core_objects OBJECT
   config/install_paths.cc config/selection.cc config/toml_file.cc config/variables.cc
   loader/api.cc loader/extensions.cc loader/library.cc loader/plugin.cc loader/process.cc
   runtime/buffer.cc runtime/custom_calls.cc runtime/device.cc runtime/executable.cc
-  runtime/executable_cache.cc runtime/future.cc runtime/handles.cc runtime/program.cc runtime/program_format.cc
+  runtime/executable_cache.cc runtime/future.cc runtime/grid_executable.cc runtime/handles.cc
+  runtime/program.cc runtime/program_format.cc
   runtime/runtime.cc runtime/sharded_array.cc runtime/start.cc runtime/support.cc runtime/upload.cc
   sparse/array.cc sparse/decompositions.cc sparse/einsum.cc sparse/ops.cc
-  trace/control.cc trace/dimensions.cc trace/dispatcher.cc trace/elementwise.cc trace/exported.cc
-  trace/jit.cc trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc trace/sizes.cc
-  trace/symbolic_call.cc)
+  trace/across_devices.cc trace/control.cc trace/dimensions.cc trace/dispatcher.cc trace/elementwise.cc
+  trace/exported.cc trace/jit.cc trace/movement.cc trace/random.cc trace/recording.cc trace/reductions.cc
+  trace/sizes.cc trace/symbolic_call.cc)
 # Every launch goes through these. GCC inlines less in a large unit, so each is compiled by itself.
 set_source_files_properties(runtime/executable.cc runtime/handles.cc trace/dispatcher.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

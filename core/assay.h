@@ -9,6 +9,7 @@
 #include "assay/core/base/npy.h"
 #include "assay/core/base/warning.h"
 #include "assay/core/runtime/dlpack.h"
+#include "assay/core/runtime/grid_executable.h"
 #include "assay/core/runtime/runtime.h"
 #include "assay/core/runtime/sharded_array.h"
 #include "assay/core/sparse/ops.h"

@@ -19,7 +19,8 @@ install(TARGETS assay_catalogue RUNTIME DESTINATION bin)
 assay_install_headers(core assay)
 assay_install_headers(core/base array array_type element_type error flags npy option pjrt_warnings_extension warning)
 assay_install_headers(core/config config)
-assay_install_headers(core/runtime buffer device dlpack executable future program runtime sharded_array)
+assay_install_headers(core/runtime buffer device dlpack executable future grid_executable program runtime
+  sharded_array)
 assay_install_headers(core/sparse array ops)
 assay_install_headers(core/trace control exported jit ops random tensor tree)
 # The component `kit` is what ci/kit takes: the command, its data, and the plugins for devices.

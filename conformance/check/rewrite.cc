@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "assay/conformance/check/run_parallel.h"
 #include "assay/conformance/check/self_check.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -330,7 +331,8 @@ std::vector<std::string> TestFunctions(const ir::Module& module) {
 }
 
 SelfCheck Rewrite(const ir::Module& module, const std::string& function) {
-  return Rewriter(module, function).Run();
+  const ir::Module for_grid = WithParallelRunsAsCalls(module, function);
+  return Rewriter(for_grid, function).Run();
 }
 
 }  // namespace assay::check

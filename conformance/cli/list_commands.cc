@@ -14,6 +14,18 @@
 namespace assay::cli {
 namespace {
 
+// A line for each kind of object: "PJRT_Event: Destroy IsReady Error Await OnReady".
+std::string CallsByObject(const std::vector<std::string>& calls) {
+  std::map<std::string, std::string> lines;
+  for (const std::string& call : calls) {
+    const size_t last = std::min(call.rfind('_'), call.size());
+    lines[call.substr(0, last)] += " " + call.substr(std::min(last + 1, call.size()));
+  }
+  std::string text;
+  for (const auto& [object, names] : lines) text += fmt::format("\n    {}:{}", object, names);
+  return text;
+}
+
 void PrintDevices(const report::ConfigReport& config, const report::Startup& startup,
                   const engine::Topology& topology) {
   const std::string name = Printable(config.name) + (config.emulated ? " (emulated)" : "");
@@ -27,6 +39,9 @@ void PrintDevices(const report::ConfigReport& config, const report::Startup& sta
       fmt::print("  {}  {}  {}{}\n", device.name, device.type, device.kind,
                  place.empty() ? "" : "  (" + place + ")");
     }
+    if (!startup.extensions.empty())
+      fmt::print("  extensions: {}\n", Join(startup.extensions, ", "));
+    fmt::print("  {}{}\n", Count(std::ssize(startup.calls), "call"), CallsByObject(startup.calls));
     for (const std::string& warning : startup.warnings) fmt::print("  warning: {}\n", warning);
   } else if (startup.state != report::Startup::State::kCrashed) {
     fmt::print("{}: unavailable ({}): {}\n", name, Name(startup.state), startup.cause);

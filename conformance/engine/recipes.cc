@@ -11,6 +11,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/npy.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
 #include "assay/core/runtime/handles.h"
@@ -109,10 +110,16 @@ class RecipeTest final : public suite::CaseTest {
   }
 
   static void Check(const check::SelfCheck& test) {
-    const std::optional<Executable> executable = CompileToRun(Program(ir::Print(test.program)));
+    // One device can run a program that only has shardings, as they change no result.
+    const bool runs_alone = ir::Grid::Of(test.program).size() > std::ssize(devices()) &&
+                            !ir::NeedsItsGrid(test.program);
+    const Runner executable =
+        runs_alone ? CompileForOne(test.program) : CompileForAll(test.program);
     for (int64_t run = 1; executable && run <= test.runs; ++run) {
-      if (const test::Mismatch mismatch = test.Judge(Run(*executable, test.inputs)))
-        FAIL() << *mismatch << (run > 1 ? fmt::format("\non run {} of one executable", run) : "");
+      for (const std::vector<HostArray>& results : executable(test.inputs)) {
+        if (const test::Mismatch mismatch = test.Judge(results))
+          FAIL() << *mismatch << (run > 1 ? fmt::format("\non run {} of one executable", run) : "");
+      }
     }
   }
 

@@ -8,6 +8,7 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/symbolic/jax_export.h"
 #include "assay/core/ir/symbolic/pattern.h"
 #include "assay/core/ir/symbolic/specialize.h"
@@ -25,14 +26,9 @@ bool TakesSymbolicShapes(const ir::Function& entry) {
 
 // JAX's shard_map and pmap, which no one device can run.
 void RequireOneDevice(const UserProgram& user, const ir::Module& module) {
-  const ir::Attribute* const count = module.attributes.Find("mhlo.num_partitions");
-  if (count == nullptr || count->integer <= 1) return;
-  for (const ir::Function& function : module.functions) {
-    ir::Walk(function.body, [&](const ir::Op& op) {
-      if (op.name() == "sdy.manual_computation")
-        Invalid("{} is for {} devices, and this command uses one", user.path, count->integer);
-    });
-  }
+  const int64_t count = ir::Grid::Of(module).size();
+  if (count > 1 && ir::NeedsItsGrid(module))
+    Invalid("{} is for {} devices, and this command uses one", user.path, count);
 }
 
 // Settles symbolic shapes and the platform by the inputs, or else by the program's own types.

@@ -6,8 +6,8 @@ list(JOIN calls "\n" calls)
 file(CONFIGURE OUTPUT pjrt_calls.inc CONTENT "${calls}\n")
 
 add_library(assay_defects STATIC
-  abi_defects.cc async_defects.cc behaviours.cc model_defects.cc narrow_defects.cc numerics_defects.cc performance_defects.cc
-  planting.cc process_defects.cc removed_calls.cc warning_defects.cc)
+  abi_defects.cc async_defects.cc behaviours.cc grid_defects.cc model_defects.cc narrow_defects.cc
+  numerics_defects.cc optional_call_defects.cc performance_defects.cc planting.cc process_defects.cc removed_calls.cc warning_defects.cc)
 target_include_directories(assay_defects PUBLIC "${PROJECT_BINARY_DIR}/include" PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(assay_defects PUBLIC assay_pjrt fmt::fmt Threads::Threads)
 target_compile_options(assay_defects PRIVATE ${unoptimized})

@@ -34,9 +34,11 @@ std::vector<Defect> AllDefects();
 // Each is in the file of that name.
 std::span<const Defect> AbiDefects();
 std::span<const Defect> AsyncDefects();
+std::span<const Defect> GridDefects();
 std::span<const Defect> ModelDefects();
 std::span<const Defect> NarrowDefects();
 std::span<const Defect> NumericsDefects();
+std::span<const Defect> OptionalCallDefects();
 std::span<const Defect> PerformanceDefects();
 std::span<const Defect> ProcessDefects();
 std::span<const Defect> WarningDefects();

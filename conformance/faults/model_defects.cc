@@ -212,9 +212,6 @@ void FailOnGather(PJRT_Api& api) {
 }
 
 // It passes the program on, so that several of these can be planted at once.
-#define ASSAY_EDIT(edit) \
-  ASSAY_REPLACE(PJRT_Client_Compile, return CompileEdited(*args, edit, next);)
-
 constexpr std::array kModelDefects = std::to_array<Defect>({
     {"fusion", "fused_multiply_add_in_bf16", "", ASSAY_EDIT(RoundFusedMultiplies)},
     {"fusion", "fused_bias_skips_last_row", "", ASSAY_EDIT(SkipLastRowOfEachBias)},
@@ -226,8 +223,6 @@ constexpr std::array kModelDefects = std::to_array<Defect>({
      ASSAY_BEFORE(PJRT_Client_Compile, AbortOnTransposedProduct(*args))},
     {"scatter_gather", "error_on_gather", "", FailOnGather},
 });
-
-#undef ASSAY_EDIT
 
 }  // namespace
 

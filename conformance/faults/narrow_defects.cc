@@ -100,9 +100,6 @@ bool AsksFor(const ir::Op& op, std::string_view precision) {
 
 Values InBf16(const Values& x) { return {WithFractionBits(x[0], 7), WithFractionBits(x[1], 7)}; }
 
-#define ASSAY_EDIT(edit) \
-  ASSAY_REPLACE(PJRT_Client_Compile, return CompileEdited(*args, edit, next);)
-
 constexpr std::array kNarrowDefects = std::to_array<Defect>({
     {"narrow_types", "f8_has_the_wrong_bias", "NUM-5",
      ASSAY_AFTER_OP(kConvert, WithBiasOfEight(x[0], result))},
@@ -132,7 +129,6 @@ constexpr std::array kNarrowDefects = std::to_array<Defect>({
     {"quantization", "quantize_rounds_ties_away", "NUM-38",
      ASSAY_BEFORE_OP(kUniformQuantize, x[0] = AwayFromZero(x[0])), "strict"},
 });
-#undef ASSAY_EDIT
 
 }  // namespace
 

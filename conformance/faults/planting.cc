@@ -83,8 +83,9 @@ PJRT_Api& Inner() {
 
 std::vector<Defect> AllDefects() {
   std::vector<Defect> defects;
-  for (const auto list : {ProcessDefects, AbiDefects, NumericsDefects, NarrowDefects,
-                          WarningDefects, AsyncDefects, PerformanceDefects, ModelDefects})
+  for (const auto list :
+       {ProcessDefects, AbiDefects, OptionalCallDefects, GridDefects, NumericsDefects,
+        NarrowDefects, WarningDefects, AsyncDefects, PerformanceDefects, ModelDefects})
     std::ranges::copy(list(), std::back_inserter(defects));
   return defects;
 }

@@ -29,6 +29,10 @@
 // One that compiles a program with some text changed.
 #define ASSAY_MISCOMPILE(from, to) \
   ASSAY_REPLACE(PJRT_Client_Compile, return CompileChanged(*args, from, to);)
+// One that compiles a program as a function has edited it.
+#define ASSAY_EDIT(edit) \
+  ASSAY_REPLACE(PJRT_Client_Compile, return CompileEdited(*args, edit, next);)
+
 // Ones that pass an op's operands, or its first result, through further ops. The expression has
 // `op` and its operands `x`, and the second has `result` too.
 #define ASSAY_BEFORE_OP(kind, ...)                                                              \

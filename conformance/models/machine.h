@@ -20,6 +20,7 @@ class Machine {
     bool is_patient = false;
     // The program, its inputs and its results are likely to be used again, and none is donated.
     bool recurs = false;
+    bool is_spread = false;  // It is for several devices. The results are every version of them.
   };
 
   struct Execution {

@@ -25,7 +25,8 @@ size_t ArraysIn(const ir::Type& type) {
 
 bool OnlyForwards(const ir::Op& op) {
   return op.kind == OpKind::kTuple || op.kind == OpKind::kShardingConstraint ||
-         op.kind == OpKind::kAfterAll || op.kind == OpKind::kCreateToken ||
+         op.kind == OpKind::kReshard || op.kind == OpKind::kAfterAll ||
+         op.kind == OpKind::kCreateToken ||
          (op.kind == OpKind::kCustomCall && op.attributes.Text("call_target_name") == "Sharding");
 }
 

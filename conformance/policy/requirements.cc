@@ -81,6 +81,32 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"ABI-39", kMust, kProfile,
      "it announces a version of StableHLO that has the ops which the newest JAX emits, and runs "
      "them"},
+    {"ABI-40", kOptional, kHeader,
+     "devices and memories have ids, kinds and names that agree with each other"},
+    {"ABI-41", kOptional, kHeader,
+     "a buffer can be copied to any memory of its device, and a result is in the memory that its "
+     "executable says"},
+    {"ABI-42", kOptional, kHeader,
+     "a topology describes the client's devices, survives serializing, and can be compiled for"},
+    {"ABI-43", kOptional, kHeader,
+     "an executable knows its name, replicas, fingerprint and sizes, and can be deleted"},
+    {"ABI-44", kOptional, kHeader,
+     "one executable runs on the devices that it names, each with its own arguments"},
+    {"ABI-45", kOptional, kHeader,
+     "views, aliases, raw copies, blank buffers and transfer managers have the right contents and "
+     "sizes"},
+    {"ABI-46", kOptional, kHeader, "a device's memory statistics count its buffers"},
+    {"ABI-47", kOptional, kHeader,
+     "a run's callbacks get what it sends, supply what it receives, and can fail it"},
+    {"ABI-48", kOptional, kHeader,
+     "a handler that the FFI extension registers gets its buffers, attributes and user data, and "
+     "can fail the run"},
+    {"ABI-49", kOptional, kHeader,
+     "a buffer has the layout that the plugin reports, and its values do not depend on that"},
+    {"ABI-50", kOptional, kHeader,
+     "mapping host memory, and telling a client of its own process, leave it working"},
+    {"ABI-51", kShould, kProfile, "an unknown compile option is refused, or warned of"},
+    {"ABI-52", kOptional, kSpecification, "a program can take and give tokens"},
 
     {"NUM-1", kMust, kHeader,
      "an array comes back from a device as it went, in every type and shape"},
@@ -161,6 +187,10 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
     {"NUM-39", kShould, kProfile,
      "a raw transfer of a type of under 8 bits has a byte for each element, or packs the first one "
      "lowest"},
+    {"NUM-40", kMust, kSpecification,
+     "a collective gives each process of each group its result, at any size"},
+    {"NUM-41", kMust, kProfile, "a program with shardings gives what it gives without"},
+    {"NUM-42", kOptional, kSpecification, "a recv gives what was sent to it, in order"},
 
     {"WARN-1", kMust, kProfile,
      "loading and starting write nothing to stdout or stderr but lines of information"},
@@ -217,6 +247,11 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "at least 8 computations can be pending on a device before a call waits"},
     {"ASYNC-21", kShould, kProfile, "a copy to another device returns before its source is ready"},
     {"ASYNC-22", kShould, kProfile, "a buffer that is passed twice and donated once is refused"},
+    {"ASYNC-23", kMust, kSpecification, "a collective waits for a device whose input is late"},
+    {"ASYNC-24", kMust, kProfile,
+     "runs with collectives that are launched in one order all end, with their own results"},
+    {"ASYNC-25", kMust, kProfile,
+     "an error on one device of a collective reaches the others, and none of them hangs"},
 
     {"PERF-1", kMust, kProfile,
      "the time to dispatch work that has no loop does not grow with that work"},

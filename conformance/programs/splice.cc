@@ -50,6 +50,8 @@ ValueIds Splice(ir::Function& function, ir::Region& region, const ir::Function& 
 
 Problem SideBySide(std::span<const Problem* const> problems) {
   Problem whole{.judge = problems[0]->judge, .exact = problems[0]->exact};
+  whole.module.attributes = problems[0]->module.attributes;
+  whole.module.meshes = problems[0]->module.meshes;
   ir::Function main{.name = "main"};
   for (const Problem* each : problems) {
     ValueIds arguments;

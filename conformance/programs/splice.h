@@ -21,7 +21,8 @@ ValueIds Splice(ir::Function& function, ir::Region& region, const ir::Function& 
                 const ValueIds& arguments);
 
 // One program that does what these do, side by side, since compiling is what a run costs. It has
-// the inputs and results of each in turn, and the first one's judge.
+// the inputs and results of each in turn, and the first one's judge, grid and mesh, which must suit
+// them all.
 Problem SideBySide(std::span<const Problem* const> problems);
 
 }  // namespace assay::programs

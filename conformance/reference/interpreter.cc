@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "assay/conformance/reference/collectives.h"
 #include "assay/conformance/reference/ops.h"
 #include "assay/conformance/reference/quantized.h"
 #include "assay/core/base/fail.h"
@@ -43,13 +44,46 @@ void EvaluateElementwise(Invocation& call) {
   }
 }
 
-using SharedTensors = std::vector<std::shared_ptr<const Tensor>>;
-
 std::vector<Tensor> Copies(const SharedTensors& shared) {
   std::vector<Tensor> tensors;
   tensors.reserve(shared.size());
   for (const auto& tensor : shared) tensors.push_back(*tensor);
   return tensors;
+}
+
+// Whether its processes can tell each other apart, or need each other.
+bool HasProcesses(const ir::Function& function) {
+  bool found = false;
+  ir::Walk(function.body, [&](const Op& op) {
+    found |= ir::IsCollective(op.kind) || ir::IsTransfer(op.kind) ||
+             op.kind == OpKind::kManualComputation || op.kind == OpKind::kPartitionId ||
+             op.kind == OpKind::kReplicaId;
+  });
+  return found;
+}
+
+// A shrinker may leave a sharding that no longer fits its array.
+void RequireValidShardings(const ir::Module& module, const ir::Function& function) {
+  const ir::ShardingReader reader(module, ir::Grid::Of(module).partitions);
+  ir::Walk(function.body, [&](const Op& op) {
+    if (!ir::IsPlacement(op)) return;
+    const Dims& dims = function.ArrayOf(op.results[0]).dims;
+    for (const ir::Annotation& annotation : reader.OfResults(op, function)) {
+      for (size_t axis = 0; axis < dims.size(); ++axis) {
+        const int64_t tiles = annotation.sharding.dims[axis].count;
+        if (tiles > 1 && tiles >= 2 * dims[axis]) LeftOpen("most tiles would be empty");
+      }
+    }
+  });
+}
+
+SharedTensors RunProcess(const ir::Function& function, std::vector<HostArray> arguments,
+                         Tracking* tracking, Process* process) {
+  Interpreter interpreter(function, tracking, process);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    interpreter.SetArgument(function.body.parameters[i], std::move(arguments[i]));
+  for (const Op& op : function.body.ops) interpreter.Run(op);
+  return interpreter.Shared(function.body.results);
 }
 
 SharedTensors RunEntry(const ir::Module& module, std::vector<HostArray> arguments,
@@ -64,11 +98,24 @@ SharedTensors RunEntry(const ir::Module& module, std::vector<HostArray> argument
   }
   if (given != wanted)
     Invalid("the program takes {}, and was given {}", ToString(wanted), ToString(given));
-  Interpreter interpreter(function, tracking);
-  for (size_t i = 0; i < arguments.size(); ++i)
-    interpreter.SetArgument(function.body.parameters[i], std::move(arguments[i]));
-  for (const Op& op : function.body.ops) interpreter.Run(op);
-  return interpreter.Shared(function.body.results);
+  if (tracking != nullptr && ir::Grid::Of(module).partitions > 1)
+    RequireValidShardings(module, function);
+  if (!HasProcesses(function)) return RunProcess(function, std::move(arguments), tracking, nullptr);
+
+  ProcessGrid grid(module, ir::Grid::Of(module));
+  std::vector<SharedTensors> results(grid.grid().size());
+  grid.RunAll([&](int64_t number) {
+    Process process{&grid, number};
+    results[number] = RunProcess(function, arguments, tracking, &process);
+  });
+  const auto bits = [](const std::shared_ptr<const Tensor>& array) -> const HostArray& {
+    return *array;
+  };
+  for (const SharedTensors& other : results) {
+    if (tracking != nullptr && !std::ranges::equal(other, results[0], {}, bits, bits))
+      LeftOpen("the processes have different results");
+  }
+  return results[0];
 }
 
 }  // namespace
@@ -125,7 +172,15 @@ Interpreter::Values Interpreter::Run(const ir::Region& region, Values arguments)
 Interpreter::Values Interpreter::Run(const Op& op, Values operands) {
   const auto number = [](const Value& scalar) { return Read(*scalar.array, 0).real(); };
   if (tracking_ != nullptr) tracking_->Spend(kWorkOfAnOp);
+  if (ir::IsPlacement(op)) return operands;
+  if (ir::IsTransfer(op.kind) && process_ != nullptr) return RunTransfer(op, operands);
+  if (op.kind == OpKind::kManualComputation && process_ != nullptr)
+    return RunManual(op, std::move(operands));
   switch (op.kind) {
+    case OpKind::kAsyncDone:
+      return operands[0].elements;
+    case OpKind::kAsyncStart:
+      return {Value{nullptr, Run(op.regions[0], std::move(operands))}};
     case OpKind::kAfterAll:
     case OpKind::kCreateToken:
       return {Value()};
@@ -140,7 +195,6 @@ Interpreter::Values Interpreter::Run(const Op& op, Values operands) {
     case OpKind::kIf:
       return Run(op.regions[number(operands[0]) != 0 ? 0 : 1], {});
     case OpKind::kOptimizationBarrier:
-    case OpKind::kShardingConstraint:
       return operands;
     case OpKind::kTuple:
       return {Value{nullptr, std::move(operands)}};
@@ -153,6 +207,41 @@ Interpreter::Values Interpreter::Run(const Op& op, Values operands) {
     default:
       return IsQuantized(op) ? RunQuantized(op, std::move(operands)) : RunOnArrays(op, operands);
   }
+}
+
+Interpreter::Values Interpreter::RunManual(const Op& op, Values operands) {
+  if (process_->is_manual) Unimplemented("the reference has no nested manual computations");
+  const ProcessGrid& grid = *process_->grid;
+  const ir::ManualComputation manual =
+      ir::ShardingReader(grid.module(), grid.grid().partitions).OfManual(op, function_);
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (std::shared_ptr<const Tensor>& array = operands[i].array)
+      array = std::make_shared<const Tensor>(OwnTile(*array, manual.operands[i].manual, *process_));
+  }
+  process_->is_manual = true;
+  Values results = Run(op.regions[0], std::move(operands));
+  process_->is_manual = false;
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (std::shared_ptr<const Tensor>& array = results[i].array) {
+      array = std::make_shared<const Tensor>(JoinedTiles(
+          op, array, manual.results[i].manual, function_.ArrayOf(op.results[i]), *process_));
+    }
+  }
+  return results;
+}
+
+// The last operand and the last result are tokens.
+Interpreter::Values Interpreter::RunTransfer(const Op& op, const Values& operands) {
+  SharedTensors sent;
+  for (size_t i = 0; i + 1 < operands.size(); ++i) sent.push_back(operands[i].array);
+  std::vector<ArrayType> types;
+  for (size_t i = 0; i + 1 < op.results.size(); ++i)
+    types.push_back(function_.ArrayOf(op.results[i]));
+  Values results;
+  for (std::shared_ptr<const Tensor>& array : Transfer(op, *process_, std::move(sent), types))
+    results.push_back({std::move(array)});
+  results.emplace_back();
+  return results;
 }
 
 bool Interpreter::IsQuantized(const Op& op) const {
@@ -187,7 +276,7 @@ Interpreter::Values Interpreter::RunOnArrays(const Op& op, const Values& operand
   if (!op.regions.empty() && IsQuantized(op)) {
     for (ir::Region& region : outline.emplace(op).regions) region.ops.clear();
   }
-  Invocation call{.op = outline ? *outline : op, .tracking = tracking_};
+  Invocation call{.op = outline ? *outline : op, .tracking = tracking_, .process = process_};
   for (const ir::Region& region : op.regions) {
     const bool is_plain = IsPlain(region);
     if (is_plain) PreparePlain(region);
@@ -208,7 +297,8 @@ Interpreter::Values Interpreter::RunOnArrays(const Op& op, const Values& operand
   if (ir::IsElementwise(op.kind)) {
     EvaluateElementwise(call);
   } else if (!EvaluateMovement(call) && !EvaluateReduction(call) && !EvaluateSorting(call) &&
-             !EvaluateProduct(call) && !EvaluateLinearAlgebra(call) && !EvaluateRandom(call)) {
+             !EvaluateProduct(call) && !EvaluateLinearAlgebra(call) && !EvaluateRandom(call) &&
+             !EvaluateCollective(call)) {
     Unimplemented("the reference has no {}", op.name());
   }
   Values results;

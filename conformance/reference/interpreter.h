@@ -13,6 +13,9 @@ namespace assay::reference {
 // Runs the entry function of a verified module. Each op's result is rounded once to its type: the
 // sums inside a product, a transform or a plain additive reduction are kept wide. Throws
 // UNIMPLEMENTED for an op or type that it lacks.
+//
+// A module for several processes is run on its grid, each with the same whole arguments, and the
+// results are the first one's. Shardings change nothing, but for those of a manual computation.
 std::vector<HostArray> Evaluate(const ir::Module& module, const std::vector<HostArray>& arguments);
 
 // The same, and no array is copied.
@@ -23,12 +26,14 @@ SharedArrays EvaluateShared(const ir::Module& module, const SharedArrays& argume
 std::vector<Tensor> Track(const ir::Module& module, const std::vector<HostArray>& arguments,
                           Tracking& tracking);
 
+struct Process;
+
 // Runs the ops of a function that has no calls, one at a time. The function may grow meanwhile.
 class Interpreter {
  public:
   // With no `tracking`, it works as Evaluate does.
-  Interpreter(const ir::Function& function, Tracking* tracking)
-      : function_(function), tracking_(tracking) {}
+  Interpreter(const ir::Function& function, Tracking* tracking, Process* process = nullptr)
+      : function_(function), tracking_(tracking), process_(process) {}
 
   void SetArgument(ir::ValueId parameter, HostArray array);
   // Makes one value stand for another, as a region's parameter does for an operand.
@@ -51,6 +56,8 @@ class Interpreter {
   void Set(const std::vector<ir::ValueId>& ids, Values values);
   Values Run(const ir::Region& region, Values arguments);
   Values Run(const ir::Op& op, Values operands);
+  Values RunManual(const ir::Op& op, Values operands);
+  Values RunTransfer(const ir::Op& op, const Values& operands);
   bool IsQuantized(const ir::Op& op) const;
   Values RunQuantized(const ir::Op& op, Values operands);
   Values RunOnArrays(const ir::Op& op, const Values& operands);
@@ -63,6 +70,7 @@ class Interpreter {
 
   const ir::Function& function_;
   Tracking* tracking_;
+  Process* process_;
   Values values_;
   Elements scalars_;  // By value, within plain regions.
 };

@@ -328,9 +328,6 @@ bool EvaluateMovement(Invocation& call) {
     case OpKind::kGetDimensionSize:
       Write(result, 0, static_cast<Wide>(call.in(0).dims()[attributes.Integer("dimension")]));
       break;
-    case OpKind::kPartitionId:
-    case OpKind::kReplicaId:
-      break;  // There is one process, and its number is zero.
     case OpKind::kReverse: {
       Lattice source(call.in(0));
       for (const int64_t axis : attributes.Integers("dimensions"))

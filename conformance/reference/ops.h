@@ -14,10 +14,13 @@ namespace assay::reference {
 // Runs a region over scalars. `results` must not be the arguments' own storage.
 using RegionCall = std::function<void(std::span<const Element> arguments, Elements& results)>;
 
+struct Process;
+
 // One op about to be run.
 struct Invocation {
   const ir::Op& op;
-  Tracking* tracking;  // Null if any legal result will do.
+  Tracking* tracking;      // Null if any legal result will do.
+  const Process* process;  // Null if the program is the only one, and meets no other.
   std::vector<const Tensor*> operands;
   std::vector<Tensor> results;  // Of the right types, and zero.
   std::vector<RegionCall> regions;
@@ -83,6 +86,7 @@ void RequireSomethingLeft(const Invocation& call, const ir::Window& window, cons
 ir::OpKind OnlyOpOf(const ir::Region& body);
 
 // Each fills the results and returns true if the op is one of its own.
+bool EvaluateCollective(Invocation& call);  // The ids of a process too.
 bool EvaluateMovement(Invocation& call);
 bool EvaluateReduction(Invocation& call);
 bool EvaluateSorting(Invocation& call);

@@ -85,7 +85,7 @@ Json CertificateOf(const Report& report, const ConfigReport& config) {
 
 std::vector<std::string> NotTestedBy(int64_t suite_version) {
   if (suite_version == 1) return {"collectives", "quantized types", "8-bit and 4-bit types"};
-  return {"collectives"};
+  return {"several hosts"};
 }
 
 // Null if no config has earned one.

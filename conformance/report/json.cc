@@ -6,6 +6,7 @@
 
 #include "assay/conformance/report/bench_formats.h"
 #include "assay/conformance/report/log.h"
+#include "assay/conformance/report/pjrt_calls.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/file.h"
 #include "assay/core/base/text.h"
@@ -190,6 +191,7 @@ Json Encode(const CaseResult& result) {
   if (!result.signatures.empty()) json["signatures"] = result.signatures;
   if (!result.files.empty()) json["files"] = result.files;
   if (!result.fails_in.empty()) json["fails_in"] = result.fails_in;
+  SetIfAny(json, "calls_made", result.calls);
   if (result.interrupted) json["interrupted"] = true;
   if (result.position) json["position"] = *result.position;
   if (result.partial) json["partial"] = true;
@@ -209,6 +211,8 @@ Json Encode(const Startup& startup) {
   SetIfAny(json, "platform_version", startup.platform_version);
   SetIfAny(json, "program_format", startup.program_format);
   if (!startup.warnings.empty()) json["warnings"] = startup.warnings;
+  if (!startup.calls.empty()) json["calls"] = startup.calls;
+  if (!startup.extensions.empty()) json["extensions"] = startup.extensions;
   json["devices"] = Json::array();
   for (const DeviceFacts& device : startup.devices) {
     json["devices"].push_back(
@@ -246,6 +250,11 @@ Json Encode(const Report& report) {
       entry.update({{"compiler_only", true}, {"left_out", config.left_out}});
     SetIfAny(entry, "strictest_profile", report.StrictestProfile(config));
     if (config.startup) entry.update(Encode(*config.startup));
+    if (report.IsOfTheSuite() && config.startup && !config.startup->calls.empty()) {
+      const Coverage coverage = CoverageOf(config);
+      entry["tested"] = {{"calls", coverage.tested_calls},
+                         {"extensions", coverage.tested_extensions}};
+    }
     if (!config.identity.empty()) entry["identity"] = config.identity;
     if (!config.setup.empty()) entry["setup"] = config.setup;
     if (!config.loosened.empty()) entry["loosened"] = config.loosened;
@@ -276,7 +285,8 @@ CaseResult DecodeCase(const Json& json) {
                     .blocked_by = TextOf(json, "blocked_by"),
                     .waiver = TextOf(json, "waiver"),
                     .interrupted = json.value("interrupted", false),
-                    .partial = json.value("partial", false)};
+                    .partial = json.value("partial", false),
+                    .calls = TextOf(json, "calls_made")};
   if (json.contains("max_ulp")) result.accuracy = DecodeAccuracy(json);
   if (json.contains("part_windows"))
     result.part_windows =
@@ -295,7 +305,9 @@ Startup DecodeStartup(const Json& json) {
                   .platform = TextOf(json, "platform"),
                   .platform_version = TextOf(json, "platform_version"),
                   .warnings = TextsOf(json, "warnings"),
-                  .program_format = TextOf(json, "program_format")};
+                  .program_format = TextOf(json, "program_format"),
+                  .calls = TextsOf(json, "calls"),
+                  .extensions = TextsOf(json, "extensions")};
   for (const Json& device : json.at("devices")) {
     startup.devices.push_back({TextOf(device, "name"), TextOf(device, "type"),
                                TextOf(device, "kind"), TextOf(device, "pci_address")});

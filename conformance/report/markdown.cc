@@ -4,6 +4,7 @@
 #include "assay/conformance/report/causes.h"
 #include "assay/conformance/report/certificate.h"
 #include "assay/conformance/report/markup.h"
+#include "assay/conformance/report/pjrt_calls.h"
 
 namespace assay::report {
 namespace {
@@ -50,6 +51,21 @@ std::string CausesOf(const Report& report, const ConfigReport& config) {
   return text + (causes.size() > kMostCauses ? "\nindex.html has the others.\n" : "");
 }
 
+std::string CallsOf(const ConfigReport& config) {
+  auto [tested, untested, tested_extensions, untested_extensions] = CoverageOf(config);
+  if (tested.empty()) return "";
+  std::string text = fmt::format("\n### {}: PJRT\n\nThe cases made {} of the plugin's {} calls.\n",
+                                 Cell(config.name), tested.size(), tested.size() + untested.size());
+  for (const auto& [label, names] : {std::pair("Calls not made", &untested),
+                                     {"Extensions tested", &tested_extensions},
+                                     {"Extensions not tested", &untested_extensions}}) {
+    std::vector<std::string> cells;
+    for (const std::string& name : *names) cells.push_back(Cell(name));
+    if (!cells.empty()) text += fmt::format("\n{}: {}.\n", label, Join(cells, ", "));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string ToMarkdown(const Report& report) {
@@ -67,6 +83,7 @@ std::string ToMarkdown(const Report& report) {
   for (const ConfigReport& config : report.configs) text += CausesOf(report, config);
   for (const ConfigReport& config : report.configs) {
     text += AdvisoriesOf(config);
+    if (report.IsOfTheSuite() && !report.filtered && !config.compiler_only) text += CallsOf(config);
     if (const std::string way = PartWindowsOf(config); !way.empty())
       text += fmt::format("\nOn {}, {}.\n", Cell(config.name), way);
     const std::vector<std::string> measurements = MeasurementsOf(config);

@@ -73,6 +73,7 @@ struct CaseResult {
   bool partial = false;             // Every shard has a part of it.
   Reach reach = Reach::kExecuted;   // It decides `blocked_by`, and is not itself recorded.
   std::vector<OpRecord> ops;        // For a whole model.
+  std::string calls;                // The PJRT calls that it made: see pjrt_calls.h.
 };
 
 struct DeviceFacts {
@@ -95,6 +96,8 @@ struct Startup {
   std::vector<DeviceFacts> devices;
   std::vector<std::string> warnings;  // Each ends with its category, in brackets.
   std::string program_format;         // "text" or "bytecode". A report with none sent text.
+  std::vector<std::string> calls;     // Those that are not null in the plugin's table.
+  std::vector<std::string> extensions;
 };
 
 std::string_view Name(Startup::State state);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "assay/conformance/report/pjrt_calls.h"
 #include "assay/conformance/runner/process.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -15,18 +16,7 @@ namespace {
 
 using PjrtCall = PJRT_Error* (*)(void*);
 
-constexpr std::array kCallNames = std::to_array<std::string_view>({
-#define ASSAY_CALL(name) #name,
-#include "pjrt_calls.inc"
-#undef ASSAY_CALL
-});
-
-std::string NameOfCall(size_t place) {
-  if (place < kCallNames.size()) return std::string(kCallNames.at(place));
-  if (place == Api::kGetAttributesPlace) return "PJRT_Device_GetAttributes";
-  if (place == Api::kForEachPayloadPlace) return "PJRT_Error_ForEachPayload";
-  return fmt::format("the PJRT call in slot {}", place);
-}
+using report::NameOfCall;
 
 struct Redirected {
   PjrtCall function;
@@ -53,6 +43,7 @@ PJRT_Error* CallAndRecord(size_t place, void* args) {
   thread_local const OwnThread kThread = TakeEntry();
   const Redirected& target = redirected[place];
   const auto call = static_cast<int32_t>(place + 1);
+  if (own_record->is_made[place].load(kRelaxed) == 0) own_record->is_made[place] = 1;
   if (target.is_telling) own_record->last_call.store(call, kRelaxed);
   if (target.reach > own_record->reach.load(kRelaxed)) own_record->reach = target.reach;
   CallRecord::Thread& entry = *kThread.entry;
@@ -108,6 +99,12 @@ std::string CallRecord::Where() const {
   if (const std::string call = call_of(stricken); !call.empty()) return ", in " + call;
   if (busy != 0) return ", on another thread during " + call_of(busy);
   return last_call == 0 ? "" : ", in no call but after " + NameOfCall(last_call - 1);
+}
+
+std::string CallRecord::TakeCalls() {
+  std::vector<bool> made;
+  for (std::atomic<uint8_t>& each : is_made) made.push_back(each.exchange(0) != 0);
+  return report::EncodeCalls(made);
 }
 
 std::string CallRecord::Backtrace() const {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "assay/conformance/report/report.h"
+#include "assay/core/loader/api.h"
 
 namespace assay::runner {
 
@@ -26,11 +27,14 @@ struct CallRecord {
   int32_t BusyThread() const;
   // To follow what happened to the process: ", in PJRT_Client_Compile".
   std::string Where() const;
+  // Those that were made since the last time, as CaseResult::calls has them.
+  std::string TakeCalls();
   // With its heading. Empty if there is none.
   std::string Backtrace() const;
 
   std::array<Thread, 256> threads;  // Threads take these in turn, and share them after that.
   std::atomic<int32_t> last_call;   // But for those about events and errors, which say little.
+  std::array<std::atomic<uint8_t>, Api::kMostSlots> is_made;  // By place.
   std::atomic<report::Reach> reach;
 
   std::atomic<bool> wants_backtrace;

@@ -6,6 +6,7 @@
 #include "assay/conformance/programs/shrink/edits.h"
 #include "assay/conformance/runner/verdict.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/collectives.h"
 
 namespace assay::runner {
 
@@ -17,6 +18,7 @@ suite::Features NeedsOf(const programs::Problem& problem) {
   for (const ElementType type : programs::TypesIn(problem)) needs.merge(suite::FeaturesOf(type));
   for (const ir::Function& function : problem.module.functions)
     ir::Walk(function.body, [&](const ir::Op& op) { needs.merge(suite::FeaturesOf(op.kind)); });
+  if (ir::Grid::Of(problem.module).size() > 1) needs.insert(suite::Feature::kSeveralDevices);
   if (problem.HasIntegerConvolution()) needs.insert(suite::Feature::kIntegerConvolution);
   return needs;
 }

@@ -108,6 +108,12 @@ std::vector<Cause> GeneratedCases::CausesOf(const std::vector<programs::Suspect>
 
 Ending GeneratedCases::Run(const suite::Case& current) {
   const auto start = std::chrono::steady_clock::now();
+  if (const int64_t devices = backend_.DeviceCount(); devices < current.devices) {
+    const CaseEnd end{
+        .findings = {.unsupported = fmt::format("it needs {} devices, and the config has {}",
+                                                current.devices, devices)}};
+    return {.result = JudgeCase(current, {.message = end}, profiles_), .plugin = backend_.plugin()};
+  }
   const int64_t passed_before = examiner_.programs_passed();
   std::vector<programs::Candidate> candidates;
   for (programs::Problem& problem : current.programs(suite::CaseSeed(settings_.seed, current.id)))

@@ -6,6 +6,7 @@
 #include "assay/conformance/runner/protocol.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/text/reader.h"
 #include "assay/core/runtime/handles.h"
 
 namespace assay::runner {
@@ -24,6 +25,7 @@ class ProgramServer final : public suite::CaseTest {
     ProgramReply reply;
     try {
       for (const uint64_t number : request.dropped) buffers_.erase(number);
+      if (request.is_spread) return ServeSpread(request, reply);
       const bool has_code = request.code_bytes > 0;
       const std::optional<Executable> executable = has_code ? ExecutableFor(request) : std::nullopt;
       reply.is_compiled = true;
@@ -38,9 +40,35 @@ class ProgramServer final : public suite::CaseTest {
     return reply;
   }
 
+  // `reply` says how far it has come, if it throws.
+  ProgramReply ServeSpread(const ProgramRequest& request, ProgramReply& reply) {
+    const Runner run = CompileForAll(ir::Read(CodeOf(request)));
+    reply.is_compiled = true;
+    std::vector<HostArray> inputs;
+    size_t end = RoomFor(request.code_bytes);
+    for (const ArrayType& type : request.uploads) {
+      const size_t start = std::exchange(end, end + RoomFor(type.bytes()));
+      std::copy_n(window_.Open(end).data() + start, type.bytes(),
+                  inputs.emplace_back(type).bytes().data());
+    }
+    end = 0;
+    for (const std::vector<HostArray>& version : run(inputs)) {
+      for (const HostArray& result : version) {
+        const size_t start = std::exchange(end, end + RoomFor(result.bytes().size()));
+        std::ranges::copy(result.bytes(), window_.Open(end).data() + start);
+        reply.results.push_back(result.type());
+      }
+    }
+    return reply;
+  }
+
+  std::string CodeOf(const ProgramRequest& request) {
+    return {reinterpret_cast<const char*>(window_.Open(request.code_bytes).data()),
+            request.code_bytes};
+  }
+
   std::optional<Executable> ExecutableFor(const ProgramRequest& request) {
-    const std::span<const std::byte> bytes = window_.Open(request.code_bytes);
-    const Program program(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+    const Program program(CodeOf(request));
     if (!request.recurs) return CompileToRun(program);
     if (!executables_.contains(program.code()))
       executables_.emplace(program.code(), CompileToRun(program));

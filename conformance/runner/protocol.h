@@ -79,6 +79,9 @@ struct ProgramRequest {
   std::vector<uint64_t> inputs;
   uint64_t next_number = 0;
   bool recurs = false;  // Otherwise it keeps neither the executable, nor the inputs and results.
+  // It is run as a SpreadProgram, on just the uploads, and the reply has each version of the
+  // results.
+  bool is_spread = false;
 };
 inline constexpr size_t kArrayAlignment = 64;
 inline size_t RoomFor(size_t bytes) {

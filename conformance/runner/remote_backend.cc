@@ -6,6 +6,7 @@
 #include "assay/conformance/report/log.h"
 #include "assay/conformance/runner/program_server.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/text/printer.h"
 
 namespace assay::runner {
@@ -34,6 +35,11 @@ void RemoteBackend::Restart() {
   kept_.clear();
 }
 
+int64_t RemoteBackend::DeviceCount() {
+  if (devices_ == 0) Start();
+  return devices_;
+}
+
 void RemoteBackend::Start() {
   Job job = launcher_.NewJob();
   job.cases = {{"programs", {kServerRecipe}}};
@@ -42,6 +48,7 @@ void RemoteBackend::Start() {
   if (step.message) {
     const auto startup = std::get<report::Startup>(*step.message);
     plugin_ = startup.plugin;
+    devices_ = only_compiles_ ? 1 : std::ssize(startup.devices);
     step = startup.state == report::Startup::State::kReady
                ? worker->AwaitReply(std::nullopt, job.timeout_seconds)
                : Step{.status = report::Status::kFail,
@@ -61,9 +68,15 @@ void RemoteBackend::KeepComplaints(const std::string& output) {
 programs::Backend::Outcome RemoteBackend::Run(const programs::Problem& problem, bool is_patient) {
   SharedArrays inputs;
   for (const HostArray& input : problem.inputs) inputs.push_back(Share(AliasOf(input)));
-  Execution run = Execute(ir::Print(problem.module), inputs, {.is_patient = is_patient});
+  const bool is_spread = ir::Grid::Of(problem.module).size() > 1;
+  Execution run = Execute(ir::Print(problem.module), inputs,
+                          {.is_patient = is_patient, .is_spread = is_spread});
   Outcome outcome{.failure = std::move(run.failure), .has_run = run.has_run};
-  for (const SharedArray& result : run.results) outcome.results.push_back(*result);
+  const size_t count = is_spread ? problem.main().body.results.size() : run.results.size();
+  for (size_t i = 0; i < run.results.size(); ++i) {
+    if (i >= count && i % count == 0) outcome.other_versions.emplace_back();
+    (i < count ? outcome.results : outcome.other_versions.back()).push_back(*run.results[i]);
+  }
   return outcome;
 }
 
@@ -72,7 +85,7 @@ models::Machine::Execution RemoteBackend::Execute(std::string_view code, const S
   if (compiles_ >= kMostCompiles) Restart();
   if (!worker_) Start();
   if (!manner.recurs || recurring_.insert(StableHash(code)).second) ++compiles_;
-  ProgramRequest request{.recurs = manner.recurs};
+  ProgramRequest request{.recurs = manner.recurs, .is_spread = manner.is_spread};
   std::erase_if(kept_, [&](const auto& entry) {
     const bool is_dropped = !manner.recurs || entry.second.array.expired();
     if (is_dropped) request.dropped.push_back(entry.second.number);
@@ -87,7 +100,7 @@ models::Machine::Execution RemoteBackend::Execute(std::string_view code, const S
       numbers.push_back(found->second.number);
       continue;
     }
-    if (bytes > 0 && bytes + input->bytes().size() > kUsualWindow) {
+    if (!manner.is_spread && bytes > 0 && bytes + input->bytes().size() > kUsualWindow) {
       Execution lot = Exchange(request, "", std::exchange(uploads, {}), manner.is_patient);
       if (lot.failure) return lot;
       request.dropped.clear();

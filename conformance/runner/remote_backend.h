@@ -33,6 +33,7 @@ class RemoteBackend final : public programs::Backend, public models::Machine {
   Outcome Run(const programs::Problem& problem, bool is_patient) override;
   Execution Execute(std::string_view code, const SharedArrays& inputs, Manner manner) override;
   void Restart() override;
+  int64_t DeviceCount();
 
   // The path at which the latest worker found the plugin.
   const std::string& plugin() const { return plugin_; }
@@ -59,6 +60,7 @@ class RemoteBackend final : public programs::Backend, public models::Machine {
   bool only_compiles_;
   std::unique_ptr<Worker> worker_;
   std::string plugin_;
+  int64_t devices_ = 0;  // Until a worker has started.
   std::string complaints_;
   double slowest_seconds_ = 0;  // Of the runs that ended.
   // These are of the present worker.

@@ -71,6 +71,7 @@ Step Worker::AwaitCase(const std::function<void(const Progress&)>& progress) {
   AnswerCaseEnd("");
   Step step = Await("running this case", Is<CaseEnd>, progress);
   step.reach = record_.reach;
+  step.calls = record_.TakeCalls();
   return step;
 }
 

@@ -25,6 +25,7 @@ struct Step {
   double seconds = 0;
   std::optional<CaseEnd> checkpoint;
   report::Reach reach = report::Reach::kExecuted;
+  std::string calls;
 };
 
 class Worker {

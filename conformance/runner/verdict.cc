@@ -108,6 +108,7 @@ CaseResult JudgeCase(const suite::Case& current, const Step& step,
   result.seconds = step.seconds;
   result.output = step.output;
   result.reach = step.reach;
+  result.calls = step.calls;
   if (end != nullptr) {
     result.note = Printable(end->findings.note);
     result.accuracy = end->findings.accuracy;

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "assay/conformance/report/pjrt_calls.h"
 #include "assay/conformance/runner/backtrace.h"
 #include "assay/conformance/runner/process.h"
 #include "assay/conformance/suites/case_fixture.h"
@@ -16,6 +17,7 @@
 #include "assay/core/base/flags.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
+#include "assay/core/loader/extensions.h"
 #include "assay/core/runtime/program_format.h"
 #include "assay/core/runtime/start.h"
 
@@ -49,6 +51,13 @@ Startup Describe(const ConfigStatus& status) {
                             {.topology = client.topology}))
             : text(api.Call(ASSAY_SLOT(PJRT_Client_PlatformVersion), {.client = client.client}));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the version is only for the report.
+  }
+  for (size_t place = 0; const std::optional<void*> slot = api.RawSlot(place); ++place) {
+    if (*slot != nullptr) startup.calls.push_back(report::NameOfCall(place));
+  }
+  for (const void* const extension : ListExtensions(api)) {
+    const std::string name = NameOfExtension(HeaderOf(extension).type);
+    if (std::ranges::count(startup.extensions, name) == 0) startup.extensions.push_back(name);
   }
   for (const Device& device : status.devices) {
     const auto pci = device.attributes().find("pci_bus_id");

@@ -60,6 +60,7 @@ struct Case {
   // For a case of generated programs, which the supervisor judges and shrinks itself: those for a
   // seed.
   std::function<programs::Problems(uint64_t seed)> programs;
+  int64_t devices = 1;  // How many those programs are for.
   // Likewise for a whole model, which it takes apart.
   std::function<models::Subject(uint64_t seed)> model;
   int64_t most_parts = 1;  // More for a case that is long enough to divide among shards.

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "assay/conformance/suites/raw_calls.h"
+#include "assay/conformance/suites/spread_program.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/text/printer.h"
 
@@ -36,6 +37,24 @@ std::optional<Executable> ModuleTest::CompileToRun(const Program& program) {
   if (Raw(device()).client->topology == nullptr) return device().Compile(program);
   internal::CompileAhead(device(), program);
   return std::nullopt;
+}
+
+ModuleTest::Runner ModuleTest::CompileForAll(const ir::Module& module) {
+  if (Raw(device()).client->topology == nullptr && SpreadProgram::IsNeededFor(module)) {
+    return [program = SpreadProgram(module, devices())](const std::vector<HostArray>& inputs) {
+      return program.Run(inputs);
+    };
+  }
+  if (ir::Grid::Of(module).size() > 1) Unimplemented("a topology is compiled for as one device");
+  return CompileForOne(module);
+}
+
+ModuleTest::Runner ModuleTest::CompileForOne(const ir::Module& module) {
+  const std::optional<Executable> executable = CompileToRun(Program(ir::Print(module)));
+  if (!executable) return nullptr;
+  return [executable](const std::vector<HostArray>& inputs) {
+    return std::vector<Results>(1, Run(*executable, inputs));
+  };
 }
 
 Executable ModuleTest::Compile(const ir::Module& module, const Device& target) {

@@ -65,6 +65,11 @@ class ModuleTest : public test::DeviceTest {
 
   // Gives nothing in a run that only compiles.
   static std::optional<Executable> CompileToRun(const Program& program);
+  // The same for a module of any number of processes. What it gives takes whole inputs, and gives
+  // each version of the results, as a SpreadProgram does.
+  using Runner = std::function<std::vector<std::vector<HostArray>>(const std::vector<HostArray>&)>;
+  static Runner CompileForAll(const ir::Module& module);
+  static Runner CompileForOne(const ir::Module& module);  // Whatever the module says.
   static Executable Compile(const ir::Module& module, const Device& target = device());
   static std::vector<HostArray> Run(const ir::Module& module,
                                     const std::vector<HostArray>& arguments) {

@@ -59,6 +59,13 @@ Buffer CopyToDevice(const Buffer& buffer, const Device& target) {
   return internal::Adopt(handle, out.dst_buffer);
 }
 
+PJRT_Memory* DefaultMemoryOf(const Device& device) {
+  return Raw(device)
+      .api()
+      .Call(ASSAY_SLOT(PJRT_Device_DefaultMemory), {.device = Raw(device).device})
+      .memory;
+}
+
 void Delete(const Buffer& buffer) {
   Raw(buffer.device()).api().Call(ASSAY_SLOT(PJRT_Buffer_Delete), {.buffer = Raw(buffer)});
 }

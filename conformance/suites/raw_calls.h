@@ -16,6 +16,10 @@ inline PJRT_LoadedExecutable* Raw(const Executable& executable) {
   return internal::Access::Handle(executable)->object;
 }
 
+inline const internal::ExecutableHandle& Raw(const GridExecutable& executable) {
+  return *internal::Access::Handle(executable)->loaded;
+}
+
 // What the work throws, if anything.
 std::optional<Error> ErrorFrom(const std::function<void()>& work);
 
@@ -32,6 +36,8 @@ std::optional<Error> ErrorOfEvent(const Future& ready);
 
 // As Buffer::CopyTo, but it never passes through the host.
 Buffer CopyToDevice(const Buffer& buffer, const Device& target);
+
+PJRT_Memory* DefaultMemoryOf(const Device& device);
 
 void Delete(const Buffer& buffer);
 bool IsDeleted(const Buffer& buffer);

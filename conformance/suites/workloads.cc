@@ -5,6 +5,7 @@
 #include "assay/conformance/harness/assertions.h"
 #include "assay/conformance/harness/fixture.h"
 #include "assay/core/ir/build_ops.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
@@ -58,6 +59,37 @@ ir::Module TooLarge(int64_t size) {
   ir::Builder builder;
   const ir::Value x = builder.Parameter(ArrayType{ElementType::kF32, {size}});
   return builder.Finish({Broadcast(x, {(int64_t{1} << 46) / size, size}, {1}), x + Like(x, 1)});
+}
+
+ir::Module AmongAllReplicas(ir::OpKind op, const ArrayType& operand, int64_t replicas) {
+  using enum ir::OpKind;
+  std::vector<Dims> groups = {ir::Range(replicas)};
+  if (op == kCollectivePermute) {
+    groups.clear();
+    for (int64_t source = 0; source < replicas; ++source)
+      groups.push_back({source, (source + 1) % replicas});
+  }
+  ir::Attributes attributes = ir::GroupAttributes(op, groups, ir::Grouping::kCrossReplica, 0);
+  const ir::Attribute first_axis = ir::Attribute::Integer(0);
+  ArrayType result = operand;
+  if (op == kAllGather) {
+    attributes.Set("all_gather_dim", first_axis);
+    result.dims[0] *= replicas;
+  } else if (op == kReduceScatter) {
+    attributes.Set("scatter_dimension", first_axis);
+    result.dims[0] /= replicas;
+  } else if (op == kAllToAll) {
+    attributes.Set("split_dimension", first_axis);
+    attributes.Set("concat_dimension", first_axis);
+    attributes.Set("split_count", ir::Attribute::Integer(replicas));
+  }
+  ir::Builder builder;
+  const ir::Value x = builder.Parameter(operand);
+  std::vector<ir::Region> regions;
+  if (Info(op).regions == 1) regions.push_back(ir::CombiningRegion({x}, ir::Combiner(kAdd)));
+  ir::Module module = builder.Finish(builder.Emit(op, {x}, attributes, {result}, regions));
+  ir::Grid{.replicas = replicas}.AddTo(module);
+  return module;
 }
 
 ir::Module AddTwo(int64_t size) {

@@ -31,6 +31,10 @@ ir::Module TooLarge(int64_t size);
 // Takes two f32 arrays of `size`.
 ir::Module AddTwo(int64_t size);
 
+// One collective among all the replicas, along the first axis. A reduction adds, and a permutation
+// passes each replica's array to the next.
+ir::Module AmongAllReplicas(ir::OpKind op, const ArrayType& operand, int64_t replicas);
+
 inline constexpr int64_t kSharedSize = 1 << 16;
 
 // A ramp of that size, aligned as any plugin needs for sharing it. It lasts as long as the process,

@@ -16,7 +16,14 @@ enum WireType { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
 // Field numbers, by message.
 enum CompileOptionsField { kBuildOptions = 3, kOverrides = 7 };
-enum BuildOptionsField { kReplicas = 4, kPartitions = 5, kAssignment = 9, kMayShardResults = 12 };
+enum BuildOptionsField {
+  kReplicas = 4,
+  kPartitions = 5,
+  kUsesSpmd = 6,
+  kAssignment = 9,
+  kMayShardResults = 12,
+  kUsesShardy = 19
+};
 enum AssignmentField { kReplicaCount = 1, kComputationCount = 2, kComputationDevices = 3 };
 enum OverrideField { kString = 1, kBool = 2, kInteger = 3, kDouble = 4 };
 
@@ -88,6 +95,20 @@ void ForEachField(std::string_view bytes, uint64_t number,
   }
 }
 
+OptionValue DecodeOverride(std::string_view bytes) {
+  OptionValue value;
+  ForEachField(bytes, kString, [&](std::string_view v) { value = std::string(v); });
+  ForEachField(bytes, kBool, [&](std::string_view v) { value = TakeVarint(v) != 0; });
+  ForEachField(bytes, kInteger,
+               [&](std::string_view v) { value = static_cast<int64_t>(TakeVarint(v)); });
+  ForEachField(bytes, kDouble, [&](std::string_view v) {
+    std::array<char, 8> bits{};
+    Take(v, bits.size()).copy(bits.data(), bits.size());
+    value = std::bit_cast<double>(bits);
+  });
+  return value;
+}
+
 }  // namespace
 
 std::string EncodeDeviceAssignment(const CompileTarget& target) {
@@ -115,17 +136,18 @@ std::string EncodeCompileOptions(const CompileTarget& target) {
   std::string build = Field(kReplicas, target.replicas) + Field(kPartitions, target.partitions);
   if (!target.device_ids.empty()) build += Field(kAssignment, EncodeDeviceAssignment(target));
   for (const bool may : target.may_shard_results) build += Field(kMayShardResults, may ? 1 : 0);
-  return Field(kBuildOptions, build);
+  if (target.partitions > 1) build += Field(kUsesSpmd, 1);
+  if (target.uses_shardy) build += Field(kUsesShardy, 1);
+  std::string bytes = Field(kBuildOptions, build);
+  for (const auto& [name, value] : target.overrides)
+    bytes += Field(kOverrides, Field(1, name) + Field(2, EncodeOverride(name, value)));
+  return bytes;
 }
 
 std::string EncodeCompileOptions(std::optional<int> device_id, const Options& overrides) {
-  CompileTarget target;
+  CompileTarget target{.overrides = overrides};
   if (device_id) target.device_ids = {*device_id};
-  std::string bytes = EncodeCompileOptions(target);
-  for (const auto& [name, value] : overrides) {
-    bytes += Field(kOverrides, Field(1, name) + Field(2, EncodeOverride(name, value)));
-  }
-  return bytes;
+  return EncodeCompileOptions(target);
 }
 
 CompileTarget DecodeCompileOptions(std::string_view bytes) {
@@ -139,9 +161,18 @@ CompileTarget DecodeCompileOptions(std::string_view bytes) {
     ForEachField(build, kMayShardResults, [&](std::string_view flags) {
       while (!flags.empty()) target.may_shard_results.push_back(TakeVarint(flags) != 0);
     });
+    ForEachField(build, kUsesShardy,
+                 [&](std::string_view v) { target.uses_shardy = TakeVarint(v) != 0; });
     ForEachField(build, kAssignment, [&](std::string_view assignment) {
       std::ranges::copy(DecodeDeviceAssignment(assignment), std::back_inserter(target.device_ids));
     });
+  });
+  ForEachField(bytes, kOverrides, [&](std::string_view entry) {
+    std::string name;
+    OptionValue value;
+    ForEachField(entry, 1, [&](std::string_view v) { name = v; });
+    ForEachField(entry, 2, [&](std::string_view v) { value = DecodeOverride(v); });
+    target.overrides[name] = value;
   });
   return target;
 }

@@ -21,6 +21,8 @@ struct CompileTarget {
   std::vector<int64_t> device_ids;  // Each partition's, replica by replica within it.
   // Whether the plugin may choose the sharding of each result that has none. One may stand for all.
   std::vector<bool> may_shard_results;
+  bool uses_shardy = false;  // Otherwise GSPMD divides the program among several partitions.
+  Options overrides;         // The settings of the compiler, by name.
 };
 CompileTarget DecodeCompileOptions(std::string_view bytes);
 std::string EncodeCompileOptions(const CompileTarget& target);

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "assay/core/base/element_type.h"
+#include "assay/core/base/array_type.h"
 #include "assay/core/base/for_harness.h"
 #include "assay/core/base/option.h"
 
@@ -17,6 +17,9 @@ ASSAY_FOR_HARNESS PJRT_Buffer_Type ToPjrt(ElementType type);
 int PjrtVersionOf(ElementType type);
 // Throws UNIMPLEMENTED for a type that Assay lacks.
 ElementType FromPjrt(PJRT_Buffer_Type type);
+
+// What stands for a token where there must be an array, as it does in JAX.
+inline ArrayType TokenArrayType() { return {ElementType::kBool, {0}}; }
 
 // The result points into `options`.
 std::vector<PJRT_NamedValue> ToPjrt(const Options& options);

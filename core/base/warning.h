@@ -15,6 +15,7 @@ namespace warning_category {
 inline constexpr const char* kCompilerLog = "compiler_log";
 inline constexpr const char* kDeprecation = "deprecation";
 inline constexpr const char* kHostFallback = "host_fallback";
+inline constexpr const char* kIgnoredOption = "ignored_option";
 inline constexpr const char* kPlugin = "plugin";  // It is broken, or failed to free something.
 inline constexpr const char* kPluginVersion = "plugin_version";
 inline constexpr const char* kPrecisionLoss = "precision_loss";

@@ -27,8 +27,8 @@ WarningFilter::Action ParseAction(const std::string& name) {
 std::string ParseCategory(const std::string& name) {
   using namespace warning_category;  // NOLINT(google-build-using-namespace)
   const std::vector<std::string> names = {kCompilerLog,   kDeprecation,   kHostFallback,
-                                          kPlugin,        kPluginVersion, kPrecisionLoss,
-                                          kRecompilation, kUnusedDonation};
+                                          kIgnoredOption, kPlugin,        kPluginVersion,
+                                          kPrecisionLoss, kRecompilation, kUnusedDonation};
   if (name.empty() || name == "*") return "";
   if (name.find('.') != std::string::npos) return name;
   const auto found = std::ranges::find(names, Key(name), Key);

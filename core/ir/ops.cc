@@ -39,7 +39,13 @@ bool Dequantizes(OpKind kind) {
 
 int VersionOf(OpKind kind) {
   using enum OpKind;
-  for (const auto& [op, minor] : {std::pair(kTan, 4), {kExp2, 23}, {kLog2, 23}, {kFma, 24}}) {
+  for (const auto& [op, minor] : {std::pair(kTan, 4),
+                                  {kAsyncDone, 15},
+                                  {kAsyncStart, 15},
+                                  {kCollectiveReduce, 19},
+                                  {kExp2, 23},
+                                  {kLog2, 23},
+                                  {kFma, 24}}) {
     if (op == kind) return minor;
   }
   return 0;

@@ -146,6 +146,12 @@ Type Type::Tuple(std::vector<Type> elements) {
   return type;
 }
 
+Type Type::Future(std::vector<Type> elements) {
+  Type type = Tuple(std::move(elements));
+  type.kind = Kind::kFuture;
+  return type;
+}
+
 Type Type::Token() {
   Type type = Opaque("!stablehlo.token");
   type.kind = Kind::kToken;
@@ -172,6 +178,7 @@ const Type* Type::FindUnsized() const {
 
 std::string Type::ToString() const {
   if (is_tensor()) return TensorText(*this);
+  if (kind == Kind::kFuture) return "!stablehlo.future<" + Commas(elements) + ">";
   return kind == Kind::kTuple ? "tuple<" + Commas(elements) + ">" : text;
 }
 

@@ -54,6 +54,7 @@ struct Type : TensorParts {
     kQuantized,  // With a static shape.
     kSymbolic,   // With an open dimension or rank. It may be quantized too.
     kTuple,
+    kFuture,  // What async_start gives. Its elements are what async_done will.
     kToken,
     kOpaque,  // Any other, such as f32, memref<2xf32> or tensor<2xindex>. It prints as it was read.
   };
@@ -64,6 +65,7 @@ struct Type : TensorParts {
   static Type Tensor(TensorParts parts);
   static Type Quantized(Dims dims, Quantization quantization);
   static Type Tuple(std::vector<Type> elements);
+  static Type Future(std::vector<Type> elements);
   static Type Token();
   static Type Opaque(std::string text);
 

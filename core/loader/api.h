@@ -60,7 +60,7 @@ inline constexpr KnownSizes kKnownSizes<PJRT_Executable_GetCompiledMemoryStats_A
 
 class Api {
  public:
-  static constexpr size_t kMostSlots = 135;  // Those of PJRT 0.104.
+  static constexpr size_t kMostSlots = 160;  // PJRT 0.118 has 138.
   // Two of those that our header lacks.
   static constexpr size_t kGetAttributesPlace = 128;
   static constexpr size_t kForEachPayloadPlace = 132;

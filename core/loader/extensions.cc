@@ -54,6 +54,36 @@ std::vector<const void*> ListExtensions(const Api& api) {
   return extensions;
 }
 
+std::string NameOfExtension(int32_t type) {
+  constexpr std::array kNames = {"gpu_custom_call",
+                                 "profiler",
+                                 "custom_partitioner",
+                                 "stream",
+                                 "layouts",
+                                 "ffi",
+                                 "memory_descriptions",
+                                 "triton",
+                                 "raw_buffer",
+                                 "phase_compile",
+                                 "example",
+                                 "unknown",
+                                 "cross_host_transfers",
+                                 "executable_metadata",
+                                 "callback",
+                                 "host_allocator",
+                                 "tpu_topology",
+                                 "tpu_executable",
+                                 "megascale",
+                                 "shardings",
+                                 "abi_version",
+                                 "collectives",
+                                 "multi_slice",
+                                 "host_memory_allocator",
+                                 "xla_transform"};
+  if (type == ASSAY_WARNINGS_EXTENSION_TYPE) return "assay_warnings";
+  return type >= 0 && type < std::ssize(kNames) ? kNames[type] : std::to_string(type);
+}
+
 bool HasWarningsExtension(const Api& api) { return FindWarnings(api) != nullptr; }
 
 void ConnectWarnings(const Api& api) {

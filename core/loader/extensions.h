@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "assay/core/loader/api.h"
@@ -21,6 +22,9 @@ inline constexpr size_t kMostExtensions = 256;
 // Where each one is, up to that many.
 std::vector<const void*> ListExtensions(const Api& api);
 ExtensionHeader HeaderOf(const void* extension);
+
+// "layouts", or a number for a type that is not known.
+std::string NameOfExtension(int32_t type);
 
 bool HasWarningsExtension(const Api& api);
 

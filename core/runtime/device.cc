@@ -11,8 +11,15 @@
 namespace assay {
 namespace {
 
+std::string OptionsFor(const Device& device) {
+  const bool is_default = internal::Access::Handle(device)->is_default;
+  return EncodeCompileOptions(is_default ? std::nullopt : std::optional(device.id()),
+                              device.config().compile_options);
+}
+
 // Gives null for a topology.
-PJRT_LoadedExecutable* Send(const Device& device, const std::string& code) {
+PJRT_LoadedExecutable* Send(const Device& device, const std::string& code,
+                            const std::string& options) {
   const auto& handle = internal::Access::Handle(device);
   const Api& api = handle->api();
   const std::string format = "mlir";
@@ -22,9 +29,6 @@ PJRT_LoadedExecutable* Send(const Device& device, const std::string& code) {
        .code_size = code.size(),
        .format = format.data(),
        .format_size = format.size()}};
-  const std::string options =
-      EncodeCompileOptions(handle->is_default ? std::nullopt : std::optional(device.id()),
-                           device.config().compile_options);
   if (const PJRT_TopologyDescription* const topology = handle->client->topology) {
     const auto out = api.Call(ASSAY_SLOT(PJRT_Compile), {.topology = topology,
                                                          .program = &source.value,
@@ -52,11 +56,12 @@ std::optional<std::string> OtherForm(const Device& device, const std::string& co
   return bytecode == code ? std::nullopt : std::optional(std::move(bytecode));
 }
 
-PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& program) {
+PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& program,
+                                        const std::string& options) {
   const std::string_view format = internal::ChosenFormat(device);
   const auto [code, obstacle] = internal::InFormat(device, program, format);
   try {
-    return Send(device, code);
+    return Send(device, code, options);
   } catch (const Error& first) {
     if (!obstacle.empty() && obstacle != first.what()) {
       Fail(first.code(), "{}; it was sent as it is, since Assay cannot turn it into {}: {}",
@@ -65,7 +70,7 @@ PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& pro
     const std::optional<std::string> other = OtherForm(device, code, format);
     if (!other) throw;
     try {
-      return Send(device, *other);
+      return Send(device, *other, options);
     } catch (const Error& second) {
       if (second.ToString() == first.ToString()) throw;
       Fail(second.code(), "{}; and {}: {}", first.what(),
@@ -74,10 +79,11 @@ PJRT_LoadedExecutable* SendInSomeFormat(const Device& device, const Program& pro
   }
 }
 
-PJRT_LoadedExecutable* SendIfDeclared(const Device& device, const Program& program) {
+PJRT_LoadedExecutable* SendIfDeclared(const Device& device, const Program& program,
+                                      const std::string& options) {
   internal::RequireDeclared(device.config(), program);
   try {
-    return SendInSomeFormat(device, program);
+    return SendInSomeFormat(device, program, options);
   } catch (const Error& error) {
     const std::string place = program.path().empty() ? "" : program.path() + ": ";
     // Such a plugin cannot know that the program is valid.
@@ -109,11 +115,17 @@ Executable Device::CompileCached(const Program& program) const {
 
 Executable internal::Compile(const Device& device, const Program& program,
                              std::shared_ptr<const Signature> signature) {
-  return Adopt(Access::Handle(device), SendIfDeclared(device, program), std::move(signature));
+  return Adopt(Access::Handle(device), SendIfDeclared(device, program, OptionsFor(device)),
+               std::move(signature));
+}
+
+Executable internal::CompileFor(const Device& device, const Program& program,
+                                const std::string& options) {
+  return Adopt(Access::Handle(device), SendIfDeclared(device, program, options));
 }
 
 void internal::CompileAhead(const Device& device, const Program& program) {
-  SendIfDeclared(device, program);
+  SendIfDeclared(device, program, OptionsFor(device));
 }
 
 }  // namespace assay

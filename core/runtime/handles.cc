@@ -38,9 +38,10 @@ Shape::Shape(ArrayType array_type) : key(0), type(std::move(array_type)) {
 }
 
 ArrayType BufferHandle::AskType() const {
+  const auto element = api().Call(ASSAY_SLOT(PJRT_Buffer_ElementType), {.buffer = object}).type;
+  if (element == PJRT_Buffer_Type_TOKEN) return TokenArrayType();
   const auto dims = api().Call(ASSAY_SLOT(PJRT_Buffer_Dimensions), {.buffer = object});
-  return {FromPjrt(api().Call(ASSAY_SLOT(PJRT_Buffer_ElementType), {.buffer = object}).type),
-          Dims(dims.dims, dims.dims + dims.num_dims)};
+  return {FromPjrt(element), Dims(dims.dims, dims.dims + dims.num_dims)};
 }
 
 const Shape& BufferHandle::AskOnce() const {

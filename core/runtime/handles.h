@@ -9,11 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "assay/core/base/compile_options.h"
 #include "assay/core/base/for_harness.h"
 #include "assay/core/config/config.h"
 #include "assay/core/loader/plugin.h"
 #include "assay/core/runtime/access.h"
-#include "assay/core/runtime/device.h"
+#include "assay/core/runtime/grid_executable.h"
 
 namespace assay::internal {
 
@@ -129,6 +130,11 @@ struct ExecutableHandle : Owned<PJRT_LoadedExecutable> {
   std::shared_ptr<const Signature> signature;  // Null for a program that was passed on unread.
 };
 
+struct GridHandle {
+  std::shared_ptr<const ExecutableHandle> loaded;
+  std::vector<Device> devices;
+};
+
 // Each takes ownership. A null event counts as ready; anything else that is null is the plugin's
 // error.
 ASSAY_FOR_HARNESS Future Adopt(const std::shared_ptr<const DeviceHandle>& device,
@@ -141,6 +147,12 @@ Executable Adopt(const std::shared_ptr<const DeviceHandle>& device,
 
 Executable Compile(const Device& device, const Program& program,
                    std::shared_ptr<const Signature> signature);
+
+// With these serialized compile options, which may name other devices of the same client.
+Executable CompileFor(const Device& device, const Program& program, const std::string& options);
+// The compile options of a GridExecutable.
+CompileTarget TargetFor(const Program& program, const std::vector<Device>& devices,
+                        int64_t partitions);
 
 // For a device from StartTopology: compiles through PJRT_Compile, and drops the result.
 void CompileAhead(const Device& device, const Program& program);
@@ -168,6 +180,11 @@ void Submit(const ExecutableHandle& executable, std::span<PJRT_Buffer*> buffers,
 // As Executable::Launch, but the arguments at these places are not donated.
 Executable::Execution LaunchKeeping(const Executable& executable, std::span<const Buffer> arguments,
                                     const Dims& not_donated);
+
+// As GridExecutable::Launch, with other options than those of an ordinary run.
+std::vector<Executable::Execution> LaunchGrid(const GridExecutable& executable,
+                                              std::span<const std::vector<Buffer>> arguments,
+                                              Padded<PJRT_ExecuteOptions> options);
 
 struct Upload {
   Buffer buffer;

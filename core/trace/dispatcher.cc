@@ -5,8 +5,10 @@
 #include "assay/core/base/declare_flag.h"
 #include "assay/core/base/text.h"
 #include "assay/core/base/warning.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/passes/linker.h"
 #include "assay/core/runtime/executable_cache.h"
+#include "assay/core/trace/across_devices.h"
 #include "assay/core/trace/recording.h"
 
 namespace assay::internal {
@@ -61,6 +63,11 @@ Traced::Traced(ir::Module module, Program program, Dims result_words)
   const ir::Function& entry = module_.Entry();
   signature_ = std::make_shared<const Signature>(ShapesOf(entry, entry.body.parameters),
                                                  ShapesOf(entry, entry.body.results));
+  for (const ir::Function& function : module_.functions) {
+    ir::Walk(function.body, [&](const ir::Op& op) {
+      if (ir::IsCollective(op.kind)) devices_ = MapScope::RequireDevices();
+    });
+  }
 }
 
 const ir::Module& Traced::ForLinking() const {
@@ -71,8 +78,16 @@ const ir::Module& Traced::ForLinking() const {
 }
 
 TracedPtr Dispatcher::Trace(const Flat<ArrayType>& types) {
+  TracedPtr traced = TraceAs(types, types);
+  if (traced->devices() == 0 || traced->devices() == MapScope::RequireDevices()) return traced;
+  Flat<ArrayType> key = types;
+  key.words.push_back(MapScope::RequireDevices());
+  return TraceAs(key, types);
+}
+
+TracedPtr Dispatcher::TraceAs(const Flat<ArrayType>& key, const Flat<ArrayType>& types) {
   bool is_new = false;
-  TracedPtr traced = traced_.Get(OwnedSignature(types).On(nullptr), [&] {
+  TracedPtr traced = traced_.Get(OwnedSignature(key).On(nullptr), [&] {
     is_new = true;
     ++traces_;
     try {
@@ -149,6 +164,39 @@ Flat<Buffer> Dispatcher::Run(const Flat<const Buffer*>& arguments) {
   return results;
 }
 
+std::vector<Flat<Buffer>> Dispatcher::Map(const std::vector<Device>& devices,
+                                          const std::vector<Flat<const Buffer*>>& arguments) {
+  Flat<ArrayType> types{.words = arguments[0].words};
+  for (const Buffer* const buffer : arguments[0].leaves)
+    types.Add(Access::Handle(*buffer)->shape().type);
+  const MapScope scope(std::ssize(devices));
+  const TracedPtr traced = Trace(types);
+  std::vector<Flat<Buffer>> results;
+  results.reserve(devices.size());
+  if (traced->devices() == 0) {
+    for (const Flat<const Buffer*>& each : arguments) results.push_back(Run(each));
+    return results;
+  }
+
+  Flat<ArrayType> key = types;
+  for (const Device& device : devices)
+    key.words.push_back(reinterpret_cast<intptr_t>(Access::Handle(device).get()));
+  const auto executable = spread_.Get(OwnedSignature(key).On(nullptr), [&] {
+    WarnIfRecompiling(types);
+    ++compiles_;
+    evictions_ += spread_.Trim(kCacheSize.Get());
+    return std::make_shared<const GridExecutable>(
+        GridExecutable::Compile(traced->program(), devices));
+  });
+  std::vector<std::vector<Buffer>> lists(devices.size());
+  for (size_t list = 0; list < lists.size(); ++list) {
+    for (const Buffer* const buffer : arguments[list].leaves) lists[list].push_back(*buffer);
+  }
+  for (Executable::Execution& execution : executable->Launch(lists))
+    results.push_back({std::move(execution.outputs), traced->result_words()});
+  return results;
+}
+
 Tensors Dispatcher::Call(const Tensors& arguments) {
   ir::Builder& builder = CurrentBuilder();
   Flat<ArrayType> types{.words = arguments.words};
@@ -161,6 +209,7 @@ Tensors Dispatcher::Call(const Tensors& arguments) {
 void Dispatcher::Clear() {
   traced_.Trim(0);
   compiled_.Trim(0);
+  spread_.Trim(0);
 }
 
 }  // namespace assay::internal

@@ -19,12 +19,15 @@ class Traced {
   const Program& program() const { return program_; }
   const std::shared_ptr<const Signature>& signature() const { return signature_; }
   const Dims& result_words() const { return result_words_; }
+  // How many devices its collectives were traced for. 0 if it has none.
+  int64_t devices() const { return devices_; }
   const ir::Module& ForLinking() const;
 
  private:
   Program program_;
   std::shared_ptr<const Signature> signature_;
   Dims result_words_;
+  int64_t devices_ = 0;
   mutable std::mutex mutex_;
   mutable ir::Module module_;  // ForLinking replaces it, once.
   mutable bool is_for_linking_ = false;
@@ -41,6 +44,9 @@ class Dispatcher {
       : tracer_(std::move(tracer)), name_(std::move(name)) {}
 
   Flat<Buffer> Run(const Flat<const Buffer*>& arguments);
+  // Takes the arguments of each device, and gives its results.
+  std::vector<Flat<Buffer>> Map(const std::vector<Device>& devices,
+                                const std::vector<Flat<const Buffer*>>& arguments);
   Tensors Call(const Tensors& arguments);
   TracedPtr Trace(const Flat<ArrayType>& types);
   Executable Compile(const Device& device, const Flat<ArrayType>& types);
@@ -55,12 +61,14 @@ class Dispatcher {
   };
 
   std::shared_ptr<const Compiled> Make(const Device& device, const Flat<ArrayType>& types);
+  TracedPtr TraceAs(const Flat<ArrayType>& key, const Flat<ArrayType>& types);
   void WarnIfRecompiling(const Flat<ArrayType>& types);
 
   Tracer tracer_;
   std::string name_;
   SignatureCache<Traced> traced_;
   SignatureCache<Compiled> compiled_;
+  SignatureCache<GridExecutable> spread_;
 
   std::atomic<int64_t> traces_ = 0;
   std::atomic<int64_t> compiles_ = 0;

@@ -111,14 +111,14 @@ Flat<ShardedArray> FlatJit::Map(const Flat<const ShardedArray*>& arguments,
   if (arguments.leaves.empty()) Invalid("Map needs at least one array");
   const Sharding& sharding = results != nullptr ? *results : CommonSharding(arguments.leaves);
   const size_t devices = sharding.devices().size();
+  std::vector<Flat<const Buffer*>> local(devices, {.words = arguments.words});
+  for (size_t device = 0; device < devices; ++device) {
+    for (size_t i = 0; i < arguments.leaves.size(); ++i)
+      local[device].Add(ShardOn(*arguments.leaves[i], i, sharding, device));
+  }
   std::vector<std::vector<Buffer>> shards;  // Of each result.
   Flat<ShardedArray> mapped;
-  Flat<const Buffer*> local{.words = arguments.words};
-  for (size_t device = 0; device < devices; ++device) {
-    local.leaves.clear();
-    for (const ShardedArray* const argument : arguments.leaves)
-      local.Add(ShardOn(*argument, local.leaves.size(), sharding, device));
-    Flat<Buffer> outputs = Run(local);
+  for (Flat<Buffer>& outputs : dispatcher_->Map(sharding.devices(), local)) {
     mapped.words = std::move(outputs.words);
     shards.resize(outputs.leaves.size());
     for (size_t i = 0; i < shards.size(); ++i) {

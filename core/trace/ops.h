@@ -137,5 +137,13 @@ Tensor Ifft(const Tensor& x, int64_t rank = 1);
 Tensor Rfft(const Tensor& x, int64_t rank = 1);
 Tensor Irfft(const Tensor& x, int64_t length, int64_t rank = 1);
 
+// These three are for a function under Jit::Map, whose devices must then be of one config. The
+// devices are numbered as its sharding has them.
+Tensor SumAcrossDevices(const Tensor& x);
+// Every device's `x`, joined along the axis.
+Tensor GatherAcrossDevices(const Tensor& x, int64_t axis = 0);
+// Device i's `x` goes to device targets[i].
+Tensor PermuteAcrossDevices(const Tensor& x, const Dims& targets);
+
 }  // namespace assay
 #pragma GCC visibility pop

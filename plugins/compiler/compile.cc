@@ -7,6 +7,7 @@
 #include "assay/core/ir/sparse_composite.h"
 #include "assay/plugins/compiler/liveness.h"
 #include "assay/plugins/compiler/lower/kernels.h"
+#include "assay/plugins/compiler/passes/expand_requests.h"
 #include "assay/plugins/compiler/passes/expansions.h"
 #include "assay/plugins/compiler/passes/simplify.h"
 
@@ -21,6 +22,7 @@ class Planner {
   Planner(const ir::Module& source, const ir::Function& function, const Target& target, Plan& plan)
       : source_(source),
         function_(function),
+        plan_(plan),
         fusion_(Fuse(function, target)),
         writer_(function, fusion_, target, plan) {}
 
@@ -46,6 +48,11 @@ class Planner {
   void PlanOp(const Op& op, Steps& steps, bool in_loop) {
     if (const auto group = fusion_.groups.find(&op); group != fusion_.groups.end()) {
       writer_.WriteGroup(group->second, steps, in_loop);
+    } else if (op.kind == OpKind::kCustomCall) {
+      steps.push_back({Serve{RequestOf(op), op.operands, op.results}});
+    } else if (op.kind == OpKind::kReplicaId) {
+      plan_.process_constant = static_cast<int>(plan_.constants.size());
+      writer_.AddConstant(HostArray(function_.ArrayOf(op.results[0])), op.results[0], steps);
     } else if (!IsFusible(op)) {
       writer_.WriteOp(op, steps, in_loop);
     } else if (fusion_.stored[op.results[0]] && op.kind == OpKind::kConstant) {
@@ -84,6 +91,7 @@ class Planner {
 
   const ir::Module& source_;
   const ir::Function& function_;
+  Plan& plan_;
   Fusion fusion_;
   KernelWriter writer_;
 };
@@ -104,7 +112,7 @@ void RefuseF64(const ir::Module& module, const ir::Function& function) {
 
 }  // namespace
 
-Plan Compile(const ir::Module& module, const Target& target) {
+Plan Compile(const ir::Module& module, const Target& target, const Surroundings& surroundings) {
   ir::Function inlined =
       ir::Inline(module, module.Entry(), [&](const Op& call, const ir::Function& caller) {
         const std::optional<ir::SparseOp> sparse = ir::SparseOpOf(call, caller);
@@ -114,11 +122,14 @@ Plan Compile(const ir::Module& module, const Target& target) {
   ir::RequireKnown(module, inlined);
   const ir::Cost cost = ir::EstimateCost(inlined);
   ExpandQuantized(inlined);
-  const ir::Function function = Simplify(module, inlined, target);
+  Simplified simplified = Simplify(module, inlined, target, surroundings);
+  const ir::Function& function = simplified.function;
   if (!target.has_f64) RefuseF64(module, function);
 
   Plan plan{.name = module.name.empty() ? inlined.name : module.name,
             .cost = cost,
+            .result_is_token = std::move(simplified.result_is_token),
+            .requests = std::move(simplified.requests),
             .slot_count = static_cast<int>(function.types.size()),
             .parameters = function.body.parameters,
             .results = function.body.results};

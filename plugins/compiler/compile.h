@@ -11,6 +11,6 @@ namespace assay::compiler {
 // The passes are, in order: inlining; simplify.h, which leaves a few primitive ops; fusion.h, which
 // decides what is stored; kernels.h and the steps that launch them; and liveness.h, which frees
 // memory.
-Plan Compile(const ir::Module& module, const Target& target);
+Plan Compile(const ir::Module& module, const Target& target, const Surroundings& surroundings = {});
 
 }  // namespace assay::compiler

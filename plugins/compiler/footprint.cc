@@ -11,6 +11,8 @@ namespace {
 // Follows a plan with numbered blocks in place of memory.
 class Walker {
  public:
+  explicit Walker(const std::vector<Request>& requests) : requests_(&requests) {}
+
   size_t peak() const { return peak_; }
 
   void Walk(const Steps& steps) {
@@ -35,6 +37,10 @@ class Walker {
   void operator()(const LoadConstant& step) { Point(step.slot, kNotOurs); }
   void operator()(const Launch& /*step*/) {}
   void operator()(const Call& /*step*/) {}
+  void operator()(const Serve& step) {
+    for (size_t i = 0; i < step.results.size(); ++i)
+      (*this)(Allocate{step.results[i], (*requests_)[step.request].results[i].bytes()});
+  }
   void operator()(const Share& step) {
     std::vector<int> shared;
     for (const Slot slot : step.from) ++blocks_[shared.emplace_back(slots_[slot])].references;
@@ -102,13 +108,14 @@ class Walker {
   int last_block_ = kNotOurs;
   size_t held_ = 0;
   size_t peak_ = 0;
+  const std::vector<Request>* requests_;
   bool repeating_ = false;
 };
 
 }  // namespace
 
 size_t PeakAllocation(const Plan& plan, bool unshares_results) {
-  Walker walker;
+  Walker walker(plan.requests);
   walker.Walk(plan.steps);
   if (unshares_results) walker.UnshareResults(plan);
   return walker.peak();

@@ -41,6 +41,7 @@ struct EffectFinder {
   Effect operator()(const LoadConstant& step) const { return {{}, {step.slot}}; }
   Effect operator()(const Launch& step) const { return {step.buffers, {}}; }
   Effect operator()(const Call& step) const { return {step.buffers, {}}; }
+  Effect operator()(const Serve& step) const { return {step.operands, step.results}; }
   Effect operator()(const Share& step) const { return {step.from, step.to}; }
   Effect operator()(const MakeWritable& step) const { return {{step.slot}, {}}; }
   Effect operator()(const Release& /*step*/) const { return {}; }

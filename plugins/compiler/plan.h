@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "assay/core/ir/passes/cost.h"
 #include "assay/plugins/compiler/kernel.h"
 #include "assay/plugins/compiler/library_call.h"
+#include "assay/plugins/compiler/request.h"
 #include "assay/plugins/compiler/target.h"
 
 namespace assay::compiler {
@@ -46,6 +48,13 @@ struct Launch {
 struct Call {
   LibraryCall call;
   Slots buffers;
+};
+
+// Has one of the plan's requests served, which gives each result new memory.
+struct Serve {
+  size_t request;
+  Slots operands;
+  Slots results;
 };
 
 // Each of `to` comes to share the memory that its partner in `from` had before the step.
@@ -86,8 +95,8 @@ struct Branch {
 };
 
 struct Step {
-  std::variant<Allocate, LoadConstant, Launch, Call, Share, MakeWritable, Release, Loop, Repeat,
-               Branch>
+  std::variant<Allocate, LoadConstant, Launch, Call, Serve, Share, MakeWritable, Release, Loop,
+               Repeat, Branch>
       action;
 };
 
@@ -96,9 +105,12 @@ struct Plan {
   ir::Cost cost;
   std::vector<ArrayType> parameter_types;
   std::vector<ArrayType> result_types;
+  std::vector<bool> result_is_token;  // At either end, a token is an empty array.
 
   std::vector<Kernel> kernels;
   std::vector<HostArray> constants;
+  std::optional<int> process_constant;  // In this u32, each process is to have its own number.
+  std::vector<Request> requests;
 
   int slot_count = 0;
   Slots parameters;

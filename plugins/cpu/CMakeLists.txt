@@ -9,14 +9,14 @@ if(ASSAY_LLVM_CONFIG)
 endif()
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
-  pkg_check_modules(CPU_LIBRARIES QUIET IMPORTED_TARGET hwloc sleef openblas)
+  pkg_check_modules(CPU_LIBRARIES QUIET IMPORTED_TARGET hwloc sleef openblas lapacke)
 endif()
 
 if(NOT llvm_version MATCHES "^19\\.")
   message(STATUS "Backend cpu: not built, because LLVM 19 was not found")
   return()
 elseif(NOT CPU_LIBRARIES_FOUND)
-  message(STATUS "Backend cpu: not built, because pkg-config did not find all of hwloc, sleef and openblas")
+  message(STATUS "Backend cpu: not built, because pkg-config did not find all of hwloc, sleef, openblas and lapacke")
   return()
 endif()
 message(STATUS "Backend cpu: built, with LLVM ${llvm_version}")
@@ -33,7 +33,7 @@ target_link_libraries(assay_host_jit
   PUBLIC $<BUILD_INTERFACE:assay_sdk> $<INSTALL_INTERFACE:assay_sdk_archive>
   PRIVATE "${llvm_library}" $<BUILD_INTERFACE:PkgConfig::CPU_LIBRARIES> $<INSTALL_INTERFACE:sleef> ${CMAKE_DL_LIBS})
 
-add_library(assay_cpu_library STATIC blas.cc fft.cc host_memory.cc sparse.cc thread_pool.cc top_k.cc)
+add_library(assay_cpu_library STATIC blas.cc fft.cc host_memory.cc lapack.cc sparse.cc thread_pool.cc top_k.cc)
 target_link_libraries(assay_cpu_library PUBLIC assay_host_jit PRIVATE PkgConfig::CPU_LIBRARIES)
 if(NOT ASSAY_SANITIZERS)
   set_source_files_properties(fft.cc sparse.cc top_k.cc

@@ -2,10 +2,12 @@
 #include "assay/plugins/sdk/backend.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "assay/core/base/fail.h"
 #include "assay/plugins/cpu/host_memory.h"
 #include "assay/plugins/cpu/jit.h"
+#include "assay/plugins/cpu/lapack.h"
 #include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/thread_pool.h"
 #include "assay/plugins/cpu/vectors.h"
@@ -130,6 +132,8 @@ assay::sdk::Backend assay::sdk::CreateBackend(CreateOptions& options) {
   const int64_t device_count = options.Integer("device_count", 1, 1, 1024);
   const auto threads =
       static_cast<int>(options.Integer("thread_count", cpu::AvailableThreads(), 1, 4096));
+  static std::once_flag registered;  // Once, so that a host's own handler is not replaced.
+  std::call_once(registered, cpu::RegisterLapack);
   const auto pool = std::make_shared<cpu::ThreadPool>(threads);
   Backend backend{.platform = "cpu",
                   .version = fmt::format("Assay {}, {}, thread_count {}", ASSAY_VERSION,

@@ -1,5 +1,7 @@
 #include "assay/plugins/sdk/program.h"
 
+#include <numeric>
+
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/bytecode/writer.h"
 #include "assay/core/ir/passes/cost.h"
@@ -19,14 +21,21 @@ void AddArrays(const ir::Types& types, std::vector<ArrayType>& arrays) {
   }
 }
 
-// Returns false if an op needs the meshes.
-bool DropShardings(ir::Region& region) {
+// Returns false if an op needs the meshes. `values` says what stands for each value.
+bool DropShardings(ir::Region& region, std::vector<ir::ValueId>& values) {
   bool is_free = true;
+  const auto is_hint = [](const ir::Op& op) {
+    return op.kind == ir::OpKind::kShardingConstraint || op.kind == ir::OpKind::kReshard;
+  };
   for (ir::Op& op : region.ops) {
     op.attributes.Take("sdy.sharding");
-    is_free &= !op.name().starts_with("sdy.");
-    for (ir::Region& inner : op.regions) is_free &= DropShardings(inner);
+    for (ir::ValueId& operand : op.operands) operand = values[operand];
+    if (is_hint(op)) values[op.results[0]] = op.operands[0];
+    is_free &= is_hint(op) || !op.name().starts_with("sdy.");
+    for (ir::Region& inner : op.regions) is_free &= DropShardings(inner, values);
   }
+  std::erase_if(region.ops, is_hint);
+  for (ir::ValueId& result : region.results) result = values[result];
   return is_free;
 }
 
@@ -36,7 +45,9 @@ ir::Module WithoutShardings(ir::Module module) {
   for (ir::Function& function : module.functions) {
     for (ir::Attributes& marks : function.parameter_attributes) marks.Take("sdy.sharding");
     for (ir::Attributes& marks : function.result_attributes) marks.Take("sdy.sharding");
-    is_free &= DropShardings(function.body);
+    std::vector<ir::ValueId> values(function.types.size());
+    std::iota(values.begin(), values.end(), 0);
+    is_free &= DropShardings(function.body, values);
   }
   if (is_free) module.meshes.clear();
   return module;

@@ -6,7 +6,7 @@
 
 #include "assay/conformance/engine/fuzz/campaign.h"
 #include "assay/conformance/engine/fuzz/novelty.h"
-#include "assay/conformance/programs/generate/generate.h"
+#include "assay/conformance/programs/generate/spread.h"
 #include "assay/conformance/runner/remote_backend.h"
 #include "assay/core/base/fail.h"
 
@@ -22,6 +22,8 @@ constexpr double kShareForDrawing = 0.12;
 constexpr double kShareForRepeats = 0.15;
 
 constexpr size_t kMostDrawsForEachRun = 8;
+// Of the rounds on a config with several devices, those whose programs are for several.
+constexpr double kShareSpread = 0.5;
 
 // One worker's part of a search.
 class Searcher {
@@ -67,12 +69,17 @@ class Searcher {
     programs::Inputs random(suite::CaseSeed(seed_, fmt::format("fuzz {}", round)));
     // Small modules are kept up too, as a program may be compiled differently by itself.
     const size_t count = random.Chance(0.1) ? 3 : module_size_;
+    // The programs of a round share a module, so they are spread alike.
+    std::optional<programs::Spread> spread;
+    if (const int64_t devices = backend_.DeviceCount(); devices > 1 && random.Chance(kShareSpread))
+      spread = programs::Spread::Draw(random, devices);
     std::vector<Candidate> drawn;
     for (size_t draws = 0; draws < kMostDrawsForEachRun * count; ++draws) {
       if (drawn.size() >= count &&
           !HasTimeFor(drawing_seconds_ + Campaign::SecondsSince(start), kShareForDrawing))
         break;
-      Candidate candidate = programs::Generate(random, {.may_be_huge = draws < count});
+      Candidate candidate = spread ? programs::GenerateSpread(random, *spread)
+                                   : programs::Generate(random, {.may_be_huge = draws < count});
       const bool is_skipped =
           random.Chance(campaign_.ChanceToSkip(FuzzMemory::TraitsOf(candidate)).value_or(0));
       if (!is_skipped && !examiner_.NeedsMissingType(candidate.problem))

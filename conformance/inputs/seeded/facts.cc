@@ -163,6 +163,7 @@ bool MovesFirstOperand(const ir::Op& op) {
     case OpKind::kReducePrecision:
     case OpKind::kReshape:
     case OpKind::kReverse:
+    case OpKind::kReshard:
     case OpKind::kShardingConstraint:
     case OpKind::kSlice:
     case OpKind::kTranspose:

@@ -58,11 +58,14 @@ std::optional<Failure> Examiner::Run(const Problem& problem, const Expected& exp
   Backend::Outcome outcome = backend_.Run(problem, is_patient);
   if (outcome.failure || !outcome.has_run) return outcome.failure;
   const auto type_of = [](const HostArray& array) { return array.type(); };
-  if (!std::ranges::equal(outcome.results, expected.results, {}, type_of, type_of))
-    return Failure::OfWrongTypes();
-  const std::optional<Miss> miss = expected.FindMiss(outcome.results);
-  if (!miss) return std::nullopt;
-  return Failure::OfMiss(*miss, std::move(outcome.results));
+  outcome.other_versions.insert(outcome.other_versions.begin(), std::move(outcome.results));
+  for (Arrays& results : outcome.other_versions) {
+    if (!std::ranges::equal(results, expected.results, {}, type_of, type_of))
+      return Failure::OfWrongTypes();
+    if (const std::optional<Miss> miss = expected.FindMiss(results))
+      return Failure::OfMiss(*miss, std::move(results));
+  }
+  return std::nullopt;
 }
 
 void Examiner::FindMissingTypes() {

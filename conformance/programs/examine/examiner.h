@@ -14,8 +14,9 @@ class Backend {
  public:
   struct Outcome {
     Arrays results;
-    std::optional<Failure> failure;  // Any but a wrong result.
-    bool has_run = true;             // Otherwise it was only compiled, and has no results.
+    std::optional<Failure> failure;      // Any but a wrong result.
+    bool has_run = true;                 // Otherwise it was only compiled, and has no results.
+    std::vector<Arrays> other_versions;  // Where several devices' copies of the results differ.
   };
 
   virtual ~Backend() = default;

@@ -4,7 +4,7 @@
 
 #include "assay/conformance/programs/forms.h"
 #include "assay/conformance/programs/generate/chain.h"
-#include "assay/conformance/programs/generate/generate.h"
+#include "assay/conformance/programs/generate/spread.h"
 
 namespace assay::programs {
 namespace {
@@ -145,6 +145,40 @@ Problems InNarrowType(Inputs& random, ElementType type) {
   return problems;
 }
 
+Topic SpreadTopic(const std::string& name, const Spread& spread, const Wish& wish, int count) {
+  const auto make = [=](Inputs& random) {
+    Problems problems;
+    for (int i = 0; i < count; ++i)
+      problems.push_back(GenerateSpread(random, spread, wish).problem);
+    return problems;
+  };
+  return {name, false, make, spread.mesh ? spread.mesh->size() : spread.grid.size()};
+}
+
+void AddSpreadTopics(std::vector<Topic>& topics) {
+  for (const Rule& rule : Rules()) {
+    if (!IsStructured(rule) || rule.weight < 1) continue;
+    for (const bool is_shardy : {true, false}) {
+      const NamedMesh mesh{is_shardy ? Dims{2, 2} : Dims{2}, is_shardy};
+      topics.push_back(
+          SpreadTopic(fmt::format("{}/{}", is_shardy ? "shardy" : "gspmd", NameOf(rule.op)), {mesh},
+                      {.chain = {rule.op}}, is_shardy ? 32 : 16));
+    }
+  }
+  for (const Dims& axes : {Dims{2}, Dims{3}, Dims{2, 4}}) {
+    const NamedMesh mesh{axes};
+    topics.push_back(SpreadTopic(fmt::format("shardy/any_on_{}", mesh.size()), {mesh}, {}, 48));
+  }
+  for (const OpKind op : {OpKind::kAllGather, OpKind::kAllReduce, OpKind::kAllToAll,
+                          OpKind::kCollectivePermute, OpKind::kReduceScatter}) {
+    for (const ir::Grid grid : {ir::Grid{2, 1}, ir::Grid{1, 4}}) {
+      topics.push_back(SpreadTopic(fmt::format("collectives/{}/{}", NameOf(op),
+                                               grid.replicas > 1 ? "replicas" : "partitions"),
+                                   {.grid = grid, .collective = op}, {}, 16));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Topic> Topics() {
@@ -176,6 +210,7 @@ std::vector<Topic> Topics() {
       add("sizes", [&rule](Inputs& random) { return Sizes(random, rule); });
     if (rule.weight >= 3) add("sample", [&rule](Inputs& random) { return Sample(random, rule); });
   }
+  AddSpreadTopics(topics);
   return topics;
 }
 

@@ -16,6 +16,7 @@ struct Topic {
   std::string name;  // "pairs/reduce"
   bool is_quick = false;
   std::function<Problems(Inputs&)> make;
+  int64_t devices = 1;
 };
 
 std::vector<Topic> Topics();

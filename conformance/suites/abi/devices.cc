@@ -26,6 +26,34 @@ ASSAY_CASE("abi/devices/ids", "ABI-3") {
   }
 }
 
+ASSAY_CASE("abi/devices/local_ids", "ABI-40") {
+  const Api& api = Raw(device()).api();
+  PJRT_Client* const client = Raw(device()).client->client;
+  const int process =
+      api.Call(ASSAY_SLOT(PJRT_Client_ProcessIndex), {.client = client}).process_index;
+  for (const Device& each : devices()) {
+    SCOPED_TRACE(each.name());
+    PJRT_Device* const raw = Raw(each).device;
+    PJRT_DeviceDescription* const description =
+        api.Call(ASSAY_SLOT(PJRT_Device_GetDescription), {.device = raw}).device_description;
+    EXPECT_EQ(api.Call(ASSAY_SLOT(PJRT_DeviceDescription_ProcessIndex),
+                       {.device_description = description})
+                  .process_index,
+              process)
+        << "an addressable device must be of the client's own process";
+    const int id =
+        api.Call(ASSAY_SLOT(PJRT_Device_LocalHardwareId), {.device = raw}).local_hardware_id;
+    if (id == -1) continue;  // It has none.
+    // Several devices may be parts of one piece of hardware.
+    PJRT_Device* const found = api.Call(ASSAY_SLOT(PJRT_Client_LookupAddressableDevice),
+                                        {.client = client, .local_hardware_id = id})
+                                   .addressable_device;
+    ASSERT_TRUE(found != nullptr);
+    EXPECT_EQ(
+        api.Call(ASSAY_SLOT(PJRT_Device_LocalHardwareId), {.device = found}).local_hardware_id, id);
+  }
+}
+
 ASSAY_CASE("abi/devices/run_on_each", "ABI-13") {
   const auto input = Ramp<float>(33);
   for (const Device& each : devices()) {

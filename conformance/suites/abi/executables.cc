@@ -2,6 +2,7 @@
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/ir/build_ops.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 namespace {
@@ -32,6 +33,77 @@ ASSAY_CASE("abi/executable/outputs", "ABI-9") {
   ASSERT_EQ(shapes.num_outputs, 2);
   ASSERT_EQ(ToString(Dims(shapes.dim_sizes, shapes.dim_sizes + 2)), "[2, 1]");
   EXPECT_EQ(ToString(Dims(shapes.dims, shapes.dims + 3)), "[2, 3, 6]");
+}
+
+ASSAY_CASE("abi/executable/name_and_grid", "ABI-43") {
+  const Api& api = Raw(device()).api();
+  const auto described =
+      internal::Describe(*internal::Access::Handle(Compile(AddOne({ElementType::kF32, {8}}))));
+  PJRT_Executable* const executable = described.object;
+  EXPECT_GT(
+      api.Call(ASSAY_SLOT(PJRT_Executable_Name), {.executable = executable}).executable_name_size,
+      0);
+  EXPECT_EQ(
+      api.Call(ASSAY_SLOT(PJRT_Executable_NumReplicas), {.executable = executable}).num_replicas,
+      1);
+  EXPECT_EQ(api.Call(ASSAY_SLOT(PJRT_Executable_NumPartitions), {.executable = executable})
+                .num_partitions,
+            1);
+}
+
+ASSAY_CASE("abi/executable/fingerprint", "ABI-43") {
+  const auto fingerprint = [&](int64_t size) {
+    const Executable loaded = Compile(AddOne({ElementType::kF32, {size}}));
+    const auto described = internal::Describe(*internal::Access::Handle(loaded));
+    const auto out = Raw(device()).api().Call(ASSAY_SLOT(PJRT_Executable_Fingerprint),
+                                              {.executable = described.object});
+    return std::string(out.executable_fingerprint, out.executable_fingerprint_size);
+  };
+  const std::string first = fingerprint(8);
+  if (first.empty()) throw Error(ErrorCode::kUnimplemented, "the fingerprint is empty");
+  EXPECT_EQ(fingerprint(8), first) << "for one program";
+  EXPECT_NE(fingerprint(9), first) << "for different programs";
+}
+
+// A device may pad its arrays, so it may need more.
+ASSAY_CASE("abi/executable/memory_statistics", "ABI-43") {
+  constexpr int64_t kBytes = 4096;
+  const Api& api = Raw(device()).api();
+  const Executable loaded = Compile(AddTwo(kBytes / 4));
+  const auto described = internal::Describe(*internal::Access::Handle(loaded));
+  if (const auto code =
+          api.CallIfImplemented(ASSAY_SLOT(PJRT_Executable_SizeOfGeneratedCodeInBytes),
+                                {.executable = described.object})) {
+    EXPECT_GE(code->size_in_bytes, -1);  // That means unknown.
+  }
+  const auto sizes = api.Call(ASSAY_SLOT(PJRT_Executable_GetCompiledMemoryStats),
+                              {.executable = described.object});
+  EXPECT_GE(sizes.argument_size_in_bytes + sizes.host_argument_size_in_bytes, 2 * kBytes);
+  EXPECT_GE(sizes.output_size_in_bytes + sizes.host_output_size_in_bytes, kBytes);
+  EXPECT_GE(sizes.temp_size_in_bytes, 0);
+}
+
+ASSAY_CASE("abi/executable/delete", "ABI-43") {
+  const Api& api = Raw(device()).api();
+  const Executable loaded = Compile(AddOne({ElementType::kF32, {8}}));
+  const auto is_deleted = [&] {
+    return api.Call(ASSAY_SLOT(PJRT_LoadedExecutable_IsDeleted), {.executable = Raw(loaded)})
+        .is_deleted;
+  };
+  EXPECT_FALSE(is_deleted());
+  const Buffer output = loaded(Put(test::Ramp<float>(8))).at(0);
+  api.Call(ASSAY_SLOT(PJRT_LoadedExecutable_Delete), {.executable = Raw(loaded)});
+  EXPECT_TRUE(is_deleted()) << "after PJRT_LoadedExecutable_Delete";
+  EXPECT_TRUE(test::BecomesEqualTo(output, test::Ramp<float>(8, 1)));
+}
+
+ASSAY_CASE("abi/executable/unknown_option", "ABI-51") {
+  const std::string options = EncodeCompileOptions(device().id(), {{"assay_no_such_option", true}});
+  const Program program(ir::Print(AddOne({ElementType::kF32, {8}})));
+  const bool is_refused =
+      ErrorFrom([&] { internal::CompileFor(device(), program, options); }).has_value();
+  EXPECT_TRUE(is_refused || !TakeWarnings().empty())
+      << "a mistyped compile option was taken in silence";
 }
 
 ASSAY_CASE("abi/executable/cost", "ABI-27") {

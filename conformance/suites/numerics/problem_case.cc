@@ -6,6 +6,7 @@
 
 #include "assay/conformance/programs/shrink/shrink.h"
 #include "assay/conformance/suites/numerics/terms.h"
+#include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/text/printer.h"
 
@@ -38,6 +39,7 @@ class ProblemTest final : public NumericsTest {
 
   void Body() override {
     std::fesetenv(FE_DFL_ENV);  // Loading a plugin can change it.
+    if (row_.needs.contains(Feature::kSeveralDevices)) RequireSeveral(devices());
     Inputs inputs(context().seed);
     const Problems problems = row_.make(inputs);
     misses_.resize(context().profiles.size());
@@ -50,17 +52,17 @@ class ProblemTest final : public NumericsTest {
 
   // Returns false after an error.
   bool Try(const Problem& problem) {
-    const Executable* executable = nullptr;
+    const Runner* executable = nullptr;
     int run = 1;
     try {
       executable = ExecutableFor(problem);
       if (executable == nullptr) return true;
-      for (Arrays first; run <= kRuns; ++run) {
-        Arrays results = Run(*executable, problem.inputs);
-        if (run > 1 && results == first) break;
-        Judge(problem, results, run);
-        if (row_.measure && findings().note.empty()) findings().note = row_.measure(results);
-        first = std::move(results);
+      for (std::vector<Arrays> first; run <= kRuns; ++run) {
+        std::vector<Arrays> versions = (*executable)(problem.inputs);
+        if (run > 1 && versions == first) break;
+        for (const Arrays& results : versions) Judge(problem, results, run);
+        if (row_.measure && findings().note.empty()) findings().note = row_.measure(versions[0]);
+        first = std::move(versions);
       }
       return true;
     } catch (const Error& error) {
@@ -89,11 +91,11 @@ class ProblemTest final : public NumericsTest {
   }
 
   // Null if the run only compiles.
-  const Executable* ExecutableFor(const Problem& problem) {
+  const Runner* ExecutableFor(const Problem& problem) {
     const auto [place, is_new] = executables_.try_emplace(ir::Print(problem.module));
-    std::optional<Executable>& executable = place->second;
-    if (is_new) executable = CompileToRun(Program(place->first));
-    return executable ? &*executable : nullptr;
+    Runner& executable = place->second;
+    if (is_new) executable = CompileForAll(problem.module);
+    return executable ? &executable : nullptr;
   }
 
   // The findings are kept up, since a later problem may end the case.
@@ -119,7 +121,7 @@ class ProblemTest final : public NumericsTest {
   }
 
   ProblemRow row_;
-  std::map<std::string, std::optional<Executable>> executables_;
+  std::map<std::string, Runner> executables_;
   std::vector<std::optional<programs::Miss>> misses_;  // By profile.
   std::optional<Culprit> culprit_;
 };
@@ -144,12 +146,14 @@ bool NumericsTest::AddRepro(const Problem& problem, int runs, const programs::Gr
     Arrays latest;
     std::optional<programs::Miss> miss;
     try {
-      const std::optional<Executable> executable =
-          CompileToRun(Program(ir::Print(candidate.module)));
-      for (int run = 0; executable && run < runs; ++run)
-        latest = Run(*executable, candidate.inputs);
+      const Runner executable = CompileForAll(candidate.module);
+      std::vector<Arrays> versions;
+      for (int run = 0; executable && run < runs; ++run) versions = executable(candidate.inputs);
       if (error) return std::nullopt;
-      miss = candidate.Assess(latest)->MissUnder(profile());
+      for (size_t i = 0; i < versions.size() && !miss; ++i) {
+        latest = versions[i];
+        miss = candidate.Assess(latest)->MissUnder(profile());
+      }
     } catch (const Error& thrown) {
       if (thrown.code() != error) throw;
       latest = expected.ToArrays();

@@ -59,6 +59,11 @@ enum class VhloAttribute : uint8_t {
   kType = 17,
   kBounds = 18,
   kAccuracy = 20,
+  kPartOfAxis,
+  kAxis,
+  kGroupsAlongAxes,
+  kMeshAxis,
+  kMesh,
 };
 
 enum class VhloType : uint8_t {
@@ -71,6 +76,7 @@ enum class VhloType : uint8_t {
   kQuantized = 24,
   kUnrankedTensor = 25,
   kQuantizedByAxis = 30,
+  kFuture = 42,
 };
 
 // The flag of a quantized type that is stored in signed integers.

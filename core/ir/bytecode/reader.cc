@@ -134,6 +134,8 @@ class OpReader {
     } else if (name.name == "manual_computation") {
       for (const char* const property : {"in_shardings", "manual_axes", "out_shardings"})
         attributes.Set(property, tables_.ReadAttribute(in));
+    } else if (name.name == "sharding_constraint" || name.name == "reshard") {
+      attributes.Set("sharding", tables_.ReadAttribute(in));
     } else if (name.name == "mesh") {
       const std::string mesh = tables_.ReadAttribute(in).text;
       module_.meshes.push_back(fmt::format("sdy.mesh {} = {}",
@@ -160,16 +162,15 @@ class OpReader {
     location_ = tables_.ReadLocation(in);
     Op op{.location = location_, .origin = ReadOrigin(at_location)};
 
-    // Shardy's ops take builtin types, so they are among casts. Its hints change no value.
-    const bool is_identity = is("builtin", "unrealized_conversion_cast") ||
-                             is("sdy", "sharding_constraint") || is("sdy", "reshard");
+    // Shardy's ops take builtin types, so they are among casts.
+    const bool is_cast = is("builtin", "unrealized_conversion_cast");
     const bool is_return = is("vhlo", "return_v1") || is("sdy", "return");
-    const bool is_manual = is("sdy", "manual_computation");
+    if (name.dialect == "sdy") op.kind = FindOp(fmt::format("sdy.{}", name.name));
+    const bool is_kept = name.dialect == "vhlo" || op.kind != OpKind::kUnknown;
     const bool fits = place == Place::kTop ? is("builtin", "module")
                       : place == Place::kModule
                           ? is("vhlo", "func_v1") || is("sdy", "mesh")
-                          : name.dialect == "vhlo" || is_identity || is_return || is_manual ||
-                                is("sdy", "sharding_group");
+                          : is_kept || is_cast || is_return || is("sdy", "sharding_group");
     if (!fits) {
       Unimplemented("the op {}.{} is not supported here", Printable(name.dialect.substr(0, 40)),
                     Printable(name.name.substr(0, 80)));
@@ -195,15 +196,11 @@ class OpReader {
     } else if (is_return) {
       region.results = std::move(op.operands);
       return true;
-    } else if (is_identity) {
+    } else if (is_cast) {
       if (results != function_.TypesOf(op.operands)) in.Damaged("a cast changes a type");
       for (const ValueId value : op.operands) Define(in, value);
-    } else if (name.dialect == "vhlo" || is_manual) {
-      if (is_manual) {
-        op.unknown_name = "sdy.manual_computation";
-      } else {
-        bytecode::FromVhlo(name.name, op);
-      }
+    } else if (is_kept) {
+      if (name.dialect == "vhlo") bytecode::FromVhlo(name.name, op);
       for (Type& type : results)
         Define(in, op.results.emplace_back(function_.NewValue(std::move(type))));
       region.ops.push_back(std::move(op));

@@ -1,5 +1,6 @@
 // JAX leaves the attributes of Shardy, its partitioner, in their own dialect, whatever version a
-// plugin announces. Each is decoded to the text that MLIR would print for it.
+// plugin announces. Each is decoded to the text that MLIR would print for it, and so are VHLO's
+// attributes for meshes.
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/bytecode/table_reader.h"
@@ -15,6 +16,32 @@ std::string Bare(const Attribute& attribute) {
 }
 
 }  // namespace
+
+Attribute TableReader::DecodeMeshPart(VhloAttribute code, Cursor& in) {
+  const auto next = [&] { return Print(ReadAttribute(in)); };
+  std::string text;
+  if (code == VhloAttribute::kPartOfAxis) {
+    text = fmt::format("({})", in.Signed());
+    text += std::to_string(in.Signed());
+  } else if (code == VhloAttribute::kAxis) {
+    text = "#stablehlo.axis_ref<name = " + next();
+    text += in.Number() != 0 ? ", sub_axis_info = " + next() + ">" : ">";
+  } else if (code == VhloAttribute::kMeshAxis) {
+    text = "#stablehlo.mesh_axis<name = " + next();
+    text += fmt::format(", size = {}>", in.Signed());
+  } else if (code == VhloAttribute::kMesh) {
+    text = "#stablehlo.mesh<axes = " + next();
+    const std::optional<Attribute> ids = ReadOptionalAttribute(in);
+    text += ids ? ", device_ids = " + Print(*ids) + ">" : ">";
+  } else {
+    Attribute mesh = ReadAttribute(in);
+    if (mesh.kind == Attribute::Kind::kString) mesh.kind = Attribute::Kind::kSymbol;
+    text = "#stablehlo.replica_group_mesh_axes<mesh = " + Print(mesh);
+    text += ", axes = " + next() + ">";
+  }
+  Spend(in, text.size());
+  return Attribute::Raw(std::move(text));
+}
 
 Attribute TableReader::DecodeShardy(const Entry& entry, Cursor& in) {
   const auto name = [&] { return Print(Attribute::String(std::string(ReadString(in)))); };

@@ -294,6 +294,12 @@ Attribute TableReader::DecodeVhlo(Entry& entry, Cursor& in) {
                                 {"rtol", real()},
                                 {"ulps", Attribute::Integer(in.Signed())},
                                 {"mode", ReadAttribute(in)}});
+    case kPartOfAxis:
+    case kAxis:
+    case kGroupsAlongAxes:
+    case kMeshAxis:
+    case kMesh:
+      return DecodeMeshPart(code, in);
     default:
       if (std::optional<Attribute> value = DecodeEnum(in, static_cast<int>(code)))
         return std::move(*value);
@@ -380,6 +386,9 @@ Type TableReader::TypeAt(const Cursor& in, uint64_t index) {
     if (text == Type::Token().text) return Type::Token();
     if (FindScalar(&ScalarCode::name, text) != nullptr) return Type::Opaque(std::string(text));
   }
+  // Among Shardy's ops a token is StableHLO's own, which is that dialect's first type.
+  if (!entry.is_text && dialects_[entry.dialect] == "stablehlo" && bytes.Code() == 0)
+    return Type::Token();
   if (dialect >= Dialect::kShardy) Unknown(entry, "type");
   Type type =
       dialect == Dialect::kVhlo ? DecodeVhloType(entry, bytes) : DecodeBuiltinType(entry, bytes);

@@ -72,6 +72,7 @@ class TableReader {
   Attribute AttributeAt(const Cursor& in, uint64_t index);
   Attribute DecodeBuiltin(Entry& entry, Cursor& in);
   Attribute DecodeVhlo(Entry& entry, Cursor& in);
+  Attribute DecodeMeshPart(VhloAttribute code, Cursor& in);
   Attribute DecodeShardy(const Entry& entry, Cursor& in);
   Attribute DecodeList(Cursor& in);
   Attribute DecodeDictionary(Cursor& in);

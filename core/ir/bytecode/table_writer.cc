@@ -156,9 +156,11 @@ uint64_t TableWriter::AddType(const Type& type) {
   if (type.is_tensor())
     return AddTensorType(type, AddScalarType(Dialect::kVhlo, Info(type.array.element).mlir_name));
   if (type.kind == Type::Kind::kOpaque) return AddScalarType(Dialect::kVhlo, type.text);
-  const bool is_tuple = type.kind == Type::Kind::kTuple;
-  Encoder entry = Start(Dialect::kVhlo, is_tuple ? VhloType::kTuple : VhloType::kToken);
-  if (is_tuple) AddTypes(entry, type.elements);
+  if (type.kind == Type::Kind::kToken)
+    return types_.Add(Start(Dialect::kVhlo, VhloType::kToken).Take());
+  Encoder entry =
+      Start(Dialect::kVhlo, type.kind == Type::Kind::kTuple ? VhloType::kTuple : VhloType::kFuture);
+  AddTypes(entry, type.elements);
   return types_.Add(entry.Take());
 }
 

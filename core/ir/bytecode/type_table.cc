@@ -52,6 +52,8 @@ Type TableReader::DecodeVhloType(const Entry& entry, Cursor& in) {
       return Type::Token();
     case kTuple:
       return Type::Tuple(ReadTypes(in));
+    case kFuture:
+      return Type::Future(ReadTypes(in));
     case kQuantized:
     case kQuantizedByAxis:
       return DecodeQuantizedType(in, code == kQuantizedByAxis);

@@ -76,7 +76,7 @@ using enum Form;
 constexpr std::string_view kConvolutions = "convolution dynamic_conv";
 constexpr std::string_view kGathers = "gather dynamic_gather";
 constexpr std::string_view kCollectives =
-    "all_gather all_reduce all_to_all collective_broadcast reduce_scatter";
+    "all_gather all_reduce all_to_all collective_broadcast collective_reduce reduce_scatter";
 constexpr std::string_view kApproximations =
     "cbrt cosine exponential exponential_minus_one log log_plus_one logistic rsqrt sine sqrt tan "
     "tanh";
@@ -153,9 +153,10 @@ constexpr auto kRows = std::to_array<Row>({
     {kCollectives, "replica_groups"},
     {kCollectives, "channel_id", kSame, Zero, &kChannel},
     {"all_gather", "all_gather_dim"},
-    {"all_gather all_reduce reduce_scatter", "use_global_device_ids", kFlag, False},
+    {"all_gather all_reduce collective_reduce reduce_scatter", "use_global_device_ids", kFlag, False},
     {"all_to_all", "split_dimension concat_dimension split_count"},
     {"collective_broadcast", "has_dynamic_root", kFlag, False, nullptr, 2},
+    {"collective_reduce", "has_dynamic_root", kFlag, False},
     {"collective_permute", "source_target_pairs"},
     {"collective_permute recv send", "channel_id", kSame, Zero, &kChannel},
     {"reduce_scatter", "scatter_dimension"},
@@ -164,7 +165,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"outfeed", "outfeed_config", kSame, NoText},
     {"recv send", "channel_type", kSame, Zero, &kChannel},
     {"recv send", "is_host_transfer", kSame, False},
-    {"recv send", "source_target_pairs", kSame, nullptr, nullptr, 2},
+    {"recv send", "source_target_pairs", kSame, NoPadding, nullptr, 2},
 });
 
 // The minor version of StableHLO 1 from which these ops are at their second version. A later row wins.

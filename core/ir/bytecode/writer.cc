@@ -64,7 +64,7 @@ class OpWriter {
  private:
   // On one device a sharding means nothing, and VHLO has no place for Shardy's.
   bool IsDropped(const Op& op) const {
-    return op.kind == OpKind::kShardingConstraint && !is_sharded_;
+    return (op.kind == OpKind::kShardingConstraint || op.kind == OpKind::kReshard) && !is_sharded_;
   }
   Attributes WithoutSharding(Attributes attributes) const {
     if (!is_sharded_) attributes.Take("sdy.sharding");

@@ -93,6 +93,7 @@ class Estimator {
       case kCreateToken:
       case kGetTupleElement:
       case kOptimizationBarrier:
+      case kReshard:
       case kShardingConstraint:
       case kTuple:
         return {};

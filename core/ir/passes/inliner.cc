@@ -4,6 +4,7 @@
 #include <map>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/passes/call_origins.h"
 #include "assay/core/ir/text/scanner.h"
 
@@ -101,7 +102,8 @@ class Inliner {
 };
 
 bool MayHaveEffect(const Op& op) {
-  if (op.kind == OpKind::kUnknown || op.kind == OpKind::kCustomCall || !op.callee().empty())
+  if (op.kind == OpKind::kUnknown || op.kind == OpKind::kCustomCall || IsTransfer(op.kind) ||
+      !op.callee().empty())
     return true;
   return std::ranges::any_of(op.regions, [](const Region& region) {
     return std::ranges::any_of(region.ops, MayHaveEffect);

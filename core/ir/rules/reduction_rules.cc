@@ -97,6 +97,15 @@ int64_t SquareSize(const ArrayType& matrix) {
 
 }  // namespace
 
+ElementType CombinedElement(const RuleInput& in, size_t operand) {
+  const Types made = in.function.TypesOf(in.op.regions[0].results);
+  ElementType element = in.Operand(operand).element;
+  if (!made.empty() && IsPromotable(element, made[0].array.element))
+    element = made[0].array.element;
+  RequireSignature(in, 0, Types(2, ScalarOf(element)), {ScalarOf(element)});
+  return element;
+}
+
 Types Reduce(const RuleInput& in) {
   const ArrayType& input = in.Operand(0);
   const Dims axes = in.attributes().Integers("dimensions");

@@ -60,6 +60,9 @@ void RequireSame(const ArrayType& a, const ArrayType& b);
 Dims CheckIndexing(const IndexingAxes& axes, const ArrayType& operand, const ArrayType& indices);
 
 namespace rules {
+// The element type that an op's only region combines this operand in, which it checks.
+ElementType CombinedElement(const RuleInput& in, size_t operand);
+
 // NOLINTBEGIN(readability-redundant-declaration): many ops share a rule.
 #define ASSAY_OP(kind, name, operands, regions, types, rule, keywords) \
   Types rule(const RuleInput& in);

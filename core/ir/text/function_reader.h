@@ -61,6 +61,7 @@ class FunctionReader {
   Types ReadQuantizedConstant(Op& op);
   Types ReadReturn(Op& op);
   Types ReadReduce(Op& op);
+  Types ReadManualComputation(Op& op);
   Types ReadWhile(Op& op);
   Types ReadTrailingTypes(Op& op, bool has_results);
   void ReadArgument(Op& op);

@@ -26,6 +26,8 @@ Types FunctionReader::ReadPrettyOp(Op& op, bool has_results) {
       return ReadReduce(op);
     case OpKind::kWhile:
       return ReadWhile(op);
+    case OpKind::kManualComputation:
+      return ReadManualComputation(op);
     case OpKind::kCall:
       op.attributes.Set("callee", Attribute::Symbol(in_.Symbol()));
       break;
@@ -70,7 +72,7 @@ Types FunctionReader::ReadUsualForm(Op& op, bool has_results) {
     ReadSliceRanges(op);
   } else if (op.kind == OpKind::kConvolution || op.kind == OpKind::kDynamicConv) {
     ReadConvolutionWindow(op);
-  } else if (op.kind == OpKind::kShardingConstraint) {
+  } else if (op.kind == OpKind::kShardingConstraint || op.kind == OpKind::kReshard) {
     op.attributes.Set("sharding", Attribute::Raw("#sdy.sharding" + std::string(in_.Bracketed())));
   } else if (op.kind == OpKind::kGetTupleElement) {
     in_.Expect("[");
@@ -310,6 +312,23 @@ Types FunctionReader::ReadReduce(Op& op) {
   left.insert(left.end(), right.begin(), right.end());
   body = ReadRegion(std::move(left));
   return results;
+}
+
+Types FunctionReader::ReadManualComputation(Op& op) {
+  ReadOperandList(op);
+  const auto keep = [&](std::string_view name, std::string_view opening) {
+    in_.ExpectWord(name);
+    in_.Expect("=");
+    op.attributes.Set(name, Attribute::Raw(fmt::format("{}{}>", opening, in_.Bracketed())));
+  };
+  keep("in_shardings", "#sdy.sharding_per_value<");
+  keep("out_shardings", "#sdy.sharding_per_value<");
+  keep("manual_axes", "#sdy<manual_axes");
+  std::vector<Parameter> parameters;
+  in_.List("(", ")", [&] { parameters.push_back(ReadParameter()); });
+  op.regions.push_back(ReadRegion(std::move(parameters)));
+  attributes_.ReadOptionalDictionary(op.attributes);
+  return ReadTrailingTypes(op, /*has_results=*/true);
 }
 
 Types FunctionReader::ReadWhile(Op& op) {

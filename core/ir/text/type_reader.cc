@@ -68,6 +68,11 @@ Type AttributeReader::ReadType() {
   if (in_.Peek() == '!') {
     const std::string_view name = in_.Identifier('!', "a type");
     if (name == "stablehlo.token") return Type::Token();
+    if (name == "stablehlo.future") {
+      Types elements;
+      in_.List("<", ">", [&] { elements.push_back(ReadType()); });
+      return Type::Future(std::move(elements));
+    }
     if (const Alias* const alias = UseAlias(in_.TextSince(start)))
       return std::get<Type>(alias->value);
     if (auto quantization = name == "quant.uniform" ? ReadQuantization() : std::nullopt) {

@@ -1,175 +1,50 @@
 #include "assay/plugins/compiler/partition/partition.h"
 
 #include <algorithm>
-#include <map>
-#include <optional>
 
-#include "assay/core/base/compile_options.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/build_ops.h"
 #include "assay/core/ir/passes/inliner.h"
+#include "assay/core/ir/rules/verifier.h"
+#include "assay/plugins/compiler/partition/factors.h"
+#include "assay/plugins/compiler/partition/propagation.h"
+#include "assay/plugins/compiler/partition/reshard.h"
+#include "assay/plugins/compiler/passes/expansions.h"
+#include "assay/plugins/compiler/passes/simplify.h"
 
 namespace assay::compiler {
 namespace {
 
+using ir::Cut;
 using ir::Op;
 using ir::OpKind;
-using ir::Value;
+using ir::Sharding;
 using ir::ValueId;
-using ir::Values;
+using Tiles = std::vector<Tile>;
 
-bool IsManual(const Op& op) { return op.name() == "sdy.manual_computation"; }
-
-// It says where its operand should be, and leaves the value as it is.
-bool IsPlacement(const Op& op) {
-  return (op.kind == OpKind::kShardingConstraint || op.name() == "sdy.reshard") &&
-         op.operands.size() == 1 && op.results.size() == 1;
+std::string_view CallTarget(const Op& op) {
+  return op.kind == OpKind::kCustomCall ? op.attributes.Text("call_target_name") : "";
 }
 
-bool HoldsManual(const Op& op) {
-  return IsManual(op) || std::ranges::any_of(op.regions, [](const ir::Region& region) {
-           return std::ranges::any_of(region.ops, HoldsManual);
-         });
+bool Sums(const Op& op) {
+  return op.kind != OpKind::kReduce || IsOnly(OpKind::kAdd, op.regions[0]);
 }
 
-std::string_view RawText(const ir::Attributes& attributes, std::string_view name) {
-  const ir::Attribute* const found = attributes.Find(name);
-  if (found == nullptr) Invalid("the attribute {} is missing", name);
-  return found->text;
+// Whether the op of a sum is the sum of the op of its terms, when all its arrays are such sums.
+bool IsAdditive(const Op& op) {
+  using enum OpKind;
+  constexpr std::array kKinds = {kAdd,      kBroadcastInDim, kConcatenate, kDynamicUpdateSlice,
+                                 kNegate,   kReverse,        kSlice,       kSubtract,
+                                 kTranspose};
+  return std::ranges::count(kKinds, op.kind) > 0;
 }
 
-// The shardings of an sdy.manual_computation, along its manual axes.
-struct Manual {
-  Manual(const Op& op, const ShardingReader& reader) {
-    const AxisNames axes = ReadAxisNames(RawText(op.attributes, "manual_axes"));
-    const std::string_view in = RawText(op.attributes, "in_shardings");
-    const std::string_view out = RawText(op.attributes, "out_shardings");
-    operands = reader.Read(in, &axes);
-    results = reader.Read(out, &axes);
-    coordinates = reader.Coordinates(results.empty() ? in : out, axes);
-    if (op.regions.size() != 1 || operands.size() != op.operands.size() ||
-        results.size() != op.results.size() || op.regions[0].parameters.size() != operands.size() ||
-        op.regions[0].results.size() != results.size())
-      Invalid("sdy.manual_computation needs a sharding, and a value in its body, for each array");
-  }
-
-  std::vector<Sharding> operands;
-  std::vector<Sharding> results;
-  std::vector<Dims> coordinates;  // Partitions with the same ones share a run of the body.
-};
-
-Value TileAt(Value whole, const Sharding& sharding, int64_t partition) {
-  const Dims sizes = sharding.TileOf(whole.type()).dims;
-  if (sharding.is_replicated()) return whole;
-  Dims starts = sharding.places[partition];
-  Dims limits(sizes.size());
-  for (size_t axis = 0; axis < sizes.size(); ++axis) {
-    starts[axis] *= sizes[axis];
-    limits[axis] = starts[axis] + sizes[axis];
-  }
-  return Slice(whole, starts, limits, Dims(sizes.size(), 1));
+// The same, when only this operand is.
+bool IsLinearIn(const Op& op, size_t operand) {
+  using enum OpKind;
+  if (op.kind == kMultiply || op.kind == kDotGeneral) return operand < 2;
+  return operand == 0 && (op.kind == kDynamicSlice || (op.kind == kReduce && Sums(op)));
 }
-
-// `tiles` has them all, by their places.
-Value Assemble(const std::map<Dims, Value>& tiles, const Sharding& sharding) {
-  if (std::ssize(tiles) != Product(sharding.tiles))
-    Invalid("a manual computation is cut along an axis that is already manual");
-  Values parts;
-  for (const auto& [place, tile] : tiles) parts.push_back(tile);
-  for (int64_t axis = std::ssize(sharding.tiles) - 1; axis >= 0; --axis) {
-    const int64_t count = sharding.tiles[axis];
-    if (count == 1) continue;
-    Values rows;
-    for (auto row = parts.begin(); row != parts.end(); row += count)
-      rows.push_back(ir::Concatenate({row, row + count}, axis));
-    parts = std::move(rows);
-  }
-  return parts[0];
-}
-
-// Copies ops into a piece. A manual computation becomes one copy of its body for each tile.
-class Copier {
- public:
-  Copier(const ir::Function& function, const ShardingReader& reader, int64_t replica)
-      : function_(function), reader_(reader), replica_(replica), values_(function.types.size()) {}
-
-  ir::Builder& builder() { return builder_; }
-  Value& operator[](ValueId id) { return values_[id]; }
-  bool used_an_id() const { return used_an_id_; }
-
-  Values Get(const std::vector<ValueId>& ids) const {
-    Values values;
-    for (const ValueId id : ids) values.push_back(values_[id]);
-    return values;
-  }
-
-  void Bind(const std::vector<ValueId>& ids, const Values& values) {
-    for (size_t i = 0; i < ids.size(); ++i) {
-      if (builder_.TypeOf(values[i].id) != function_.types[ids[i]]) {
-        Invalid("the shardings make a {} where the program has a {}",
-                builder_.TypeOf(values[i].id).ToString(), function_.types[ids[i]].ToString());
-      }
-      values_[ids[i]] = values[i];
-    }
-  }
-
-  // The copy does the work of all of `partitions`.
-  Values CopyRegion(const ir::Region& region, const Values& arguments, const Dims& partitions) {
-    Bind(region.parameters, arguments);
-    for (const Op& op : region.ops) Bind(op.results, CopyOp(op, Get(op.operands), partitions));
-    return Get(region.results);
-  }
-
-  Values CopyOp(const Op& op, const Values& operands, const Dims& partitions) {
-    builder_.set_location(op.location);
-    if (IsPlacement(op)) return operands;
-    if (IsManual(op)) return Unroll(op, operands, partitions);
-    if (op.kind == OpKind::kPartitionId || op.kind == OpKind::kReplicaId) {
-      if (op.kind == OpKind::kPartitionId && partitions.size() > 1)
-        Unimplemented("partition_id has no one value where some axis of the mesh is not manual");
-      used_an_id_ = true;
-      const int64_t id = op.kind == OpKind::kReplicaId ? replica_ : partitions[0];
-      return {ir::Splat(builder_, function_.ArrayOf(op.results[0]), static_cast<double>(id))};
-    }
-    std::vector<ir::Region> regions;
-    regions.reserve(op.regions.size());
-    for (const ir::Region& region : op.regions) {
-      regions.push_back(builder_.MakeRegion(
-          function_.TypesOf(region.parameters),
-          [&](const Values& arguments) { return CopyRegion(region, arguments, partitions); }));
-    }
-    return builder_.Emit(op.kind, operands, op.attributes, function_.TypesOf(op.results),
-                         std::move(regions));
-  }
-
- private:
-  Values Unroll(const Op& op, const Values& operands, const Dims& partitions) {
-    const Manual manual(op, reader_);
-    std::map<Dims, Dims> groups;
-    for (const int64_t partition : partitions)
-      groups[manual.coordinates[partition]].push_back(partition);
-    std::vector<std::map<Dims, Value>> tiles(op.results.size());
-    for (const auto& [coordinates, group] : groups) {
-      Values arguments;
-      for (size_t i = 0; i < operands.size(); ++i)
-        arguments.push_back(TileAt(operands[i], manual.operands[i], group[0]));
-      const Values results = CopyRegion(op.regions[0], arguments, group);
-      for (size_t i = 0; i < results.size(); ++i)
-        tiles[i].emplace(manual.results[i].places[group[0]], results[i]);
-    }
-    Values results;
-    for (size_t i = 0; i < tiles.size(); ++i)
-      results.push_back(Assemble(tiles[i], manual.results[i]));
-    return results;
-  }
-
-  const ir::Function& function_;
-  const ShardingReader& reader_;
-  int64_t replica_;
-  ir::Builder builder_;
-  Values values_;
-  bool used_an_id_ = false;
-};
 
 class Partitioner {
  public:
@@ -177,226 +52,375 @@ class Partitioner {
       : module_(module),
         target_(target),
         function_(ir::Inline(module, module.Entry())),
-        reader_(module, target.partitions) {
+        reader_(module, target.partitions),
+        resharder_({target.replicas, target.partitions}) {
     ir::RemoveDeadOps(function_);
+    ir::RequireKnown(module, function_);
+    ExpandQuantized(function_);
+    wanted_ = PropagateShardings(function_, reader_);
+    held_.resize(function_.types.size());
   }
 
   Partitioned Run() && {
-    RefuseUnknownOps();
+    Partitioned out;
     const ir::Region& body = function_.body;
-    for (size_t i = 0; i < body.parameters.size(); ++i)
-      Hold(body.parameters[i], Annotation(function_.parameter_attributes, i));
-    out_.is_gathered = target_.partitions == 1 ||
-                       !std::ranges::all_of(body.ops, [&](const Op& op) { return Follow(op); });
-    for (const ValueId id : body.parameters) out_.parameters.push_back(Describe(id, HeldAs(id)));
+    for (size_t i = 0; i < body.parameters.size(); ++i) {
+      const ValueId id = body.parameters[i];
+      const auto stated = reader_.OfPort(function_.parameter_attributes, i, function_.types[id]);
+      out.parameters.push_back(stated ? stated->sharding : Whole(id));
+      const std::vector<ir::Attributes>& marks = function_.parameter_attributes;
+      held_[id] = {{builder_.Parameter(TileType(id, out.parameters[i]),
+                                       i < marks.size() ? marks[i] : ir::Attributes()),
+                    out.parameters[i]}};
+    }
+    EmitOps(body);
+    Values results;
     for (size_t i = 0; i < body.results.size(); ++i) {
-      out_.results.push_back(Describe(body.results[i], ResultSharding(i)));
-      out_.is_gathered |= !CanGive(body.results[i], out_.results[i].sharding);
+      out.results.push_back(ResultSharding(i));
+      TileType(body.results[i], out.results[i]);  // For its check alone.
+      results.push_back(Fetch(body.results[i], out.results[i]));
     }
-    for (int64_t replica = 0; replica < target_.replicas; ++replica) {
-      if (out_.is_gathered) AddGatheredPiece(replica);
-      for (int64_t partition = 0; !out_.is_gathered && partition < target_.partitions; ++partition)
-        AddLocalPiece(replica, partition);
-    }
-    return std::move(out_);
+    out.module = builder_.Finish(results);
+    out.module.name = module_.name.empty() ? function_.name : module_.name;
+    out.module.source = module_.source;
+    out.module.meshes = module_.meshes;  // Replica groups may name them.
+    return out;
   }
 
  private:
-  void RefuseUnknownOps() const {
-    ir::Walk(function_.body, [&](const Op& op) {
-      if (op.kind != OpKind::kUnknown || IsManual(op) || IsPlacement(op)) return;
-      const bool is_collective = op.attributes.Find("replica_groups") != nullptr ||
-                                 op.attributes.Find("source_target_pairs") != nullptr;
-      Unimplemented("{}the op {} is not supported{}", module_.Prefix(op.location), op.name(),
-                    is_collective ? ": Assay's plugins have no collectives" : "");
-    });
-    for (const ir::Type& type : function_.types) {
-      if (type.FindUnsized() != nullptr || type.is_quantized())
-        Unimplemented("the type {} is not supported in a sharded program", type.ToString());
-    }
-  }
+  Sharding Whole(ValueId id) const { return Sharding::Replicated(std::ssize(wanted_[id].dims)); }
+  const Sharding& HeldAs(ValueId id) const { return held_[id][0].sharding; }
 
-  Sharding One(std::string_view text) const {
-    std::vector<Sharding> shardings = reader_.Read(text);
-    if (shardings.size() != 1) Invalid("an array has {} shardings", shardings.size());
-    return std::move(shardings[0]);
-  }
-
-  std::optional<Sharding> Annotation(const std::vector<ir::Attributes>& all, size_t index) const {
-    if (index >= all.size()) return std::nullopt;
-    if (const ir::Attribute* const sharding = all[index].Find("sdy.sharding"))
-      return One(sharding->text);
-    const ir::Attribute* const exported = all[index].Find("mhlo.frontend_attributes");
-    if (target_.partitions > 1 &&
-        (all[index].Text("mhlo.sharding", "{replicated}") != "{replicated}" ||
-         (exported != nullptr && exported->fields.Find("xla.sdy.sharding") != nullptr))) {
-      Unimplemented(
-          "shardings are supported only as sdy.sharding attributes, which JAX writes unless "
-          "jax_use_shardy_partitioner is off");
-    }
-    return std::nullopt;
-  }
-
-  ShardedType Describe(ValueId id, const Sharding& sharding) const {
-    if (!function_.types[id].is_array()) {
-      Unimplemented("a sharded program cannot take or give a {}", function_.types[id].ToString());
-    }
-    return {sharding.TileOf(function_.ArrayOf(id)), sharding};
-  }
-
-  Sharding Whole(ValueId id) const {
-    return Sharding::Replicated(function_.ArrayOf(id).rank(), target_.partitions);
-  }
-
-  Sharding HeldAs(ValueId id) const { return cut_.contains(id) ? cut_.at(id) : Whole(id); }
-
-  void Hold(ValueId id, const std::optional<Sharding>& sharding) {
-    if (sharding && !sharding->is_replicated()) cut_[id] = *sharding;
-  }
-
-  // Whether each partition has its tile of the value, or all of it to cut that from.
-  bool CanGive(ValueId id, const Sharding& wanted) const {
-    return !cut_.contains(id) || cut_.at(id) == wanted;
-  }
-
-  // Notes how an op's results are held. False if it needs another partition's tiles.
-  bool Follow(const Op& op) {
-    if (IsManual(op)) {
-      const Manual manual(op, reader_);
-      for (size_t i = 0; i < op.results.size(); ++i) Hold(op.results[i], manual.results[i]);
-      for (size_t i = 0; i < op.operands.size(); ++i) {
-        if (!CanGive(op.operands[i], manual.operands[i])) return false;
-      }
-      return true;
-    }
-    const std::vector<ValueId> used = ir::UsedValues(op);
-    const auto first = std::ranges::find_if(used, [&](ValueId id) { return cut_.contains(id); });
-    if (first == used.end()) return !HoldsManual(op);
-    if (!ir::IsElementwise(op.kind) && !IsPlacement(op)) return false;
-    const Sharding sharding = cut_.at(*first);
-    cut_[op.results[0]] = sharding;
-    return std::ranges::all_of(used, [&](ValueId id) { return CanGive(id, sharding); });
+  ir::Type TileType(ValueId id, const Sharding& sharding) const {
+    const ir::Type& type = function_.types[id];
+    return type.is_array() ? sharding.TileOf(type.array) : type;
   }
 
   Sharding ResultSharding(size_t index) const {
     const ValueId id = function_.body.results[index];
-    if (const auto annotated = Annotation(function_.result_attributes, index)) return *annotated;
     const std::vector<bool>& free = target_.may_shard_results;
-    if (free.empty() || !free[std::min(index, free.size() - 1)]) return Whole(id);
-    for (const Op& op : function_.body.ops) {
-      if (IsPlacement(op) && op.results[0] == id) return One(RawText(op.attributes, "sharding"));
+    const bool is_free = !free.empty() && free[std::min(index, free.size() - 1)];
+    const auto stated = reader_.OfPort(function_.result_attributes, index, function_.types[id]);
+    if (!stated) return is_free ? wanted_[id] : Whole(id);
+    Sharding sharding = stated->sharding;
+    for (size_t axis = 0; is_free && axis < sharding.dims.size(); ++axis) {
+      Sharding further = sharding;
+      further.dims[axis] = wanted_[id].dims[axis];
+      if (stated->open[axis] && further.dims[axis].After(sharding.dims[axis]) &&
+          ir::AreIndependent(further.AllCuts()))
+        sharding = std::move(further);
     }
-    return HeldAs(id);
+    return sharding;
   }
 
-  void AddPiece(Copier& copier, const Values& results, Routes routes, bool varies) {
-    ir::Module module = copier.builder().Finish(results);
-    module.name = module_.name.empty() ? function_.name : module_.name;
-    module.source = module_.source;
-    out_.pieces.push_back({std::move(module), std::move(routes),
-                           out_.pieces.empty() || !(varies || copier.used_an_id())});
+  // This partition's tile of a value, under any sharding.
+  Value Fetch(ValueId id, const Sharding& sharding) {
+    Tiles& versions = held_[id];
+    const auto found = std::ranges::find(versions, sharding, &Tile::sharding);
+    if (found != versions.end()) return found->value;
+    versions.push_back(resharder_.To(versions[0], sharding, instances_));
+    fetched_.push_back(id);
+    return versions.back().value;
   }
 
-  ir::Attributes MarksOf(size_t parameter) const {
-    const std::vector<ir::Attributes>& all = function_.parameter_attributes;
-    return parameter < all.size() ? all[parameter] : ir::Attributes();
+  Values FetchAll(const std::vector<ValueId>& ids, const std::vector<Sharding>& shardings) {
+    Values values;
+    for (size_t i = 0; i < ids.size(); ++i) values.push_back(Fetch(ids[i], shardings[i]));
+    return values;
   }
 
-  void AddLocalPiece(int64_t replica, int64_t partition) {
-    Copier copier(function_, reader_, replica);
-    Routes routes{static_cast<size_t>(replica * target_.partitions + partition)};
-    bool varies = false;
-    const auto tile = [&](ValueId id, const Sharding& wanted) {
-      if (cut_.contains(id) || copier[id].rank() == 0) return copier[id];
-      varies |= !wanted.is_replicated();
-      return TileAt(copier[id], wanted, partition);
+  // What `choose` says of each of the values.
+  template <typename Choose>
+  static std::vector<Sharding> Each(const std::vector<ValueId>& ids, const Choose& choose) {
+    std::vector<Sharding> shardings;
+    std::ranges::transform(ids, std::back_inserter(shardings), choose);
+    return shardings;
+  }
+  std::vector<Sharding> AllWhole(const std::vector<ValueId>& ids) const {
+    return Each(ids, [&](ValueId id) { return Whole(id); });
+  }
+  std::vector<Sharding> AllWanted(const std::vector<ValueId>& ids) const {
+    return Each(ids, [&](ValueId id) { return wanted_[id]; });
+  }
+
+  ir::Types TileTypes(const std::vector<ValueId>& ids, const std::vector<Sharding>& shardings) {
+    ir::Types types;
+    for (size_t i = 0; i < ids.size(); ++i) types.push_back(TileType(ids[i], shardings[i]));
+    return types;
+  }
+
+  void Hold(const std::vector<ValueId>& ids, const Values& values,
+            const std::vector<Sharding>& shardings) {
+    for (size_t i = 0; i < ids.size(); ++i) held_[ids[i]] = {{values[i], shardings[i]}};
+  }
+
+  // What is fetched in a region is forgotten after it.
+  ir::RegionBody Body(const ir::Region& region, std::vector<Sharding> in,
+                      std::vector<Sharding> out) {
+    return [this, &region, in = std::move(in), out = std::move(out)](const Values& arguments) {
+      const size_t before = fetched_.size();
+      Hold(region.parameters, arguments, in);
+      EmitOps(region);
+      const Values results = FetchAll(region.results, out);
+      for (; fetched_.size() > before; fetched_.pop_back()) held_[fetched_.back()].pop_back();
+      return results;
     };
-    const ir::Region& body = function_.body;
-    for (size_t i = 0; i < body.parameters.size(); ++i) {
-      copier[body.parameters[i]] = copier.builder().Parameter(out_.parameters[i].tile, MarksOf(i));
-      routes.parameters.push_back({routes.device, i});
-    }
-    for (const Op& op : body.ops) {
-      Values operands;
-      if (IsManual(op)) {
-        const Manual manual(op, reader_);
-        for (size_t i = 0; i < op.operands.size(); ++i)
-          operands.push_back(tile(op.operands[i], manual.operands[i]));
-        Dims group;
-        for (int64_t other = 0; other < target_.partitions; ++other) {
-          if (manual.coordinates[other] == manual.coordinates[partition]) group.push_back(other);
-        }
-        const Values results = copier.CopyRegion(op.regions[0], operands, group);
-        for (size_t i = 0; i < results.size(); ++i) {
-          if (results[i].type() != Describe(op.results[i], manual.results[i]).tile)
-            Invalid("result {} of a manual computation does not fit its sharding", i);
-          copier[op.results[i]] = results[i];
-        }
-      } else if (op.results.empty() || !cut_.contains(op.results[0])) {
-        copier.Bind(op.results, copier.CopyOp(op, copier.Get(op.operands), {partition}));
-      } else {
-        const ValueId result = op.results[0];
-        for (const ValueId id : op.operands) operands.push_back(tile(id, cut_.at(result)));
-        copier.builder().set_location(op.location);
-        copier[result] = IsPlacement(op)
-                             ? operands[0]
-                             : copier.builder().Emit(op.kind, operands, op.attributes,
-                                                     {Describe(result, cut_.at(result)).tile})[0];
-      }
-    }
-    Values results;
-    for (size_t i = 0; i < body.results.size(); ++i) {
-      results.push_back(tile(body.results[i], out_.results[i].sharding));
-      routes.results.push_back({{routes.device, i}});
-    }
-    AddPiece(copier, results, std::move(routes), varies);
+  }
+  ir::RegionBody WholeBody(const ir::Region& region) {
+    return Body(region, AllWhole(region.parameters), AllWhole(region.results));
   }
 
-  void AddGatheredPiece(int64_t replica) {
-    Copier copier(function_, reader_, replica);
-    Routes routes{static_cast<size_t>(replica * target_.partitions)};
-    const Dims partitions = ir::Range(target_.partitions);
-    Values arguments;
-    for (size_t i = 0; i < out_.parameters.size(); ++i) {
-      const auto& [type, sharding] = out_.parameters[i];
-      std::map<Dims, Value> tiles;
-      for (const int64_t partition : partitions) {
-        if (tiles.contains(sharding.places[partition])) continue;
-        tiles[sharding.places[partition]] = copier.builder().Parameter(type, MarksOf(i));
-        routes.parameters.push_back({routes.device + partition, i});
-      }
-      arguments.push_back(Assemble(tiles, sharding));
+  void EmitOps(const ir::Region& region) {
+    for (const Op& op : region.ops) {
+      builder_.set_location(op.location);
+      EmitOp(op);
     }
-    const Values wholes = copier.CopyRegion(function_.body, arguments, partitions);
-    Values results;
-    for (size_t i = 0; i < wholes.size(); ++i) {
-      const Sharding& sharding = out_.results[i].sharding;
-      std::map<Dims, size_t> made;
-      for (const int64_t partition : partitions) {
-        const auto [entry, is_new] = made.emplace(sharding.places[partition], results.size());
-        if (is_new) results.push_back(TileAt(wholes[i], sharding, partition));
-        routes.results.resize(results.size());
-        routes.results[entry->second].push_back({routes.device + partition, i});
+  }
+
+  void EmitOp(const Op& op) {
+    const std::string_view target = CallTarget(op);
+    if (ir::IsPlacement(op) || op.kind == OpKind::kOptimizationBarrier) {
+      const std::vector<Sharding> shardings = AllWanted(op.results);
+      return Hold(op.results, FetchAll(op.operands, shardings), shardings);
+    }
+    if (op.kind == OpKind::kManualComputation) return EmitManual(op);
+    if (op.kind == OpKind::kWhile || op.kind == OpKind::kIf || op.kind == OpKind::kCase)
+      return EmitControl(op);
+    if (op.kind == OpKind::kReshape) return EmitReshape(op);
+    if (target == "SPMDFullToShardShape" || target == "SPMDShardToFullShape")
+      return EmitGspmdBorder(op, target == "SPMDFullToShardShape");
+    if (op.kind == OpKind::kCustomCall || ir::IsTransfer(op.kind)) {
+      const std::vector<ir::Annotation> stated = reader_.OfResults(op, function_);
+      if (!stated.empty() && stated[0].only_partition && target_.partitions > 1)
+        return EmitOnOne(op, *stated[0].only_partition);
+    }
+    // JAX's way to have a callback for each tile.
+    if (target.starts_with("xla_ffi_partitioned_python")) {
+      const std::vector<Sharding> whole = AllWhole(op.results);
+      return Hold(op.results, Copy(op, AllWanted(op.operands), whole), whole);
+    }
+    EmitByFactors(op);
+  }
+
+  // The op itself, on operands and for results that are sharded so.
+  Values Copy(const Op& op, const std::vector<Sharding>& in, const std::vector<Sharding>& out) {
+    const Values operands = FetchAll(op.operands, in);
+    // The regions work on single elements, so nothing can be gathered inside them.
+    const std::vector<ValueId> used = ir::UsedValues(op);
+    for (const ValueId id : std::span(used).subspan(op.operands.size())) Fetch(id, Whole(id));
+    std::vector<ir::Region> regions;
+    regions.reserve(op.regions.size());
+    for (const ir::Region& region : op.regions)
+      regions.push_back(
+          builder_.MakeRegion(function_.TypesOf(region.parameters), WholeBody(region)));
+    std::vector<ArrayType> tiles;
+    for (const Value operand : operands) tiles.push_back(builder_.TypeOf(operand.id).array);
+    ir::Attributes attributes = AttributesForTiles(op, function_, tiles);
+    const ir::Types results = TileTypes(op.results, out);
+    if (op.kind == OpKind::kConstant && !out[0].is_replicated()) {
+      attributes.Set("value",
+                     ir::Attribute::Splat(results[0].array, attributes.DenseArray("value").data));
+    }
+    return builder_.Emit(op.kind, operands, std::move(attributes), results, std::move(regions));
+  }
+
+  // The operand whose terms the op can leave as they are, if the result is to have terms.
+  std::optional<size_t> CarrierOfTerms(const Op& op) const {
+    if (op.results.size() != 1 || wanted_[op.results[0]].terms.is_whole()) return std::nullopt;
+    for (size_t i = 0; i < op.operands.size(); ++i) {
+      if (!HeldAs(op.operands[i]).terms.is_whole() && (IsAdditive(op) || IsLinearIn(op, i)))
+        return i;
+    }
+    return std::nullopt;
+  }
+
+  // A cut for each factor: as the results are wanted, and otherwise as the operands are held.
+  std::vector<Cut> ChooseCuts(const Op& op, const Factors& factors, const Cut& carried) const {
+    std::vector<Cut> cuts(factors.roles.size());
+    cuts.push_back(carried);
+    cuts.push_back(instances_);
+    const auto offer = [&](const Dims& of_value, const Sharding& sharding, Factors::Role role) {
+      for (size_t axis = 0; axis < of_value.size(); ++axis) {
+        const int64_t factor = of_value[axis];
+        if (factor == Factors::kNone || factors.roles[factor] != role || !cuts[factor].is_whole() ||
+            sharding.dims[axis].is_whole())
+          continue;
+        cuts[factor] = sharding.dims[axis];
+        if (!ir::AreIndependent(cuts)) cuts[factor] = {};
+      }
+    };
+    // Partial sums in a narrow type would lose what a wide accumulator keeps.
+    if (op.results.size() == 1 && function_.types[op.results[0]].is_array()) {
+      const ElementType element = function_.ArrayOf(op.results[0]).element;
+      const bool may_reduce =
+          !IsFloat(element) || ByteWidth(element) >= 4 || !wanted_[op.results[0]].terms.is_whole();
+      // A factor that both sides of a product have cut alike needs nothing gathered.
+      for (size_t i = 0; may_reduce && i < op.operands.size(); ++i) {
+        if (IsCutAlike(op, factors))
+          offer(factors.operands[i], HeldAs(op.operands[i]), Factors::Role::kReduced);
       }
     }
-    AddPiece(copier, results, std::move(routes), /*varies=*/false);
+    for (size_t i = 0; i < op.results.size(); ++i)
+      offer(factors.results[i], wanted_[op.results[i]], Factors::Role::kParallel);
+    return cuts;
+  }
+
+  // Whether all the operands that have a reduced factor hold it under one cut.
+  bool IsCutAlike(const Op& op, const Factors& factors) const {
+    std::vector<const Cut*> seen(factors.roles.size());
+    for (size_t i = 0; i < op.operands.size(); ++i) {
+      for (size_t axis = 0; axis < factors.operands[i].size(); ++axis) {
+        const int64_t factor = factors.operands[i][axis];
+        if (factor == Factors::kNone || factors.roles[factor] != Factors::Role::kReduced) continue;
+        const Cut& cut = HeldAs(op.operands[i]).dims[axis];
+        if (seen[factor] != nullptr && *seen[factor] != cut) return false;
+        seen[factor] = &cut;
+      }
+    }
+    return true;
+  }
+
+  void EmitByFactors(const Op& op) {
+    const Factors factors = FactorsOf(op, function_);
+    const std::optional<size_t> carrier = CarrierOfTerms(op);
+    const Cut carried = carrier ? HeldAs(op.operands[*carrier]).terms : Cut();
+    const std::vector<Cut> cuts = ChooseCuts(op, factors, carried);
+    const auto sharded = [&](const std::vector<Dims>& of_values) {
+      std::vector<Sharding> shardings;
+      for (const Dims& of_value : of_values) {
+        Sharding& sharding = shardings.emplace_back();
+        for (const int64_t factor : of_value)
+          sharding.dims.push_back(factor == Factors::kNone ? Cut() : cuts[factor]);
+      }
+      return shardings;
+    };
+    std::vector<Sharding> in = sharded(factors.operands);
+    std::vector<Sharding> out = sharded(factors.results);
+    for (size_t i = 0; carrier && i < in.size(); ++i) {
+      const bool is_start = op.kind == OpKind::kDynamicUpdateSlice && i >= 2;
+      if (i == *carrier || (IsAdditive(op) && !is_start)) in[i].terms = carried;
+    }
+    const Values results = Copy(op, in, out);
+    Hold(op.results, results, out);
+
+    Cut terms = carried;
+    for (size_t factor = 0; factor < factors.roles.size(); ++factor) {
+      if (factors.roles[factor] == Factors::Role::kReduced) terms = terms.Then(cuts[factor]);
+    }
+    if (terms.is_whole()) return;
+    Tile& result = held_[op.results[0]][0];
+    result.sharding.terms = terms;
+    if (!Sums(op)) {
+      result = resharder_.Reduce(result, {}, WholeBody(op.regions[0]), instances_);
+    } else if (wanted_[op.results[0]].terms.is_whole()) {
+      result = resharder_.Reduce(result, {}, ir::Combiner(OpKind::kAdd), instances_);
+    }
+  }
+
+  void EmitReshape(const Op& op) {
+    const Dims& from = function_.ArrayOf(op.operands[0]).dims;
+    const Dims& to = function_.ArrayOf(op.results[0]).dims;
+    Sharding in;
+    Sharding out = wanted_[op.results[0]];
+    for (std::vector<Cut> asked; asked != out.dims || in.dims.size() != from.size();) {
+      asked = out.dims;
+      in.dims = ReshapeCuts(to, asked, from);
+      out.dims = ReshapeCuts(from, in.dims, to);
+    }
+    in.terms = out.terms;
+    Hold(op.results, Copy(op, {in}, {out}), {out});
+  }
+
+  void EmitControl(const Op& op) {
+    const bool is_loop = op.kind == OpKind::kWhile;
+    const std::vector<Sharding> carried = AllWanted(op.results);
+    const std::vector<Sharding> in = is_loop ? carried : std::vector<Sharding>();
+    const Values operands = FetchAll(op.operands, is_loop ? carried : AllWhole(op.operands));
+    std::vector<ir::Region> regions;
+    for (const ir::Region& region : op.regions) {
+      const bool is_condition = is_loop && regions.empty();
+      regions.push_back(
+          builder_.MakeRegion(TileTypes(region.parameters, in),
+                              Body(region, in, is_condition ? AllWhole(region.results) : carried)));
+    }
+    Hold(op.results, builder_.Emit(op.kind, operands, {}, {}, std::move(regions)), carried);
+  }
+
+  void EmitManual(const Op& op) {
+    ir::ManualComputation manual = reader_.OfManual(op, function_);
+    const ir::Region& body = op.regions[0];
+    // Takes what the other axes cut from the body's own values.
+    const auto join = [&](std::vector<ir::ManualComputation::Port>& ports,
+                          const std::vector<ValueId>& inner) {
+      std::vector<Sharding> outer;
+      for (size_t i = 0; i < ports.size(); ++i) {
+        ports[i].rest.sharding = wanted_[inner[i]];
+        outer.push_back(ports[i].Whole());
+      }
+      return outer;
+    };
+    const Values arguments = FetchAll(op.operands, join(manual.operands, body.parameters));
+    const Cut outside = std::exchange(instances_, instances_.Then(manual.instances));
+    const Values results =
+        Body(body, AllWanted(body.parameters), AllWanted(body.results))(arguments);
+    instances_ = outside;
+    Hold(op.results, results, join(manual.results, body.results));
+  }
+
+  // GSPMD has no region for a manual computation, only a custom call at each way in and out.
+  void EmitGspmdBorder(const Op& op, bool is_entry) {
+    if (op.operands.size() != 1 || op.results.size() != 1)
+      Invalid("@{} must have one operand and one result", CallTarget(op));
+    const Sharding in = is_entry ? wanted_[op.operands[0]] : Whole(op.operands[0]);
+    const Sharding out = is_entry ? Whole(op.results[0]) : wanted_[op.results[0]];
+    if (TileType(op.operands[0], in) != TileType(op.results[0], out))
+      Invalid("the types of @{} do not fit its sharding", CallTarget(op));
+    Hold(op.results, {Fetch(op.operands[0], in)}, {out});
+  }
+
+  // One partition runs the op, and then shares its results.
+  void EmitOnOne(const Op& op, int64_t partition) {
+    const std::vector<Sharding> in = AllWhole(op.operands);
+    const std::vector<Sharding> out = AllWhole(op.results);
+    FetchAll(op.operands, in);
+    const auto run = [&](const Values& /*none*/) { return Copy(op, in, out); };
+    const auto pass = [&](const Values& /*none*/) {
+      Values blanks;
+      for (const ir::Type& type : function_.TypesOf(op.results)) {
+        blanks.push_back(type.is_array() ? ir::Splat(builder_, type.array, 0)
+                                         : builder_.Emit(OpKind::kCreateToken, {})[0]);
+      }
+      return blanks;
+    };
+    Values results =
+        builder_.Emit(OpKind::kIf, {Resharder::IsPartition(builder_, partition)}, {}, {},
+                      {builder_.MakeRegion({}, run), builder_.MakeRegion({}, pass)});
+    for (Value& result : results) {
+      if (builder_.TypeOf(result.id).is_array()) result = resharder_.From(partition, result);
+    }
+    Hold(op.results, results, out);
   }
 
   const ir::Module& module_;
   const CompileTarget& target_;
   ir::Function function_;
-  ShardingReader reader_;
-  std::map<ValueId, Sharding> cut_;  // The values of the body that no partition has all of.
-  Partitioned out_;
+  ir::ShardingReader reader_;
+  Resharder resharder_;
+  ir::Builder builder_;
+  // These two are by value. The first tile that is held is as the value was made.
+  std::vector<Sharding> wanted_;
+  std::vector<Tiles> held_;
+  std::vector<ValueId> fetched_;  // Whose later tiles those are, in order.
+  Cut instances_;                 // Of the manual computations around the op at hand.
 };
 
 }  // namespace
 
-bool HasShardyOps(const ir::Module& module) {
+bool HasManualComputation(const ir::Module& module) {
   bool found = false;
   for (const ir::Function& function : module.functions) {
     ir::Walk(function.body, [&](const Op& op) {
-      found |= op.kind == OpKind::kUnknown && op.name().starts_with("sdy.");
+      found |= op.kind == OpKind::kManualComputation || CallTarget(op).starts_with("SPMD");
     });
   }
   return found;
@@ -404,37 +428,6 @@ bool HasShardyOps(const ir::Module& module) {
 
 Partitioned Partition(const ir::Module& module, const CompileTarget& target) {
   return Partitioner(module, target).Run();
-}
-
-ir::Module Outline(const Partitioned& partitioned, const std::string& name) {
-  ir::Builder builder;
-  Values parameters;
-  std::vector<ir::Attribute> parameter_shardings;
-  for (const auto& [tile, sharding] : partitioned.parameters) {
-    parameters.push_back(builder.Parameter(tile));
-    parameter_shardings.push_back(ir::Attribute::String(sharding.ToHlo()));
-  }
-  ir::Types results;
-  std::string result_shardings;
-  for (const auto& [tile, sharding] : partitioned.results) {
-    result_shardings += (results.empty() ? "" : ", ") + sharding.ToHlo();
-    results.emplace_back(tile);
-  }
-  const char* const body =
-      partitioned.is_gathered ? "assay_kernels_on_first_device" : "assay_kernels_on_each_device";
-  ir::Module module =
-      builder.Finish(builder.Emit(OpKind::kCustomCall, parameters,
-                                  {{"call_target_name", ir::Attribute::String(body)}}, results));
-  module.name = name;
-  module.attributes.Set("mhlo.spmd_parameters_shardings",
-                        ir::Attribute::List(std::move(parameter_shardings)));
-  if (!results.empty()) {
-    module.attributes.Set(
-        "mhlo.spmd_output_sharding",
-        ir::Attribute::String(results.size() == 1 ? result_shardings
-                                                  : "{" + result_shardings + "}"));
-  }
-  return module;
 }
 
 }  // namespace assay::compiler

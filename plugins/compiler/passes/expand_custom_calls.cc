@@ -18,12 +18,12 @@ using ir::OpKind;
 
 // LAPACK's options are letters.
 bool Says(const Op& op, std::string_view option, char letter) {
-  const bool is_apart = op.attributes.Find("mhlo.backend_config") != nullptr;
-  return op.attributes.Fields(is_apart ? "mhlo.backend_config" : "backend_config")
-             .Integer(option) == letter;
+  return ConfigOf(op).Integer(option) == letter;
 }
 
 Values Forward(const Op& /*op*/, const Values& in) { return in; }
+
+Values Discard(const Op& /*op*/, const Values& /*in*/) { return {}; }
 
 template <OpKind kKind>
 Values Elementwise(const Op& /*op*/, const Values& in) {
@@ -99,6 +99,8 @@ struct KnownCall {
 constexpr std::array kKnownCalls = std::to_array<KnownCall>({
     {"Sharding", "", Forward},
     {"LayoutConstraint", "", Forward},
+    {"annotate_device_placement", "", Forward},
+    {"dce_sink", "", Discard},
     {"Qr", "2", Qr},
     {"ProductOfElementaryHouseholderReflectors", "21", Reflectors},
     {"lapack_?potrf_ffi", "2", Cholesky},
@@ -113,6 +115,12 @@ constexpr std::array kKnownCalls = std::to_array<KnownCall>({
 });
 
 }  // namespace
+
+ir::Attributes ConfigOf(const Op& op) {
+  const Attribute* config = op.attributes.Find("mhlo.backend_config");
+  if (config == nullptr) config = op.attributes.Find("backend_config");
+  return config != nullptr ? config->fields : ir::Attributes();
+}
 
 Values ExpandCustomCall(const Op& op, const Values& operands, const ir::Types& results) {
   const std::string_view target = op.attributes.Text("call_target_name");

@@ -70,6 +70,8 @@ Value FirstBadPivot(Value factor, bool must_be_positive);
 
 // expand_custom_calls.cc
 
+// The dictionary of a custom call's settings. Empty if it has none.
+ir::Attributes ConfigOf(const ir::Op& op);
 // Throws UNIMPLEMENTED for a call that it does not know.
 Values ExpandCustomCall(const ir::Op& op, const Values& operands, const ir::Types& results);
 

@@ -4,8 +4,10 @@
 #include <map>
 
 #include "assay/core/base/fail.h"
+#include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/passes/inliner.h"
 #include "assay/plugins/compiler/lower/kernels.h"
+#include "assay/plugins/compiler/passes/expand_requests.h"
 #include "assay/plugins/compiler/passes/expansions.h"
 
 namespace assay::compiler {
@@ -15,15 +17,19 @@ using ir::Op;
 using ir::OpKind;
 using ir::ValueId;
 
-// The arrays in a type, in order. A token has none: steps already run in the program's order.
-void AddLeaves(const ir::Type& type, ir::Types& leaves) {
-  if (type.is_array()) leaves.push_back(type);
-  for (const ir::Type& element : type.elements) AddLeaves(element, leaves);
+ir::Types LeavesWithTokens(std::span<const ir::Type> types) {
+  ir::Types leaves;
+  for (const ir::Type& type : types) {
+    if (type.is_array() || type.kind == ir::Type::Kind::kToken) leaves.push_back(type);
+    std::ranges::move(LeavesWithTokens(type.elements), std::back_inserter(leaves));
+  }
+  return leaves;
 }
 
+// The arrays in some types, in order. A token has none: steps already run in the program's order.
 ir::Types Leaves(std::span<const ir::Type> types) {
-  ir::Types leaves;
-  for (const ir::Type& type : types) AddLeaves(type, leaves);
+  ir::Types leaves = LeavesWithTokens(types);
+  std::erase_if(leaves, [](const ir::Type& type) { return !type.is_array(); });
   return leaves;
 }
 
@@ -55,21 +61,37 @@ struct PlacedError : Error {
 
 class Simplifier {
  public:
-  Simplifier(const ir::Module& module, const ir::Function& function, const Target& target)
-      : module_(module), function_(function), target_(target), values_(function.types.size()) {}
+  Simplifier(const ir::Module& module, const ir::Function& function, const Target& target,
+             const Surroundings& surroundings)
+      : module_(module),
+        function_(function),
+        target_(target),
+        surroundings_(surroundings),
+        requests_(module, surroundings, builder_, out_.requests),
+        values_(function.types.size()) {}
 
-  ir::Function Run() {
+  Simplified Run() && {
     Values parameters;
     for (const ir::Type& type : function_.TypesOf(function_.body.parameters)) {
-      if (!type.is_array())
+      if (type == ir::Type::Token()) {
+        builder_.Parameter(TokenArrayType());
+      } else if (type.is_array()) {
+        parameters.push_back(builder_.Parameter(type));
+      } else {
         Unimplemented("{}a parameter of type {} is not supported",
                       module_.Prefix(function_.location), type.ToString());
-      parameters.push_back(builder_.Parameter(type));
+      }
     }
-    ir::Function result =
-        std::move(builder_.Finish(Replay(function_.body, parameters)).functions[0]);
-    ir::RemoveDeadOps(result);
-    return result;
+    const Values arrays = Replay(function_.body, parameters);
+    auto array = arrays.begin();
+    Values results;
+    for (const ir::Type& type : LeavesWithTokens(function_.TypesOf(function_.body.results))) {
+      out_.result_is_token.push_back(!type.is_array());
+      results.push_back(type.is_array() ? *array++ : ir::Splat(builder_, TokenArrayType(), 0));
+    }
+    out_.function = std::move(builder_.Finish(results).functions[0]);
+    ir::RemoveDeadOps(out_.function);
+    return std::move(out_);
   }
 
  private:
@@ -185,22 +207,44 @@ class Simplifier {
             flat.begin() + std::ssize(Leaves(elements.first(index + 1)))};
   }
 
+  Values RewriteCustomCall(const Op& op, const Values& in) {
+    const ir::Types results = function_.TypesOf(op.results);
+    const std::string_view target = op.attributes.Text("call_target_name");
+    if (!surroundings_.has_custom_call || !surroundings_.has_custom_call(target))
+      return ExpandCustomCall(op, in, Leaves(results));
+    return requests_.Call(
+        op,
+        {std::string(target), ConfigOf(op), LeavesWithTokens(function_.TypesOf(op.operands)),
+         LeavesWithTokens(results)},
+        in);
+  }
+
   Values Rewrite(const Op& op, const Values& in) {
     const ir::Attributes& attributes = op.attributes;
+    if (ir::IsCollective(op.kind)) {
+      return requests_.Collective(op, in, function_.TypesOf(op.results),
+                                  op.regions.empty() ? nullptr : Body(op.regions[0]));
+    }
+    if (ir::IsTransfer(op.kind))
+      return requests_.Transfer(op, in, Leaves(function_.TypesOf(op.results)));
     switch (op.kind) {
+      case OpKind::kAsyncStart:
+        return Replay(op.regions[0], in);
       case OpKind::kAfterAll:
+      case OpKind::kAsyncDone:
       case OpKind::kCreateToken:
       case OpKind::kOptimizationBarrier:
+      case OpKind::kReshard:
       case OpKind::kShardingConstraint:
       case OpKind::kTuple:
         return in;
       case OpKind::kGetTupleElement:
         return TupleElement(op, in);
       case OpKind::kCustomCall:
-        return ExpandCustomCall(op, in, Leaves(function_.TypesOf(op.results)));
+        return RewriteCustomCall(op, in);
       case OpKind::kPartitionId:
       case OpKind::kReplicaId:
-        return {ir::Splat(builder_, ResultOf(op), 0)};
+        return {requests_.Id(op.kind)};
       case OpKind::kGetDimensionSize:
         return {ir::Splat(builder_, ResultOf(op),
                           static_cast<double>(in[0].dims()[attributes.Integer("dimension")]))};
@@ -270,7 +314,10 @@ class Simplifier {
   const ir::Module& module_;
   const ir::Function& function_;
   const Target& target_;
+  const Surroundings& surroundings_;
+  Simplified out_;
   ir::Builder builder_;
+  RequestWriter requests_;
   std::vector<Values> values_;  // What each of the function's values has become.
   std::map<ValueId, const HostArray*> splats_;
 };
@@ -282,9 +329,9 @@ bool IsOnly(OpKind kind, const ir::Region& body) {
          body.ops[0].operands == body.parameters && body.results == body.ops[0].results;
 }
 
-ir::Function Simplify(const ir::Module& module, const ir::Function& function,
-                      const Target& target) {
-  return Simplifier(module, function, target).Run();
+Simplified Simplify(const ir::Module& module, const ir::Function& function, const Target& target,
+                    const Surroundings& surroundings) {
+  return Simplifier(module, function, target, surroundings).Run();
 }
 
 }  // namespace assay::compiler

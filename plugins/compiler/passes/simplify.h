@@ -5,6 +5,12 @@
 
 namespace assay::compiler {
 
+struct Simplified {
+  ir::Function function;
+  std::vector<bool> result_is_token;
+  std::vector<Request> requests;
+};
+
 // Rewrites an inlined function in terms of fewer ops, so that the later passes stay small. What is
 // left has no tuples or tokens, and only:
 //
@@ -12,10 +18,12 @@ namespace assay::compiler {
 //   - reduce, over one axis;
 //   - sort and forward fft, of the rows of a matrix;
 //   - dot_general, where the target has a library call for it or it fills tiles;
-//   - top_k and sparse composites, where the target has a library call for them.
+//   - top_k and sparse composites, where the target has a library call for them;
+//   - custom_call and replica_id, as expand_requests.h has them.
 //
 // `module` is for the places in error messages.
-ir::Function Simplify(const ir::Module& module, const ir::Function& function, const Target& target);
+Simplified Simplify(const ir::Module& module, const ir::Function& function, const Target& target,
+                    const Surroundings& surroundings);
 
 // Whether a region only applies one op to its two parameters.
 bool IsOnly(ir::OpKind kind, const ir::Region& body);

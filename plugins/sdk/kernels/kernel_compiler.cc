@@ -1,8 +1,11 @@
 // Assay's own compiler, behind the SDK's interface for any.
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
-#include "assay/plugins/sdk/kernels/spread_plans.h"
+#include "assay/plugins/compiler/partition/partition.h"
+#include "assay/plugins/sdk/kernels/plan_program.h"
+#include "assay/plugins/sdk/warn.h"
 
 namespace assay::sdk {
 namespace {
@@ -27,7 +30,20 @@ ir::Module ReadModule(const Source& source) {
   return module;
 }
 
-class PlanCompiler final : public SpreadingCompiler {
+// This compiler has no settings. A script that was written for XLA may still give that one's.
+void CheckCompileOptions(const Options& overrides) {
+  for (const auto& [name, value] : overrides) {
+    const bool is_xla =
+        name.starts_with("xla_") || name.ends_with("_effort") || name.ends_with("_level");
+    // The words are XLA's, which JAX's users may look for.
+    if (!is_xla) Invalid("No such compile option: '{}'", Printable(name));
+    WarnHost(
+        {warning_category::kIgnoredOption,
+         fmt::format("the compile option {} is XLA's, and has no effect here", Printable(name))});
+  }
+}
+
+class PlanCompiler final : public GridCompiler {
  public:
   std::string Configure(CreateOptions& options) override {
     const std::string value = options.Text("scatter_out_of_range", "element");
@@ -41,17 +57,41 @@ class PlanCompiler final : public SpreadingCompiler {
   }
 
   std::unique_ptr<Program> Compile(std::shared_ptr<Device> device, const Source& source) override {
-    ir::Module module = ReadModule(source);
-    if (compiler::HasShardyOps(module))
-      module = std::move(compiler::Partition(module, CompileTarget()).pieces[0].module);
-    return CompilePlan(std::move(device), module, scatter_, source.saved());
+    // A backend's own compiler may hand programs on to this one.
+    class Alone final : public Program {
+     public:
+      explicit Alone(std::shared_ptr<const Program> inner)
+          : Program(inner->signature(), inner->cost()), inner_(std::move(inner)) {}
+      Memories Run(Memories arguments) const override { return inner_->Run(std::move(arguments)); }
+      std::string Save() const override { return inner_->Save(); }
+      size_t PeakAllocation() const override { return inner_->PeakAllocation(); }
+
+     private:
+      std::shared_ptr<const Program> inner_;
+    };
+    const CompiledGrid compiled = CompileGrid({std::move(device)}, {}, source);
+    if (compiled.communicates)
+      Unimplemented("a program that calls on the host needs this compiler to be the backend's own");
+    return std::make_unique<Alone>(compiled.programs[0]);
   }
 
-  std::unique_ptr<SpreadProgram> Spread(std::vector<std::shared_ptr<Stream>> streams,
-                                        const CompileTarget& target,
-                                        const Source& source) override {
-    return std::make_unique<SpreadPlans>(std::move(streams), ReadModule(source), target, scatter_,
-                                         source.saved());
+  CompiledGrid CompileGrid(const std::vector<std::shared_ptr<Device>>& devices,
+                           const CompileTarget& target, const Source& source) override {
+    CheckCompileOptions(target.overrides);
+    ir::Module module = ReadModule(source);
+    const std::vector<ir::Attributes> marks = module.Entry().result_attributes;
+    std::string outline;
+    if (target.partitions > 1 || compiler::HasManualComputation(module)) {
+      compiler::Partitioned partitioned = compiler::Partition(module, target);
+      if (target.partitions > 1) outline = ir::Print(compiler::Outline(partitioned));
+      module = std::move(partitioned.module);
+    }
+    CompiledGrid compiled = CompilePlans(devices, module, {target.replicas, target.partitions},
+                                         scatter_, source.saved());
+    compiled.outline = std::move(outline);
+    for (size_t i = 0; i < std::min(marks.size(), compiled.outputs.size()); ++i)
+      compiled.outputs[i].memory_kind = marks[i].Text("mhlo.memory_kind", "");
+    return compiled;
   }
 
  private:

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "assay/core/base/elements.h"
+#include "assay/core/base/fail.h"
 #include "assay/plugins/compiler/compile.h"
 #include "assay/plugins/compiler/footprint.h"
 #include "assay/plugins/sdk/kernels/donation.h"
+#include "assay/plugins/sdk/kernels/requests.h"
 #include "assay/plugins/sdk/ordering/event.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
 
@@ -30,24 +33,30 @@ std::unique_ptr<Kernels> CompileOrRestore(Device& device, const compiler::Plan& 
   return device.Restore(plan.kernels, saved);
 }
 
-class PlanProgram final : public Program {
+class PlanProgram final : public ProcessProgram {
  public:
   PlanProgram(std::shared_ptr<Device> device, compiler::Plan plan, std::vector<bool> donated,
-              ScatterOutOfRange scatter, std::string_view saved)
-      : Program({plan.name, plan.parameter_types, plan.result_types, std::move(donated)},
-                {plan.cost.flops, plan.cost.transcendentals, plan.cost.bytes, plan.cost.unknowns}),
+              ScatterOutOfRange scatter, std::string_view saved, uint32_t process)
+      : ProcessProgram(
+            {plan.name, plan.parameter_types, plan.result_types, std::move(donated)},
+            {plan.cost.flops, plan.cost.transcendentals, plan.cost.bytes, plan.cost.unknowns}),
         device_(std::move(device)),
         scatter_(scatter),
         plan_(std::move(plan)),
         kernels_(CompileOrRestore(*device_, plan_, scatter, saved)) {
+    for (const compiler::Request& request : plan_.requests) servers_.emplace_back(request);
+    if (plan_.process_constant) SetPartBits(plan_.constants[*plan_.process_constant], 0, process);
     for (const HostArray& constant : std::exchange(plan_.constants, {})) {
       constants_.push_back(device_->Allocate(constant.bytes().size()));
       device_->Write(*constants_.back(), 0, constant.bytes());
     }
   }
 
-  // Feeds the plan to the device's queue and waits for it.
+  bool communicates() const override { return !servers_.empty(); }
+
+  // Each feeds the plan to the device's queue and waits for it.
   Memories Run(Memories arguments) const override;
+  Memories RunAs(const Process& process, Memories arguments) const override;
 
   std::string Save() const override {
     std::string saved = kernels_->Save();
@@ -72,13 +81,17 @@ class PlanProgram final : public Program {
   compiler::Plan plan_;
   std::unique_ptr<Kernels> kernels_;
   Memories constants_;
+  std::vector<RequestServer> servers_;
 };
 
 // The slots of one run, and what each kind of step does to them.
 class PlanProgram::Runner {
  public:
-  explicit Runner(const PlanProgram& program)
-      : program_(program), device_(*program.device_), slots_(program.plan_.slot_count) {}
+  Runner(const PlanProgram& program, const Process* process)
+      : program_(program),
+        process_(process),
+        device_(*program.device_),
+        slots_(program.plan_.slot_count) {}
 
   Memories Run(Memories arguments) {
     const compiler::Plan& plan = program_.plan_;
@@ -107,6 +120,14 @@ class PlanProgram::Runner {
   void operator()(const compiler::Call& step) { device_.Call(step.call, Buffers(step.buffers)); }
   void operator()(const compiler::Launch& step) {
     device_.Launch(*program_.kernels_, step.kernel, Buffers(step.buffers), step.parameter);
+  }
+
+  void operator()(const compiler::Serve& step) {
+    device_.Finish();
+    Memories operands;
+    for (const compiler::Slot slot : step.operands) operands.push_back(slots_[slot]);
+    Memories results = program_.servers_[step.request].Serve(program_.device_, *process_, operands);
+    for (size_t i = 0; i < results.size(); ++i) slots_[step.results[i]] = std::move(results[i]);
   }
 
   void operator()(const compiler::Share& step) {
@@ -189,6 +210,7 @@ class PlanProgram::Runner {
   }
 
   const PlanProgram& program_;
+  const Process* process_;  // Null unless the program communicates.
   Device& device_;
   Memories slots_;
   Memories borrowed_;  // Dropping one gives its array back, so they outlast the queued work.
@@ -199,17 +221,42 @@ class PlanProgram::Runner {
 };
 
 Memories PlanProgram::Run(Memories arguments) const {
-  return Runner(*this).Run(std::move(arguments));
+  if (communicates()) Fail(ErrorCode::kFailedPrecondition, "the program must run as a process");
+  return Runner(*this, nullptr).Run(std::move(arguments));
+}
+
+Memories PlanProgram::RunAs(const Process& process, Memories arguments) const {
+  return Runner(*this, &process).Run(std::move(arguments));
 }
 
 }  // namespace
 
-std::unique_ptr<Program> CompilePlan(std::shared_ptr<Device> device, const ir::Module& module,
-                                     ScatterOutOfRange scatter, std::string_view saved) {
-  compiler::Plan plan = compiler::Compile(module, TargetOf(*device, scatter));
-  std::vector<bool> donated = DonatedParameters(module.Entry(), plan);
-  return std::make_unique<PlanProgram>(std::move(device), std::move(plan), std::move(donated),
-                                       scatter, saved);
+CompiledGrid CompilePlans(const std::vector<std::shared_ptr<Device>>& devices,
+                          const ir::Module& module, const ir::Grid& grid, ScatterOutOfRange scatter,
+                          std::string_view saved) {
+  const auto plan_for = [&](const Device& device) {
+    return compiler::Compile(module, TargetOf(device, scatter), {grid, HasHostFunction});
+  };
+  compiler::Plan plan = plan_for(*devices[0]);
+  const std::vector<bool> donated = DonatedParameters(module.Entry(), plan);
+  CompiledGrid compiled{.communicates = !plan.requests.empty()};
+  for (const bool is_token : plan.result_is_token) compiled.outputs.push_back({is_token});
+  if (devices.size() == 1) {
+    compiled.programs = {
+        std::make_shared<PlanProgram>(devices[0], std::move(plan), donated, scatter, saved, 0)};
+    return compiled;
+  }
+  // Devices of one kind have one plan, and restore the kernels that the first has compiled.
+  std::string kernels(saved);
+  for (uint32_t process = 0; process < devices.size(); ++process) {
+    const std::shared_ptr<Device>& device = devices[process];
+    const bool is_like_first = device->kind() == devices[0]->kind();
+    compiled.programs.push_back(
+        std::make_shared<PlanProgram>(device, is_like_first ? plan : plan_for(*device), donated,
+                                      scatter, is_like_first ? kernels : "", process));
+    if (process == 0) kernels = compiled.programs[0]->Save();
+  }
+  return compiled;
 }
 
 }  // namespace assay::sdk

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "assay/core/ir/module.h"
-#include "assay/plugins/sdk/program.h"
+#include "assay/core/ir/collectives.h"
+#include "assay/plugins/sdk/kernels/grid_compiler.h"
 
 namespace assay::sdk {
 
@@ -12,8 +12,10 @@ namespace assay::sdk {
 // single elements. XLA drops the whole window, and JAX's gradients rely on that.
 enum class ScatterOutOfRange : uint8_t { kElement, kWindow };
 
-// `saved` is empty, or from the Save of such a program.
-std::unique_ptr<Program> CompilePlan(std::shared_ptr<Device> device, const ir::Module& module,
-                                     ScatterOutOfRange scatter, std::string_view saved);
+// One program for each device, which is the process of that number. `saved` is empty, or from the
+// Save of such a program. The outputs that it gives are all in the devices' own memory.
+CompiledGrid CompilePlans(const std::vector<std::shared_ptr<Device>>& devices,
+                          const ir::Module& module, const ir::Grid& grid, ScatterOutOfRange scatter,
+                          std::string_view saved);
 
 }  // namespace assay::sdk

@@ -49,6 +49,11 @@ Outcome Event::Wait() const {
   return outcome_;
 }
 
+bool Event::FinishesWithin(std::chrono::milliseconds time) const {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, time, [&] { return IsFinished(); });
+}
+
 void Event::Then(Continuation continuation) {
   {
     const std::lock_guard lock(mutex_);

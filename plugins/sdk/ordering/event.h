@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -32,6 +33,7 @@ class Event {
   // Whether it has finished with no error.
   bool Succeeded() const;
   Outcome Wait() const;
+  bool FinishesWithin(std::chrono::milliseconds time) const;
 
   // Runs `continuation` now if the event has finished, and otherwise on the thread that finishes
   // it. So it must be quick: it is for handing work to a queue, not for an application's code.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 namespace assay::sdk {
 
 // Holds up the process's exit while it lives, so that a backend's libraries are not torn down under
@@ -13,6 +15,8 @@ class ExitGuard {
 
   // Throws CANCELLED once exit has begun. Long work calls it between steps.
   static void Check();
+  // How often work that waits for another thread does.
+  static constexpr std::chrono::milliseconds kPollingInterval{100};
 
   // Drivers add exit handlers as they go, which run before ours. If the main thread has called
   // this, its exit is held up before any handler runs.

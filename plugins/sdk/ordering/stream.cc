@@ -7,6 +7,7 @@
 #include "assay/core/ir/op_attributes.h"
 #include "assay/core/ir/passes/cost.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
+#include "assay/plugins/sdk/ordering/job.h"
 #include "assay/plugins/sdk/ordering/wait.h"
 
 namespace assay::sdk {
@@ -39,8 +40,21 @@ void WriteAll(Contents& target, const std::byte* data) {
 
 }  // namespace
 
-ContentsPtr Stream::Promise(ArrayType type) const {
-  return std::make_shared<Contents>(Contents{.type = std::move(type), .device = device_});
+Stream::Stream(std::unique_ptr<Device> device, int64_t most_in_flight, double most_inline_work)
+    : most_inline_work_(most_inline_work), free_places_(most_in_flight) {
+  struct Counted {
+    std::unique_ptr<Device> device;
+    Usage usage;
+  };
+  const auto counted = std::make_shared<Counted>();
+  counted->device = std::move(device);
+  device_ = {counted, counted->device.get()};
+  usage_ = &counted->usage;
+}
+
+ContentsPtr Stream::Promise(ArrayType type, std::shared_ptr<Event> ready) const {
+  Usage::Share share = usage_->Take(static_cast<int64_t>(type.bytes()));
+  return std::make_shared<Contents>(std::move(type), std::move(ready), device_, std::move(share));
 }
 
 void Stream::Transfer(const std::shared_ptr<Event>& after, size_t bytes,
@@ -105,42 +119,21 @@ std::shared_ptr<Event> Stream::Download(const ContentsPtr& source, std::byte* da
   return done;
 }
 
+std::shared_ptr<Event> Stream::DownloadRaw(const ContentsPtr& source, size_t offset,
+                                           std::span<std::byte> to) {
+  auto done = std::make_shared<Event>();
+  Transfer(source->ready, source->type.bytes(), done, [source, offset, to] {
+    std::copy_n(Pack(ReadAll(*source)).data() + offset, to.size(), to.data());
+  });
+  return done;
+}
+
 ContentsPtr Stream::CopyFrom(const ContentsPtr& source) {
   ContentsPtr copy = Promise(source->type);
   Transfer(source->ready, source->type.bytes(), copy->ready,
            [source, copy] { WriteAll(*copy, ReadAll(*source).bytes().data()); });
   return copy;
 }
-
-struct Stream::Job {
-  std::shared_ptr<Stream> stream;
-  std::shared_ptr<const Program> program;
-  std::vector<ContentsPtr> arguments;
-  Execution execution;
-
-  // The caller holds `feeding_`.
-  Outcome Run() {
-    return AttemptGuarded([&] {
-      Memories memories;
-      memories.reserve(arguments.size());
-      for (const ContentsPtr& argument : std::exchange(arguments, {}))
-        memories.push_back(argument->memory);
-      memories = program->Run(std::move(memories));
-      if (memories.size() != execution.outputs.size() ||
-          std::ranges::count(memories, nullptr) > 0) {
-        Fail(ErrorCode::kInternal, "Program::Run must give memory for each of the {} results",
-             execution.outputs.size());
-      }
-      for (size_t i = 0; i < memories.size(); ++i)
-        execution.outputs[i]->memory = std::move(memories[i]);
-    });
-  }
-
-  void End(Outcome outcome) const {
-    execution.done->Finish(std::move(outcome));
-    stream->GivePlaceBack();
-  }
-};
 
 void Stream::TakePlace() {
   std::unique_lock lock(places_mutex_);
@@ -156,39 +149,34 @@ void Stream::GivePlaceBack() {
   place_freed_.notify_one();
 }
 
+void Stream::Enqueue(std::shared_ptr<Job> job, Outcome inputs) {
+  compute_.Post([job = std::move(job), outcome = std::move(inputs)]() mutable {
+    if (!outcome) {
+      const std::lock_guard lock(job->stream->feeding_);
+      outcome = job->Run();
+    }
+    job->End(std::move(outcome));
+  });
+}
+
 Stream::Execution Stream::Execute(std::shared_ptr<const Program> program,
                                   std::vector<ContentsPtr> arguments) {
   ExitGuard::WatchThisThread();
-  Execution execution{.done = std::make_shared<Event>()};
-  for (const ArrayType& type : program->signature().results) {
-    execution.outputs.push_back(
-        std::make_shared<Contents>(Contents{type, execution.done, device_}));
-  }
-  std::vector<std::shared_ptr<Event>> inputs;
-  for (const ContentsPtr& argument : arguments) {
-    if (!argument->ready->Succeeded()) inputs.push_back(argument->ready);
-  }
-  const bool may_run_here = inputs.empty() && WorkOf(program->cost()) <= most_inline_work_;
-  const auto job = std::make_shared<Job>(
-      Job{shared_from_this(), std::move(program), std::move(arguments), execution});
+  const auto job =
+      std::make_shared<Job>(shared_from_this(), std::move(program), std::move(arguments));
+  std::vector<std::shared_ptr<Event>> inputs = job->PendingInputs();
+  const bool may_run_here = inputs.empty() && WorkOf(job->program->cost()) <= most_inline_work_;
 
   TakePlace();
+  job->has_place = true;
   if (std::unique_lock lock(feeding_, std::defer_lock); may_run_here && lock.try_lock()) {
     Outcome outcome = job->Run();
     lock.unlock();
     job->End(std::move(outcome));
-    return execution;
+    return std::move(job->execution);
   }
-  WhenAll(std::move(inputs), [job](const Outcome& given) {
-    job->stream->compute_.Post([job, outcome = given]() mutable {
-      if (!outcome) {
-        const std::lock_guard lock(job->stream->feeding_);
-        outcome = job->Run();
-      }
-      job->End(std::move(outcome));
-    });
-  });
-  return execution;
+  WhenAll(std::move(inputs), [job](const Outcome& given) { job->stream->Enqueue(job, given); });
+  return job->execution;
 }
 
 void Stream::Drain() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "assay/plugins/sdk/ordering/event.h"
+#include "assay/plugins/sdk/ordering/usage.h"
 #include "assay/plugins/sdk/ordering/work_queue.h"
 #include "assay/plugins/sdk/program.h"
 
@@ -15,27 +16,29 @@ namespace assay::sdk {
 // An array on a device, or the promise of one.
 struct Contents {
   ArrayType type;
-  std::shared_ptr<Event> ready = std::make_shared<Event>();
+  std::shared_ptr<Event> ready;
   // Declared before the memory, so that the device outlives it.
   std::shared_ptr<Device> device;
+  Usage::Share share;
   // Set before `ready` succeeds, and not changed after.
   std::shared_ptr<Memory> memory;
 };
 
 using ContentsPtr = std::shared_ptr<Contents>;
 
+struct Job;
+
 // Any thread may call any method. Pending work keeps its stream alive.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
-  Stream(std::unique_ptr<Device> device, int64_t most_in_flight, double most_inline_work)
-      : device_(std::move(device)),
-        most_inline_work_(most_inline_work),
-        free_places_(most_in_flight) {}
+  Stream(std::unique_ptr<Device> device, int64_t most_in_flight, double most_inline_work);
 
   const std::shared_ptr<Device>& device() const { return device_; }
+  const Usage& usage() const { return *usage_; }
 
-  // Contents that are not ready and have no memory yet.
-  ContentsPtr Promise(ArrayType type) const;
+  // Contents that have no memory yet.
+  ContentsPtr Promise(ArrayType type,
+                      std::shared_ptr<Event> ready = std::make_shared<Event>()) const;
 
   // Copies a host array, whose strides are in bytes, or empty if it is dense. The host array is
   // needed until the result is ready, which with `now` is before this returns.
@@ -49,6 +52,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // Copies to a host array whose axes, from major to minor, are `order`.
   std::shared_ptr<Event> Download(const ContentsPtr& source, std::byte* data, Dims order);
 
+  // Copies some of the bytes of the array's packed form.
+  std::shared_ptr<Event> DownloadRaw(const ContentsPtr& source, size_t offset,
+                                     std::span<std::byte> to);
+
   // `source` may be on any device.
   ContentsPtr CopyFrom(const ContentsPtr& source);
 
@@ -59,6 +66,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // Waits first, if the most computations are already pending. Transfers have no such limit.
   Execution Execute(std::shared_ptr<const Program> program, std::vector<ContentsPtr> arguments);
 
+  // The steps of Execute, for a JointRun. A job with an error in its inputs only ends with that.
+  void TakePlace();
+  void GivePlaceBack();
+  void Enqueue(std::shared_ptr<Job> job, Outcome inputs);
+
   // Waits for the work that has joined a queue.
   void Drain();
 
@@ -67,12 +79,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void Transfer(const std::shared_ptr<Event>& after, size_t bytes, std::shared_ptr<Event> done,
                 std::function<void()> work);
 
-  struct Job;
-
-  void TakePlace();
-  void GivePlaceBack();
-
   std::shared_ptr<Device> device_;
+  Usage* usage_;  // It lives as long as the device does.
   double most_inline_work_;
 
   std::mutex places_mutex_;

@@ -37,7 +37,8 @@ PJRT_Api MakeApi() {
   // Whatever the header's version, this is the last that the SDK has all that JAX needs of.
   constexpr int kMinor = std::min(PJRT_API_MINOR, 81);
   api.struct_size = PJRT_STRUCT_SIZE(PJRT_Api, PJRT_LoadedExecutable_GetDeviceAssignment);
-  api.extension_start = reinterpret_cast<PJRT_Extension_Base*>(&WarningsExtension());
+  api.extension_start = ChainFfiExtension(
+      ChainLayoutsExtension(reinterpret_cast<PJRT_Extension_Base*>(&WarningsExtension())));
   api.pjrt_api_version = {PJRT_Api_Version_STRUCT_SIZE, nullptr, PJRT_API_MAJOR, kMinor};
 
   api.PJRT_Error_Destroy = [](PJRT_Error_Destroy_Args* args) noexcept { delete args->error; };
@@ -59,10 +60,15 @@ PJRT_Api MakeApi() {
 
   BindEvents(api);
   BindClient(api);
+  BindMemories(api);
+  BindTopologies(api);
   BindBuffers(api);
+  BindMadeBuffers(api);
   BindTransferManager(api);
   BindExecutables(api);
   BindExecute(api);
+  BindExecuteContexts(api);
+  BindHostTransfers(api);
   BindSerialization(api);
   return api;
 }
@@ -72,7 +78,7 @@ PJRT_Api MakeApi() {
 PJRT_Error* CurrentPjrtError() noexcept { return new (std::nothrow) PJRT_Error{CurrentError()}; }
 
 void RejectShortStruct(const char* name, size_t size, size_t needed) {
-  Invalid("{}_Args has struct_size {}, and needs at least {}", name, size, needed);
+  Invalid("the arguments of {} have struct_size {}, and need at least {}", name, size, needed);
 }
 
 }  // namespace assay::sdk

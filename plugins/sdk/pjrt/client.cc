@@ -1,4 +1,4 @@
-// Clients, devices and memories.
+// Clients and devices.
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/base/text.h"
 #include "assay/plugins/sdk/ordering/exit_guard.h"
@@ -7,43 +7,10 @@
 namespace assay::sdk {
 namespace {
 
-PJRT_Client* CreateClient(const PJRT_Client_Create_Args& args) {
-  ExitGuard::WatchThisThread();
-  CreateOptions options(FromPjrt({args.create_options, args.num_options}));
-  const int64_t most_in_flight = options.Integer("max_inflight_computations", 32, 1, INT32_MAX);
-  // These are used below. They are asked for now, because a backend may refuse unknown options
-  // before it looks for its driver.
-  for (const char* const name : {"platform_name", "scatter_out_of_range"}) options.Text(name, "");
-  Backend backend = CreateBackend(options);
-  // JAX chooses its lowering rules by this name, and whether to donate.
-  backend.platform = options.Text("platform_name", backend.platform);
-  auto* const own = dynamic_cast<SpreadingCompiler*>(&Need(backend.compiler.get()));
-  const std::string suffix = own == nullptr ? "" : own->Configure(options);
-  options.RejectUnknown();
-
-  auto client =
-      std::make_unique<PJRT_Client>(backend.platform, backend.version, backend.compiler, suffix);
-  for (std::unique_ptr<Device>& backend_device : backend.devices) {
-    const int id = static_cast<int>(client->devices.size());
-    PJRT_Device& device = *client->owned_devices.emplace_back(std::make_unique<PJRT_Device>());
-    device = {client.get(),
-              {id, backend_device->kind(), fmt::format("{}:{}", backend.platform, id),
-               backend_device->attributes()},
-              {&device},
-              &device.memory,
-              std::make_shared<Stream>(std::move(backend_device), most_in_flight,
-                                       backend.most_inline_work)};
-    device.description.attribute_values = ToPjrt(device.description.attributes);
-    client->devices.push_back(&device);
-    client->memories.push_back(&device.memory);
-  }
-  return client.release();
-}
-
 void DestroyClient(PJRT_Client* client) {
   const std::unique_ptr<PJRT_Client> owned(client);
   if (client == nullptr) return;
-  for (const PJRT_Device* device : client->devices) device->stream->Drain();
+  for (const PJRT_Memory* memory : client->memories) memory->stream->Drain();
 }
 
 PJRT_Device* Lookup(const PJRT_Client& client, int id) {
@@ -81,28 +48,47 @@ void BindDevices(PJRT_Api& api) {
   ASSAY_BIND(PJRT_Device_IsAddressable, is_addressable, args.is_addressable = true);
   ASSAY_BIND(PJRT_Device_LocalHardwareId, local_hardware_id,
              args.local_hardware_id = Need(args.device).description.id);
-  ASSAY_BIND(PJRT_Device_DefaultMemory, memory, args.memory = &Need(args.device).memory);
-  ASSAY_BIND(PJRT_Device_AddressableMemories, num_memories,
-             args.memories = &Need(args.device).memory_list;
-             args.num_memories = 1);
-
-  ASSAY_BIND(PJRT_Memory_Id, id, args.id = Need(args.memory).device->description.id);
-  ASSAY_BIND(PJRT_Memory_Kind, kind_size, Give(kMemoryKind, args.kind, args.kind_size));
-  ASSAY_BIND(PJRT_Memory_Kind_Id, kind_id, args.kind_id = 0);
-  ASSAY_BIND(
-      PJRT_Memory_DebugString, debug_string_size,
-      Give(Need(args.memory).device->description.text, args.debug_string, args.debug_string_size));
-  ASSAY_BIND(PJRT_Memory_ToString, to_string_size,
-             Give(Need(args.memory).device->description.text, args.to_string, args.to_string_size));
-  ASSAY_BIND(PJRT_Memory_AddressableByDevices, num_devices,
-             args.devices = &Need(args.memory).device;
-             args.num_devices = 1);
 }
 
 }  // namespace
 
+std::unique_ptr<PJRT_Client> MakeClient(const Options& given) {
+  ExitGuard::WatchThisThread();
+  CreateOptions options(given);
+  const int64_t most_in_flight = options.Integer("max_inflight_computations", 32, 1, INT32_MAX);
+  // These are used below. They are asked for now, because a backend may refuse unknown options
+  // before it looks for its driver.
+  for (const char* const name : {"platform_name", "scatter_out_of_range"}) options.Text(name, "");
+  Backend backend = CreateBackend(options);
+  // JAX chooses its lowering rules by this name, and whether to donate.
+  backend.platform = options.Text("platform_name", backend.platform);
+  auto* const own = dynamic_cast<GridCompiler*>(&Need(backend.compiler.get()));
+  const std::string suffix = own == nullptr ? "" : own->Configure(options);
+  options.RejectUnknown();
+
+  auto client = std::make_unique<PJRT_Client>(backend.platform, backend.version, backend.compiler,
+                                              suffix, given);
+  for (std::unique_ptr<Device>& backend_device : backend.devices) {
+    const int id = static_cast<int>(client->devices.size());
+    PJRT_Device& device = *client->owned_devices.emplace_back(std::make_unique<PJRT_Device>());
+    device = {client.get(),
+              {id, backend_device->kind(), fmt::format("{}:{}", backend.platform, id),
+               backend_device->attributes()},
+              std::make_shared<Stream>(std::move(backend_device), most_in_flight,
+                                       backend.most_inline_work)};
+    device.description.attribute_values = ToPjrt(device.description.attributes);
+    client->devices.push_back(&device);
+    client->descriptions.push_back(&device.description);
+    AddMemories(device);
+    std::ranges::copy(device.memory_list, std::back_inserter(client->memories));
+  }
+  client->topology = std::make_unique<PJRT_TopologyDescription>(client.get());
+  return client;
+}
+
 void BindClient(PJRT_Api& api) {
-  ASSAY_BIND(PJRT_Client_Create, client, args.client = CreateClient(args));
+  ASSAY_BIND(PJRT_Client_Create, client,
+             args.client = MakeClient(FromPjrt({args.create_options, args.num_options})).release());
   ASSAY_BIND(PJRT_Client_Destroy, client, DestroyClient(args.client));
   ASSAY_BIND(PJRT_Client_PlatformName, platform_name_size,
              Give(Need(args.client).platform, args.platform_name, args.platform_name_size));

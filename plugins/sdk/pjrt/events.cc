@@ -1,14 +1,8 @@
+#include "assay/plugins/sdk/ordering/callbacks.h"
 #include "assay/plugins/sdk/pjrt/slots.h"
 
 namespace assay::sdk {
 namespace {
-
-// Callbacks may block, even on each other, so they get threads of their own.
-WorkQueue& CallbackQueue() {
-  constexpr int kMaxThreads = 64;
-  static auto* const queue = new WorkQueue(kMaxThreads);
-  return *queue;
-}
 
 void ThrowIfFailed(const Outcome& outcome) {
   if (outcome) throw Error(*outcome);
@@ -23,9 +17,8 @@ void OnReady(const PJRT_Event_OnReady_Args& args) {
   if (event.IsFinished()) {
     call(event.Wait());
   } else {
-    event.Then([call](const Outcome& outcome) {
-      CallbackQueue().Post([call, outcome] { call(outcome); });
-    });
+    event.Then(
+        [call](const Outcome& outcome) { PostCallback([call, outcome] { call(outcome); }); });
   }
 }
 

@@ -27,11 +27,13 @@ Options CostProperties(const Cost& cost) {
           {"unknown loops", cost.unknowns}};
 }
 
-std::shared_ptr<ExecutableInfo> Describe(const Program& program, const Signature& signature) {
-  const auto& [name, parameters, results, donated] = signature;
+std::shared_ptr<ExecutableInfo> Describe(const CompiledGrid& compiled) {
+  const Program& program = Need(compiled.programs[0].get());
+  const auto& [name, parameters, results, donated] = program.signature();
   auto info = std::make_shared<ExecutableInfo>(
       ExecutableInfo{.name = name,
                      .saved = program.Save(),
+                     .outline = compiled.outline,
                      .peak_allocation = static_cast<int64_t>(program.PeakAllocation()),
                      .cost = CostProperties(program.cost())});
   info->cost_values = ToPjrt(info->cost);
@@ -40,13 +42,17 @@ std::shared_ptr<ExecutableInfo> Describe(const Program& program, const Signature
     info->argument_size += size;
     if (donated[i]) info->donated_size += size;
   }
-  for (const ArrayType& type : results) {
-    info->output_size += static_cast<int64_t>(type.bytes());
-    info->output_types.push_back(ToPjrt(type.element));
-    info->output_dims.insert(info->output_dims.end(), type.dims.begin(), type.dims.end());
-    info->output_ranks.push_back(type.dims.size());
-    info->memory_kinds.push_back(kMemoryKind.data());
-    info->memory_kind_sizes.push_back(kMemoryKind.size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    const auto [is_token, memory_kind] =
+        i < compiled.outputs.size() ? compiled.outputs[i] : CompiledGrid::Output();
+    const Dims dims = is_token ? Dims() : results[i].dims;
+    info->output_size += static_cast<int64_t>(results[i].bytes());
+    info->output_types.push_back(is_token ? PJRT_Buffer_Type_TOKEN : ToPjrt(results[i].element));
+    info->output_dims.insert(info->output_dims.end(), dims.begin(), dims.end());
+    info->output_ranks.push_back(dims.size());
+    const size_t kind = info->output_memories.emplace_back(MemoryKindCalled(memory_kind));
+    info->memory_kinds.push_back(kMemoryKinds[kind].data());
+    info->memory_kind_sizes.push_back(kMemoryKinds[kind].size());
   }
   return info;
 }
@@ -78,15 +84,16 @@ std::vector<PJRT_Device*> ChooseDevices(const PJRT_Client& client, CompileTarget
   return devices;
 }
 
-PJRT_LoadedExecutable* Compile(const PJRT_Client_Compile_Args& args) {
-  const PJRT_Program& source = Need(args.program);
-  if (const std::string_view format(source.format, source.format_size); format != "mlir") {
-    Fail(format.starts_with("hlo") ? ErrorCode::kUnimplemented : ErrorCode::kInvalidArgument,
-         "the program's format is \"{}\", and only \"mlir\" is supported", Printable(format));
-  }
-  return CompileExecutable(
-      Need(args.client),
-      Source({source.code, source.code_size}, {args.compile_options, args.compile_options_size}));
+CompiledGrid CompileOn(const std::vector<PJRT_Device*>& devices, Compiler& compiler,
+                       const CompileTarget& target, const Source& source) {
+  std::vector<std::shared_ptr<Device>> own;
+  own.reserve(devices.size());
+  for (const PJRT_Device* device : devices) own.push_back(device->stream->device());
+  if (auto* const grid_compiler = dynamic_cast<GridCompiler*>(&compiler))
+    return grid_compiler->CompileGrid(own, target, source);
+  if (own.size() > 1)
+    Unimplemented("this backend compiles for one device, and not for {}", own.size());
+  return {{compiler.Compile(own[0], source)}};
 }
 
 void GetDeviceAssignment(PJRT_LoadedExecutable_GetDeviceAssignment_Args& args) {
@@ -132,43 +139,37 @@ const ExecutableInfo& InfoOf(const PJRT_Executable* executable) { return *Need(e
 
 }  // namespace
 
+Source SourceOf(const PJRT_Program& program, std::string_view compile_options) {
+  if (const std::string_view format(program.format, program.format_size); format != "mlir") {
+    Fail(format.starts_with("hlo") ? ErrorCode::kUnimplemented : ErrorCode::kInvalidArgument,
+         "the program's format is \"{}\", and only \"mlir\" is supported", Printable(format));
+  }
+  return Source({program.code, program.code_size}, compile_options);
+}
+
 PJRT_LoadedExecutable* CompileExecutable(const PJRT_Client& client, const Source& source) {
   CompileTarget target = DecodeCompileOptions(source.compile_options());
   std::vector<PJRT_Device*> devices = ChooseDevices(client, target);
   const ExitGuard guard;
-
-  std::shared_ptr<const Program> program;
-  std::shared_ptr<const SpreadProgram> spread;
-  std::shared_ptr<ExecutableInfo> info;
-  if (devices.size() == 1) {
-    program = client.compiler->Compile(devices[0]->stream->device(), source);
-    info = Describe(Need(program.get()), program->signature());
-  } else {
-    auto* const spreading = dynamic_cast<SpreadingCompiler*>(client.compiler.get());
-    if (spreading == nullptr)
-      Unimplemented("this backend compiles for one device, and not for {}", devices.size());
-    std::vector<std::shared_ptr<Stream>> streams;
-    streams.reserve(devices.size());
-    for (const PJRT_Device* device : devices) streams.push_back(device->stream);
-    spread = spreading->Spread(std::move(streams), target, source);
-    info = Describe(spread->first(), spread->signature());
-    info->outline = spread->outline();
-  }
+  const auto compiled =
+      std::make_shared<const CompiledGrid>(CompileOn(devices, *client.compiler, target, source));
+  const std::shared_ptr<ExecutableInfo> info = Describe(*compiled);
   info->fingerprint = ShortDigest(source.code()) + client.fingerprint_suffix;
   info->code = source.code();
   info->compile_options = source.compile_options();
   info->target = std::move(target);
-  return new PJRT_LoadedExecutable{std::move(devices), info, program, spread};
+  return new PJRT_LoadedExecutable{std::move(devices), info, compiled};
 }
 
 void BindExecutables(PJRT_Api& api) {
-  ASSAY_BIND(PJRT_Client_Compile, executable, args.executable = Compile(args));
+  ASSAY_BIND(PJRT_Client_Compile, executable,
+             args.executable = CompileExecutable(
+                 Need(args.client),
+                 SourceOf(Need(args.program), {args.compile_options, args.compile_options_size})));
   ASSAY_BIND(PJRT_LoadedExecutable_Destroy, executable, delete args.executable);
-  ASSAY_BIND(PJRT_LoadedExecutable_Delete, executable, Need(args.executable).program.Delete();
-             args.executable->spread.Delete());
-  ASSAY_BIND(
-      PJRT_LoadedExecutable_IsDeleted, is_deleted,
-      args.is_deleted = !Need(args.executable).program.Get() && !args.executable->spread.Get());
+  ASSAY_BIND(PJRT_LoadedExecutable_Delete, executable, Need(args.executable).compiled.Delete());
+  ASSAY_BIND(PJRT_LoadedExecutable_IsDeleted, is_deleted,
+             args.is_deleted = !Need(args.executable).compiled.Get());
   ASSAY_BIND(PJRT_LoadedExecutable_GetExecutable, executable,
              args.executable = GetExecutable(Need(args.loaded_executable)));
   ASSAY_BIND(

@@ -27,25 +27,40 @@ std::vector<size_t> Donations(const Args& args, const std::vector<bool>& donated
   return donations;
 }
 
-// In these four, `list` is a place among the executable's devices.
+// The place among the executable's devices of the one that has this list of arguments.
+size_t ProcessOf(const Args& args, size_t list) {
+  if (args.execute_device == nullptr) return list;
+  const std::vector<PJRT_Device*>& devices = args.executable->devices;
+  const auto found = std::ranges::find(devices, args.execute_device);
+  if (found == devices.end())
+    Invalid("the executable does not run on {}", args.execute_device->description.text);
+  return found - devices.begin();
+}
+
+PJRT_Device& DeviceOf(const Args& args, size_t list) {
+  return *args.executable->devices[ProcessOf(args, list)];
+}
+
 std::vector<ContentsPtr> CheckedArguments(const Args& args, size_t list,
                                           const std::vector<ArrayType>& types) {
   if (args.num_args != types.size()) {
     Invalid("the program takes {}, and was given {}", Count(std::ssize(types), "argument"),
             args.num_args);
   }
-  const PJRT_Device* const device = args.executable->devices[list];
+  const PJRT_Device* const device = &DeviceOf(args, list);
   std::vector<ContentsPtr> arguments;
   arguments.reserve(args.num_args);
   for (size_t i = 0; i < args.num_args; ++i) {
     const PJRT_Buffer& buffer = Need((&Need((&Need(args.argument_lists))[list]))[i]);
-    if (buffer.device != device) {
-      Invalid("argument {} is on {}, and the executable is for {}", i,
-              buffer.device->description.text, device->description.text);
+    if (buffer.memory->device != device) {
+      Invalid("argument {} is on {}, and the executable is for {}", i, buffer.memory->text,
+              device->description.text);
     }
     if (buffer.type != types[i])
       Invalid("argument {} must be a {}, not a {}", i, types[i].ToString(), buffer.type.ToString());
     arguments.push_back(buffer.contents.Require(kGoneBuffer));
+    if (buffer.memory->stream != device->stream)
+      arguments.back() = device->stream->CopyFrom(arguments.back());
   }
   return arguments;
 }
@@ -79,53 +94,111 @@ void TakeDonations(const Args& args, size_t list, const std::vector<size_t>& don
 }
 
 void GiveResults(const Args& args, size_t list, const Stream::Execution& execution) {
-  PJRT_Device* const device = args.executable->devices[list];
-  for (size_t i = 0; i < execution.outputs.size(); ++i)
-    args.output_lists[list][i] = new PJRT_Buffer(device, execution.outputs[i]);
+  PJRT_Device& device = DeviceOf(args, list);
+  const ExecutableInfo& info = *args.executable->info;
+  for (size_t i = 0; i < execution.outputs.size(); ++i) {
+    PJRT_Memory& memory = device.memories[info.output_memories[i]];
+    const ContentsPtr& output = execution.outputs[i];
+    args.output_lists[list][i] = new PJRT_Buffer(
+        &memory, memory.stream == device.stream ? output : memory.stream->CopyFrom(output),
+        info.output_types[i] == PJRT_Buffer_Type_TOKEN);
+  }
   if (args.device_complete_events != nullptr)
     args.device_complete_events[list] = new PJRT_Event{execution.done};
 }
 
-void ExecuteOnOne(const Args& args) {
-  const std::shared_ptr<const Program> program = args.executable->program.Require(kGoneExecutable);
-  PJRT_Device* const device = args.executable->devices[0];
-  if (args.num_devices != 1 || (args.execute_device != nullptr && args.execute_device != device)) {
-    Invalid("the executable runs on {} alone", device->description.text);
-  }
-  if (!program->signature().results.empty()) Need(Need(args.output_lists));
-  std::vector<ContentsPtr> arguments = CheckedArguments(args, 0, program->signature().parameters);
-  const std::vector<size_t> donations = Donations(args, program->signature().donated);
-  RequireDonatedOnce(args, 0, donations);
-  TakeDonations(args, 0, donations);
-  GiveResults(args, 0, device->stream->Execute(program, std::move(arguments)));
+// A caller's options may be shorter than ours, or missing.
+PJRT_ExecuteOptions OptionsOf(const Args& args) {
+  PJRT_ExecuteOptions options{};
+  if (args.options != nullptr)
+    std::memcpy(&options, args.options, std::min(args.options->struct_size, sizeof(options)));
+  return options;
 }
 
-void ExecuteOnSeveral(const Args& args) {
-  const std::shared_ptr<const SpreadProgram> program =
-      args.executable->spread.Require(kGoneExecutable);
-  const size_t count = args.executable->devices.size();
-  if (args.execute_device != nullptr)
-    Unimplemented("an executable for {} devices cannot be launched on one of them alone", count);
-  if (args.num_devices != count)
-    Invalid("the executable runs on {} devices, not {}", count, args.num_devices);
-  const std::vector<size_t> donations = Donations(args, program->signature().donated);
+void AddPart(JointRun& run, const Args& args, size_t list, const CompiledGrid& compiled,
+             std::vector<ContentsPtr> arguments, HostLink host) {
+  const size_t process = ProcessOf(args, list);
+  GiveResults(args, list,
+              run.Add(process, DeviceOf(args, list).stream,
+                      std::static_pointer_cast<const ProcessProgram>(compiled.programs[process]),
+                      std::move(arguments), std::move(host)));
+}
+
+// A part joins the oldest run with its launch id that lacks it.
+void LaunchPart(const Args& args, const CompiledGrid& compiled, std::vector<ContentsPtr> arguments,
+                HostLink host) {
+  PJRT_LoadedExecutable& executable = *args.executable;
+  const int launch_id = OptionsOf(args).launch_id;
+  const std::lock_guard lock(executable.part_runs_mutex);
+  auto& runs = executable.part_runs;
+  auto open = std::ranges::find_if(runs, [&](const PJRT_LoadedExecutable::PartRun& each) {
+    return each.launch_id == launch_id && !each.run->Has(ProcessOf(args, 0));
+  });
+  if (open == runs.end())
+    open = runs.insert(open, {launch_id, std::make_unique<JointRun>(executable.devices.size())});
+  AddPart(*open->run, args, 0, compiled, std::move(arguments), std::move(host));
+  if (!open->run->is_complete()) return;
+  open->run->Start();
+  runs.erase(open);
+}
+
+std::vector<ContentsPtr> ArgumentsOf(const Args& args, size_t list, const Signature& signature,
+                                     const std::vector<size_t>& donations) {
+  if (!signature.results.empty()) Need((&Need(args.output_lists))[list]);
+  std::vector<ContentsPtr> arguments = CheckedArguments(args, list, signature.parameters);
+  RequireDonatedOnce(args, list, donations);
+  return arguments;
+}
+
+void LaunchAlone(const Args& args, size_t list, const CompiledGrid& compiled,
+                 std::vector<ContentsPtr> arguments) {
+  GiveResults(args, list,
+              DeviceOf(args, list)
+                  .stream->Execute(compiled.programs[ProcessOf(args, list)], std::move(arguments)));
+}
+
+void Execute(const Args& args) {
+  const auto compiled = Need(args.executable).compiled.Require(kGoneExecutable);
+  const size_t devices = args.executable->devices.size();
+  const size_t count = args.execute_device != nullptr ? 1 : devices;
+  if (args.num_devices != count) {
+    Invalid("the launch is for {}, and num_devices is {}",
+            Count(static_cast<int64_t>(count), "device"), args.num_devices);
+  }
+  const Signature& signature = compiled->programs[0]->signature();
+  const std::vector<size_t> donations = Donations(args, signature.donated);
+  if (count == 1 && !compiled->communicates) {
+    std::vector<ContentsPtr> arguments = ArgumentsOf(args, 0, signature, donations);
+    TakeDonations(args, 0, donations);
+    return LaunchAlone(args, 0, *compiled, std::move(arguments));
+  }
+
+  // Nothing is taken from the caller until every list has been checked.
   std::vector<std::vector<ContentsPtr>> arguments;
+  std::vector<HostLink> hosts;
   for (size_t list = 0; list < count; ++list) {
-    if (!program->signature().results.empty()) Need((&Need(args.output_lists))[list]);
-    arguments.push_back(CheckedArguments(args, list, program->signature().parameters));
-    RequireDonatedOnce(args, list, donations);
+    arguments.push_back(ArgumentsOf(args, list, signature, donations));
+    if (compiled->communicates) hosts.push_back(LinkToHost(OptionsOf(args), list));
   }
   for (size_t list = 0; list < count; ++list) TakeDonations(args, list, donations);
-  const std::vector<Stream::Execution> executions = program->Execute(std::move(arguments));
-  for (size_t list = 0; list < count; ++list) GiveResults(args, list, executions[list]);
+  if (!compiled->communicates) {
+    for (size_t list = 0; list < count; ++list)
+      LaunchAlone(args, list, *compiled, std::move(arguments[list]));
+  } else if (count < devices) {
+    LaunchPart(args, *compiled, std::move(arguments[0]), std::move(hosts[0]));
+  } else {
+    JointRun run(count);
+    for (size_t list = 0; list < count; ++list)
+      AddPart(run, args, list, *compiled, std::move(arguments[list]), std::move(hosts[list]));
+    run.TakePlaces();
+    run.Start();
+  }
 }
 
 }  // namespace
 
 void BindExecute(PJRT_Api& api) {
-  ASSAY_BIND(
-      PJRT_LoadedExecutable_Execute, device_complete_events,
-      Need(args.executable).devices.size() == 1 ? ExecuteOnOne(args) : ExecuteOnSeveral(args));
+  ASSAY_BIND(PJRT_LoadedExecutable_Execute, device_complete_events, Execute(args));
 }
 
 }  // namespace assay::sdk

@@ -9,7 +9,7 @@ struct PJRT_AsyncHostToDeviceTransferManager {  // NOLINT(readability-identifier
     bool closed = false;  // Its last transfer, or an error, has been given.
   };
 
-  PJRT_Device* device = nullptr;
+  PJRT_Memory* memory = nullptr;
   std::mutex mutex;
   std::vector<Entry> entries;
 };
@@ -21,10 +21,10 @@ using Manager = PJRT_AsyncHostToDeviceTransferManager;
 
 Manager* Create(const PJRT_Client_CreateBuffersForAsyncHostToDevice_Args& args) {
   auto manager = std::make_unique<Manager>();
-  manager->device = Need(args.memory).device;
+  manager->memory = &Need(args.memory);
   if (args.shape_specs == nullptr && args.num_shape_specs > 0) Invalid("the shapes are null");
   for (const PJRT_ShapeSpec& shape : std::span(args.shape_specs, args.num_shape_specs)) {
-    const ContentsPtr contents = manager->device->stream->Promise(
+    const ContentsPtr contents = manager->memory->stream->Promise(
         ArrayTypeOf(shape.element_type, shape.dims, shape.num_dims));
     contents->memory = contents->device->Allocate(contents->type.bytes());
     manager->entries.push_back({contents});
@@ -110,7 +110,7 @@ PJRT_Buffer* Retrieve(Manager* manager, int index) {
   const std::lock_guard lock(manager->mutex);
   if (std::exchange(entry.retrieved, true))
     Fail(ErrorCode::kFailedPrecondition, "buffer {} has already been retrieved", index);
-  return new PJRT_Buffer(manager->device, entry.contents);
+  return new PJRT_Buffer(manager->memory, entry.contents);
 }
 
 }  // namespace
@@ -127,7 +127,10 @@ void BindTransferManager(PJRT_Api& api) {
   ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_RetrieveBuffer, buffer_out,
              args.buffer_out = Retrieve(args.transfer_manager, args.buffer_index));
   ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_Device, device_out,
-             args.device_out = Need(args.transfer_manager).device);
+             args.device_out = Need(args.transfer_manager).memory->device);
+  // Metadata is advice, which these transfers have no use for.
+  ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_AddMetadata, num_metadata,
+             Need(args.transfer_manager));
   ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_BufferCount, buffer_count,
              args.buffer_count = Need(args.transfer_manager).entries.size());
   ASSAY_BIND(PJRT_AsyncHostToDeviceTransferManager_BufferSize, buffer_size,

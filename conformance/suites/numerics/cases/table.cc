@@ -132,6 +132,8 @@ std::vector<ProblemRow> ProblemTable() {
   AddElementwiseRows(rows);
   AddPrecisionRows(rows);
   AddQuantizedRows(rows);
+  AddCollectiveRows(rows);
+  AddShardedRows(rows);
   for (const Line& line : kLines) {
     for (const ElementInfo& info : kAllElementTypes) {
       if (!Takes(line, info)) continue;

@@ -8,10 +8,12 @@ namespace assay::suite {
 // Each family of problems, at each type that it takes.
 std::vector<ProblemRow> ProblemTable();
 
-// Each adds many rows, and is in the file of that name.
+// Each adds many rows, and is in the file of that name, here or in ../grids.
+void AddCollectiveRows(std::vector<ProblemRow>& rows);
 void AddElementwiseRows(std::vector<ProblemRow>& rows);
 void AddPrecisionRows(std::vector<ProblemRow>& rows);
 void AddQuantizedRows(std::vector<ProblemRow>& rows);
+void AddShardedRows(std::vector<ProblemRow>& rows);
 
 // The narrow types that most devices have. `standard` has more cases of those than of the others.
 bool IsLeadingNarrow(ElementType type);
