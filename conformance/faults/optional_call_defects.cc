@@ -4,9 +4,12 @@
 
 #include "assay/conformance/faults/planting.h"
 #include "assay/core/base/compile_options.h"
+#include "assay/core/base/pjrt_extensions.h"
 
 namespace assay::faults {
 namespace {
+
+PJRT_Client* latest_client = nullptr;
 
 void StayInOwnMemory(PJRT_Buffer_CopyToMemory_Args& args) {
   auto own = ASSAY_ARGS(PJRT_Buffer_Memory, .buffer = args.buffer);
@@ -14,15 +17,26 @@ void StayInOwnMemory(PJRT_Buffer_CopyToMemory_Args& args) {
   args.dst_memory = own.memory;
 }
 
-// The bytes are copied as they are, and then called column-major.
-PJRT_Error* MislabelLayout(PJRT_Client_BufferFromHostBuffer_Args& args) {
-  if (args.device_layout == nullptr || args.num_dims != 2 || args.type != PJRT_Buffer_Type_S32)
-    return Inner().PJRT_Client_BufferFromHostBuffer(&args);
-  const std::array<int64_t, 2> strides = {4, 4 * args.dims[0]};
-  args.device_layout = nullptr;
-  args.byte_strides = strides.data();
-  args.num_byte_strides = strides.size();
-  return Inner().PJRT_Client_BufferFromHostBuffer(&args);
+// A copy of the extension comes first in the chain, and gives every buffer the layout of a vector.
+void MisreportLayouts(PJRT_Api& api) {
+  using Layouts = pjrt::LayoutsExtension;
+  static Layouts changed;
+  for (const PJRT_Extension_Base* at = api.extension_start; at != nullptr; at = at->next) {
+    if (at->type != Layouts::kType) continue;
+    std::memcpy(&changed, at, std::min(at->struct_size, sizeof(changed)));
+    changed.base = {sizeof(changed), Layouts::kType, api.extension_start};
+    changed.of_buffer = [](Layouts::OfBufferArgs* args) {
+      const int64_t size = 1;
+      Layouts::DefaultArgs<PJRT_Client> vector{sizeof(vector),       nullptr, latest_client,
+                                               PJRT_Buffer_Type_F32, &size,   1};
+      PJRT_Error* const error = changed.default_of_client(&vector);
+      args->layout = vector.layout;
+      return error;
+    };
+    api.extension_start = &changed.base;
+    PlantEach(api, {ASSAY_AFTER(PJRT_Client_Create, latest_client = args->client)});
+    return;
+  }
 }
 
 PJRT_Error* CompileWithoutSettings(PJRT_Client_Compile_Args& args) {
@@ -43,8 +57,7 @@ constexpr std::array kOptionalCallDefects = std::to_array<Defect>({
      ASSAY_AFTER(PJRT_Device_MemoryStats, args->bytes_in_use = 0)},
     {"memories", "raw_copy_ignores_offset", "ABI-45",
      ASSAY_BEFORE(PJRT_Buffer_CopyRawToHost, args->offset = 0)},
-    {"memories", "layout_mislabelled", "ABI-49",
-     ASSAY_REPLACE(PJRT_Client_BufferFromHostBuffer, return MislabelLayout(*args);)},
+    {"memories", "layout_misreported", "ABI-49", MisreportLayouts},
     {"memories", "mapping_clears_memory", "ABI-50",
      ASSAY_REPLACE(PJRT_Client_DmaMap, std::memset(args->data, 0, args->size); return nullptr;)},
     {"descriptions", "topology_lacks_a_device", "ABI-42",

@@ -59,6 +59,14 @@ Buffer CopyToDevice(const Buffer& buffer, const Device& target) {
   return internal::Adopt(handle, out.dst_buffer);
 }
 
+Executable CompileIfWilling(const Device& device, const std::string& text) {
+  try {
+    return device.Compile(Program(text));
+  } catch (const Error& error) {
+    throw Error(ErrorCode::kUnimplemented, error.ToString());
+  }
+}
+
 PJRT_Memory* DefaultMemoryOf(const Device& device) {
   return Raw(device)
       .api()

@@ -26,6 +26,9 @@ std::optional<Error> ErrorFrom(const std::function<void()>& work);
 // The error of a call of the executable, whether that comes from the call or from its first result.
 std::optional<Error> ErrorOfRun(const Executable& executable, const std::vector<Buffer>& arguments);
 
+// For a program that no specification obliges a plugin to take. Any error is then UNIMPLEMENTED.
+Executable CompileIfWilling(const Device& device, const std::string& text);
+
 // Runs an executable of one argument and one result, with none of the runtime's own checks. With
 // null `options`, it passes the usual ones.
 Buffer ExecuteUnchecked(const Executable& executable, const Buffer& argument,

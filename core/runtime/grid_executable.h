@@ -19,7 +19,8 @@ struct GridHandle;
 class GridExecutable {
  public:
   // The devices are of one config, and go replica by replica. Each replica has `partitions` of
-  // them, among which the plugin divides the program as its shardings say.
+  // them, among which the plugin divides the program as its shardings say. Give every argument
+  // and result one, as JAX does: a plugin may choose for any that has none.
   static GridExecutable Compile(const Program& program, std::vector<Device> devices,
                                 int64_t partitions = 1);
 

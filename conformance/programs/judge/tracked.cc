@@ -103,7 +103,7 @@ std::optional<Miss> Expected::FindMiss(std::span<const HostArray> actual) const 
   std::optional<Miss> miss = CompareResults(
       actual.first(results.size()), [&](size_t k) -> const HostArray& { return results[k]; },
       judge);
-  if (miss) miss->requirement = Requirement();
+  if (miss && !caveats.empty()) miss->requirement = Requirement();  // Otherwise the case's.
   return miss;
 }
 

@@ -37,8 +37,8 @@ ASSAY_CASE("abi/executable/outputs", "ABI-9") {
 
 ASSAY_CASE("abi/executable/name_and_grid", "ABI-43") {
   const Api& api = Raw(device()).api();
-  const auto described =
-      internal::Describe(*internal::Access::Handle(Compile(AddOne({ElementType::kF32, {8}}))));
+  const Executable loaded = Compile(AddOne({ElementType::kF32, {8}}));
+  const auto described = internal::Describe(*internal::Access::Handle(loaded));
   PJRT_Executable* const executable = described.object;
   EXPECT_GT(
       api.Call(ASSAY_SLOT(PJRT_Executable_Name), {.executable = executable}).executable_name_size,

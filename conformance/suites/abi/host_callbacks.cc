@@ -28,17 +28,14 @@ class Conversation {
  public:
   Conversation(const Device& device, std::string refusal)
       : api_(Raw(device).api()), refusal_(std::move(refusal)) {
-    std::optional<Executable> executable;
-    // The specification leaves the meaning of a channel to be decided.
-    if (const auto error = ErrorFrom([&] { executable = device.Compile(Program(kSendThenRecv)); }))
-      Unimplemented("{}", error->ToString());
-    Padded<PJRT_ExecuteOptions> options = internal::Access::Handle(*executable)->options;
+    const Executable executable = CompileIfWilling(device, kSendThenRecv);
+    Padded<PJRT_ExecuteOptions> options = internal::Access::Handle(executable)->options;
     options.value.send_callbacks = &sends_;
     options.value.recv_callbacks = &recvs_;
     options.value.num_send_ops = options.value.num_recv_ops = 1;
     // A launch may wait for its run.
     result_ = std::async(std::launch::async, [device, executable, options]() mutable {
-      return ExecuteUnchecked(*executable, device.Put(test::Ramp<int32_t>(kExchangedSize)),
+      return ExecuteUnchecked(executable, device.Put(test::Ramp<int32_t>(kExchangedSize)),
                               &options.value)
           .ToHost();
     });

@@ -95,7 +95,7 @@ ASSAY_CASE("abi/memories/copy_between", "ABI-41") {
 // As JAX writes a function whose argument and result are kept on the host.
 ASSAY_CASE("abi/memories/offloaded_program", "ABI-41") {
   PJRT_Memory* const pinned = PinnedMemoryOf(device());
-  const Executable executable = device().Compile(Program(R"(
+  const Executable executable = CompileIfWilling(device(), R"(
     func.func @main(%x: tensor<8xf32> {mhlo.memory_kind = "pinned_host"})
         -> (tensor<8xf32> {mhlo.memory_kind = "pinned_host"}) {
       %0 = stablehlo.custom_call @annotate_device_placement(%x) {has_side_effect = true,
@@ -104,7 +104,7 @@ ASSAY_CASE("abi/memories/offloaded_program", "ABI-41") {
       %2 = stablehlo.custom_call @annotate_device_placement(%1) {has_side_effect = true,
           mhlo.frontend_attributes = {_xla_buffer_placement = "pinned_host"}} : (tensor<8xf32>) -> tensor<8xf32>
       return %2 : tensor<8xf32>
-    })"));
+    })");
   const Buffer output = executable(CopyToMemory(Put(test::Ramp<float>(8)), pinned)).at(0);
   EXPECT_TRUE(test::BecomesEqualTo(output, Array<float>({8}, {7, 6, 5, 4, 3, 2, 1, 0})));
   // A plugin may keep the result elsewhere, so long as it says where.

@@ -45,6 +45,17 @@ Dims DeviceIdsOf(const Api& api, const PJRT_TopologyDescription* topology) {
   return ids;
 }
 
+// A plugin may have a topology and yet no compiler for one, which XLA reports as NOT_FOUND.
+template <typename Args>
+Args CallCompiler(const Api& api, const Slot<Args>& slot, const std::type_identity_t<Args>& args) {
+  try {
+    return api.Call(slot, args);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kNotFound) Unimplemented("{}", error.what());
+    throw;
+  }
+}
+
 ASSAY_CASE("abi/topology/of_client", "ABI-42") {
   const Api& api = Raw(device()).api();
   PJRT_TopologyDescription* const topology = TopologyOf(device());
@@ -68,9 +79,10 @@ ASSAY_CASE("abi/topology/serialize", "ABI-42", .isolation = Isolation::kFresh) {
   const std::string bytes(out.serialized_bytes, out.serialized_bytes_size);
   out.serialized_topology_deleter(out.serialized_topology);
   const auto copy = OwnedTopology(
-      api, api.Call(ASSAY_SLOT(PJRT_TopologyDescription_Deserialize),
-                    {.serialized_topology = bytes.data(), .serialized_topology_size = bytes.size()})
-               .topology);
+      api,
+      CallCompiler(api, ASSAY_SLOT(PJRT_TopologyDescription_Deserialize),
+                   {.serialized_topology = bytes.data(), .serialized_topology_size = bytes.size()})
+          .topology);
   EXPECT_EQ(PlatformOf(api, copy.get()), PlatformOf(api, topology));
   EXPECT_EQ(ToString(DeviceIdsOf(api, copy.get())), ToString(DeviceIdsOf(api, topology)));
 }
@@ -93,7 +105,6 @@ ASSAY_CASE("abi/topology/create", "ABI-42", .isolation = Isolation::kFresh) {
   EXPECT_FALSE(DeviceIdsOf(api, topology.get()).empty());
 }
 
-// A plugin may have a topology and yet no compiler for one, which XLA reports as NOT_FOUND.
 ASSAY_CASE("abi/topology/compile_ahead", "ABI-42", .isolation = Isolation::kFresh) {
   const Api& api = Raw(device()).api();
   std::string code =
@@ -108,16 +119,12 @@ ASSAY_CASE("abi/topology/compile_ahead", "ABI-42", .isolation = Isolation::kFres
        .format_size = 4}};
   const std::string options =
       EncodeCompileOptions(device().id(), device().config().compile_options);
-  PJRT_Executable* made = nullptr;
-  if (const std::optional<Error> error = ErrorFrom([&] {
-        made = api.Call(ASSAY_SLOT(PJRT_Compile), {.topology = TopologyOf(device()),
-                                                   .program = &program.value,
-                                                   .compile_options = options.data(),
-                                                   .compile_options_size = options.size()})
-                   .executable;
-      }))
-    Fail(error->code() == ErrorCode::kNotFound ? ErrorCode::kUnimplemented : error->code(), "{}",
-         error->what());
+  PJRT_Executable* const made = CallCompiler(api, ASSAY_SLOT(PJRT_Compile),
+                                             {.topology = TopologyOf(device()),
+                                              .program = &program.value,
+                                              .compile_options = options.data(),
+                                              .compile_options_size = options.size()})
+                                    .executable;
   const internal::Owned executable(internal::Access::Handle(device()), made);
   const auto out =
       api.Call(ASSAY_SLOT(PJRT_Executable_Serialize), {.executable = executable.object});

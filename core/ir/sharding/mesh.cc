@@ -8,6 +8,17 @@
 
 namespace assay::ir {
 
+std::string NameOfMesh(const std::string& declaration) {
+  if (Scanner pretty(declaration, "a mesh", 1); pretty.AcceptWord("sdy.mesh"))
+    return pretty.Symbol();
+  Scanner generic(std::string_view(declaration)
+                      .substr(std::min(declaration.find("sym_name"), declaration.size())),
+                  "a mesh", 1);
+  generic.ExpectWord("sym_name");
+  generic.Expect("=");
+  return generic.String();
+}
+
 Mesh::Mesh(const Sizes& sizes, Dims devices) : devices_(std::move(devices)) {
   if (sizes.empty()) {
     if (!devices_.empty()) only_device_ = devices_[0];
@@ -95,19 +106,11 @@ Mesh Mesh::Read(Scanner& in, const Module& module) {
   }
   const std::string name = in.Symbol();
   for (const std::string& text : module.meshes) {
-    Scanner declared(text, "a mesh", 1);
-    if (declared.AcceptWord("sdy.mesh")) {
-      if (declared.Symbol() != name) continue;
-      declared.Expect("=");
-      return ReadShardy(declared);
-    }
-    // The generic syntax.
-    constexpr std::string_view kStart = "#sdy.mesh";
-    const size_t at = text.find(kStart);
-    if (at != std::string::npos && text.find("sym_name = \"" + name + "\"") != std::string::npos) {
-      Scanner attribute(std::string_view(text).substr(at + kStart.size()), "a mesh", 1);
-      return ReadShardy(attribute);
-    }
+    if (NameOfMesh(text) != name) continue;
+    // In either syntax, the mesh is the first list in angle brackets.
+    Scanner declared(std::string_view(text).substr(std::min(text.find("<["), text.size())),
+                     "a mesh", 1);
+    return ReadShardy(declared);
   }
   Invalid("there is no mesh @{}", Printable(name));
 }

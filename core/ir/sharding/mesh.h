@@ -12,6 +12,9 @@
 
 namespace assay::ir {
 
+// Of one of Module::meshes.
+std::string NameOfMesh(const std::string& declaration);
+
 class Mesh {
  public:
   static constexpr int64_t kMostDevices = 1 << 16;

@@ -5,6 +5,7 @@
 
 #include "assay/core/ir/op_attributes.h"
 #include "assay/core/ir/sharding/reader.h"
+#include "assay/plugins/compiler/passes/simplify.h"
 
 namespace assay::compiler {
 namespace {
@@ -148,6 +149,13 @@ class FactorFinder {
       for (size_t i = 0; i < op_.results.size(); ++i)
         found_.operands[i][axis] = found_.results[i][axis] = factor;
     }
+    const ir::IndexingAxes axes = ir::IndexingAxes::Of(op_);
+    if (!IsOnly(OpKind::kAdd, op_.regions[0]) || !axes.operand_batch.empty()) return;
+    const Dims indexed = ir::OtherAxes(std::ssize(In(1)), {axes.index_vector});
+    const Dims scattered = ir::OtherAxes(std::ssize(In(2)), axes.window);
+    for (size_t i = 0; i < indexed.size(); ++i)
+      found_.operands[1][indexed[i]] = found_.operands[2][scattered[i]] =
+          found_.Add(Role::kReduced);
   }
 
   void Find() {

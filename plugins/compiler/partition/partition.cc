@@ -189,15 +189,15 @@ class Partitioner {
     if (op.kind == OpKind::kReshape) return EmitReshape(op);
     if (target == "SPMDFullToShardShape" || target == "SPMDShardToFullShape")
       return EmitGspmdBorder(op, target == "SPMDFullToShardShape");
-    if (op.kind == OpKind::kCustomCall || ir::IsTransfer(op.kind)) {
-      const std::vector<ir::Annotation> stated = reader_.OfResults(op, function_);
-      if (!stated.empty() && stated[0].only_partition && target_.partitions > 1)
-        return EmitOnOne(op, *stated[0].only_partition);
-    }
     // JAX's way to have a callback for each tile.
     if (target.starts_with("xla_ffi_partitioned_python")) {
       const std::vector<Sharding> whole = AllWhole(op.results);
       return Hold(op.results, Copy(op, AllWanted(op.operands), whole), whole);
+    }
+    if (op.kind == OpKind::kCustomCall || ir::IsTransfer(op.kind)) {
+      const std::vector<ir::Annotation> stated = reader_.OfResults(op, function_);
+      if (!stated.empty() && stated[0].only_partition && target_.partitions > 1)
+        return EmitOnOne(op, *stated[0].only_partition);
     }
     EmitByFactors(op);
   }
@@ -249,24 +249,22 @@ class Partitioner {
         if (!ir::AreIndependent(cuts)) cuts[factor] = {};
       }
     };
-    // Partial sums in a narrow type would lose what a wide accumulator keeps.
-    if (op.results.size() == 1 && function_.types[op.results[0]].is_array()) {
-      const ElementType element = function_.ArrayOf(op.results[0]).element;
-      const bool may_reduce =
-          !IsFloat(element) || ByteWidth(element) >= 4 || !wanted_[op.results[0]].terms.is_whole();
-      // A factor that both sides of a product have cut alike needs nothing gathered.
-      for (size_t i = 0; may_reduce && i < op.operands.size(); ++i) {
-        if (IsCutAlike(op, factors))
-          offer(factors.operands[i], HeldAs(op.operands[i]), Factors::Role::kReduced);
-      }
-    }
+    for (size_t i = 0; LeavesPartialResults(op, factors) && i < op.operands.size(); ++i)
+      offer(factors.operands[i], HeldAs(op.operands[i]), Factors::Role::kReduced);
     for (size_t i = 0; i < op.results.size(); ++i)
       offer(factors.results[i], wanted_[op.results[i]], Factors::Role::kParallel);
     return cuts;
   }
 
-  // Whether all the operands that have a reduced factor hold it under one cut.
-  bool IsCutAlike(const Op& op, const Factors& factors) const {
+  // Whether to reduce each tile where it is. That needs all the operands of a reduced factor to be
+  // cut alike. Partial sums in a narrow type would lose what a wide accumulator keeps, and those of
+  // a scatter are as large as its result, so these two are made only where the program asks.
+  bool LeavesPartialResults(const Op& op, const Factors& factors) const {
+    if (std::ranges::count(factors.roles, Factors::Role::kReduced) == 0) return false;
+    const ElementType element = function_.ArrayOf(op.results[0]).element;
+    if (wanted_[op.results[0]].terms.is_whole() &&
+        (op.kind == OpKind::kScatter || (IsFloat(element) && ByteWidth(element) < 4)))
+      return false;
     std::vector<const Cut*> seen(factors.roles.size());
     for (size_t i = 0; i < op.operands.size(); ++i) {
       for (size_t axis = 0; axis < factors.operands[i].size(); ++axis) {
@@ -300,13 +298,13 @@ class Partitioner {
       const bool is_start = op.kind == OpKind::kDynamicUpdateSlice && i >= 2;
       if (i == *carrier || (IsAdditive(op) && !is_start)) in[i].terms = carried;
     }
-    const Values results = Copy(op, in, out);
-    Hold(op.results, results, out);
-
     Cut terms = carried;
     for (size_t factor = 0; factor < factors.roles.size(); ++factor) {
       if (factors.roles[factor] == Factors::Role::kReduced) terms = terms.Then(cuts[factor]);
     }
+    if (op.kind == OpKind::kScatter) in[0].terms = terms;  // So that it counts once.
+    Hold(op.results, Copy(op, in, out), out);
+
     if (terms.is_whole()) return;
     Tile& result = held_[op.results[0]][0];
     result.sharding.terms = terms;

@@ -54,21 +54,42 @@ Cut CommonStart(const Cut& a, const Cut& b) {
   return {};
 }
 
+// Where this partition's piece of each cut starts, among pieces of these sizes.
+ir::Values StartsOf(ir::Builder& builder, const std::vector<Cut>& cuts, const Dims& sizes) {
+  ir::Values starts;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    Dims offsets = cuts[axis].places;
+    for (int64_t& offset : offsets) offset *= sizes[axis];
+    starts.push_back(cuts[axis].is_whole() ? ir::Splat(builder, {ElementType::kI64, {}}, 0)
+                                           : Mine(builder, offsets));
+  }
+  return starts;
+}
+
 // `wanted` starts with the tile's own cut in each dimension.
 Value SliceTo(const Tile& tile, const ir::Sharding& wanted) {
   if (tile.sharding.dims == wanted.dims) return tile.value;
-  ir::Builder& builder = *tile.value.builder;
   Dims sizes = tile.value.dims();
-  ir::Values starts;
+  std::vector<Cut> further;
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
-    const Cut rest = wanted.dims[axis].After(tile.sharding.dims[axis]).value_or(Cut());
-    sizes[axis] /= rest.count;
-    Dims offsets = rest.places;
-    for (int64_t& offset : offsets) offset *= sizes[axis];
-    starts.push_back(rest.is_whole() ? ir::Splat(builder, {ElementType::kI64, {}}, 0)
-                                     : Mine(builder, offsets));
+    further.push_back(wanted.dims[axis].After(tile.sharding.dims[axis]).value_or(Cut()));
+    sizes[axis] /= further.back().count;
   }
-  return ir::DynamicSlice(tile.value, starts, sizes);
+  return ir::DynamicSlice(tile.value, StartsOf(*tile.value.builder, further, sizes), sizes);
+}
+
+// Each piece, with zeros around it, is one term of the array. That takes no transfer.
+Tile PiecesAsTerms(Tile tile, size_t axis, const Cut& kept, const Cut& along) {
+  ir::Builder& builder = *tile.value.builder;
+  std::vector<Cut> cuts(tile.sharding.dims.size());
+  cuts[axis] = along;
+  ArrayType joined = tile.value.type();
+  joined.dims[axis] *= along.count;
+  tile.value = ir::DynamicUpdateSlice(ir::Splat(builder, joined, 0), tile.value,
+                                      StartsOf(builder, cuts, tile.value.dims()));
+  tile.sharding.dims[axis] = kept;
+  tile.sharding.terms = tile.sharding.terms.Then(along);
+  return tile;
 }
 
 // One of the new terms of each old one has it all.
@@ -103,9 +124,8 @@ ir::Attributes Resharder::GroupsAlong(OpKind kind, const Cut& along,
   return ir::GroupAttributes(kind, processes, ir::Grouping::kFlattenedIds, ++last_channel_);
 }
 
-Tile Resharder::Gather(Tile tile, size_t axis, const Cut& kept, const Cut& instances) {
-  const Cut along = tile.sharding.dims[axis].After(kept).value_or(Cut());
-  if (along.is_whole()) return tile;
+Tile Resharder::Gather(Tile tile, size_t axis, const Cut& kept, const Cut& along,
+                       const Cut& instances) {
   tile.sharding.dims[axis] = kept;
   std::vector<Cut> fixed = tile.sharding.AllCuts();
   fixed.push_back(instances);
@@ -138,7 +158,10 @@ Tile Resharder::To(Tile tile, const ir::Sharding& wanted, const Cut& instances) 
   }
   for (size_t axis = 0; axis < wanted.dims.size(); ++axis) {
     const Cut kept = CommonStart(tile.sharding.dims[axis], wanted.dims[axis]);
-    tile = Gather(std::move(tile), axis, kept, instances);
+    const Cut along = tile.sharding.dims[axis].After(kept).value_or(Cut());
+    if (along.is_whole()) continue;
+    tile = Refines(wanted.terms, along) ? PiecesAsTerms(std::move(tile), axis, kept, along)
+                                        : Gather(std::move(tile), axis, kept, along, instances);
   }
   return {SplitTerms(SliceTo(tile, wanted), tile.sharding.terms, wanted.terms), wanted};
 }

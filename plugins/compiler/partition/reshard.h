@@ -34,7 +34,8 @@ class Resharder {
  private:
   ir::Attributes GroupsAlong(ir::OpKind kind, const ir::Cut& along,
                              const std::vector<ir::Cut>& fixed);
-  Tile Gather(Tile tile, size_t axis, const ir::Cut& kept, const ir::Cut& instances);
+  Tile Gather(Tile tile, size_t axis, const ir::Cut& kept, const ir::Cut& along,
+              const ir::Cut& instances);
 
   ir::Grid grid_;
   int64_t last_channel_ = 0;

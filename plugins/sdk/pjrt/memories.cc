@@ -43,6 +43,13 @@ void GiveDeviceStats(PJRT_Device_MemoryStats_Args& args) {
           .peak_bytes_in_use_is_set = true};
 }
 
+// A device that is the host reaches any of its memory already.
+void MapForDma(const PJRT_Client& client, const void* data) {
+  if (!client.devices.at(0)->stream->device()->is_host())
+    Unimplemented("the host's memory cannot be mapped for this device");
+  if (data == nullptr) Invalid("the address is null");
+}
+
 }  // namespace
 
 void AddMemories(PJRT_Device& device) {
@@ -72,6 +79,8 @@ void BindMemories(PJRT_Api& api) {
   ASSAY_BIND(PJRT_Device_AddressableMemories, num_memories,
              Give(Need(args.device).memory_list, args.memories, args.num_memories));
   ASSAY_BIND(PJRT_Device_MemoryStats, bytes_in_use, GiveDeviceStats(args));
+  ASSAY_BIND(PJRT_Client_DmaMap, size, MapForDma(Need(args.client), args.data));
+  ASSAY_BIND(PJRT_Client_DmaUnmap, data, MapForDma(Need(args.client), args.data));
 
   ASSAY_BIND(PJRT_Memory_Id, id, args.id = Need(args.memory).id());
   ASSAY_BIND(PJRT_Memory_Kind, kind_size,

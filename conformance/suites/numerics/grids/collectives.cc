@@ -44,12 +44,17 @@ Problems OfEveryForm(Inputs& inputs, OpKind op, Grouping grouping, const Grid& g
     for (const Value operand : x) results.push_back(writer.Apply(op, {operand})[0]);
     return results;
   };
-  const auto together = [&](ir::Builder& /*builder*/, const Values& x) {
-    return writer.Apply(op, x);
-  };
   return {
-      Among(inputs, grid, {Ints({}), Floats({9}), Ints({3, 8, 2}), Floats({1, 17})}, each_alone),
-      Among(inputs, grid, {Floats({8, 3}), Floats({2, 9, 2}), Floats({1, 1})}, together)};
+      Among(inputs, grid, {Ints({}), Floats({9}), Ints({3, 8, 2}), Floats({1, 17})}, each_alone)};
+}
+
+Problems OfSeveralOperands(Inputs& inputs, OpKind op, const Grid& grid) {
+  CollectiveWriter writer(inputs, grid);
+  return {Among(inputs, grid, {Floats({8, 3}), Floats({2, 9, 2}), Floats({1, 1})},
+                [&](ir::Builder& /*builder*/, const Values& x) {
+                  // Thrice, for several draws of its axes.
+                  return writer.Apply(op, writer.Apply(op, writer.Apply(op, x)));
+                })};
 }
 
 Problems InType(Inputs& inputs, ElementType type) {
@@ -281,6 +286,10 @@ void AddCollectiveRows(std::vector<ProblemRow>& rows) {
       }
     }
     for (const Grid& grid : {Grid{2, 1}, Grid{1, 4}}) {
+      if (op == OpKind::kAllGather || op == OpKind::kAllReduce || op == OpKind::kAllToAll) {
+        add(fmt::format("{}/several_operands/{}", name, GridName(grid)),
+            [=](Inputs& inputs) { return OfSeveralOperands(inputs, op, grid); });
+      }
       add(fmt::format("{}/in_loop/{}", name, GridName(grid)),
           [=](Inputs& inputs) { return InLoops(inputs, op, grid); });
       add(fmt::format("{}/in_branch/{}", name, GridName(grid)),

@@ -134,17 +134,19 @@ void AddShardedRows(std::vector<ProblemRow>& rows) {
                                                               {"gather_scatter", Indexed}};
   for (const auto& [name, op] : ops) {
     for (const bool is_shardy : {true, false}) {
-      for (const bool is_even : {true, false}) {
-        const auto make = [op = op, is_shardy, length = is_even ? 16 : 13](Inputs& inputs) {
-          return Problems{SplitAmong(inputs, op, {{2}, is_shardy}, length),
-                          SplitAmong(inputs, op, {{2, 2}, is_shardy}, length)};
+      for (const auto& [axes, length] :
+           {std::pair(Dims{2}, 16), {{2}, 13}, {{2, 2}, 16}, {{2, 2}, 13}}) {
+        const NamedMesh mesh{axes, is_shardy};
+        const auto make = [op = op, mesh, length = length](Inputs& inputs) {
+          return Problems{SplitAmong(inputs, op, mesh, length)};
         };
-        rows.push_back({fmt::format("sharded/{}/{}/{}", is_shardy ? "shardy" : "gspmd", name,
-                                    is_even ? "even" : "uneven"),
+        const bool is_quick = is_shardy && op == Windows && mesh.size() == 2;
+        rows.push_back({fmt::format("sharded/{}/{}/{}_rows_on_{}", is_shardy ? "shardy" : "gspmd",
+                                    name, length, mesh.size()),
                         "NUM-41",
                         {},
                         make,
-                        /*quick=*/is_shardy && is_even && op == Windows,
+                        is_quick,
                         {Feature::kSeveralDevices}});
       }
     }
