@@ -193,7 +193,8 @@ if(TARGET assay_cpu)
             programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/misses_test.cc
             programs/judge/tracked_test.cc
             programs/shrink/shrink_test.cc
-            suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/numerics/formats_test.cc
+            suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/grids_test.cc
+            suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc
             engine/batch_test.cc engine/blame_test.cc engine/bench/bench_test.cc engine/commands/selftest_test.cc
             engine/filter_test.cc engine/shard_test.cc engine/shell_test.cc
@@ -208,7 +209,8 @@ if(TARGET assay_cpu)
       cli/end_to_end/compare_test.cc cli/end_to_end/compile_only_test.cc cli/end_to_end/verdicts_test.cc
       cli/end_to_end/merge_test.cc cli/end_to_end/numerics_commands_test.cc
       cli/end_to_end/inputs_test.cc cli/end_to_end/record_test.cc cli/end_to_end/scoreboard_test.cc
-      cli/end_to_end/programs_test.cc cli/end_to_end/waivers_test.cc faults/defects_test.cc
+      cli/end_to_end/programs_test.cc cli/end_to_end/several_devices_test.cc
+      cli/end_to_end/waivers_test.cc faults/defects_test.cc
       faults/model_defects_test.cc
       programs/generate/coverage_test.cc runner/long_runs_test.cc runner/supervisor_test.cc
     LIBRARIES assay_command_testing assay_engine assay_inputs_testing

@@ -131,7 +131,7 @@ target_link_libraries(stub_needs_dependency PRIVATE stub_dependency)
 assay_add_test(core_test
   SOURCES base/base_test.cc base/disk_cache_test.cc base/flags_test.cc base/warning_test.cc
           config/catalogue_test.cc config/selection_test.cc ir/bytecode/bytecode_test.cc ir/origin_test.cc
-          ir/passes/cost_test.cc ir/resources_test.cc ir/unusable_test.cc
+          ir/passes/cost_test.cc ir/resources_test.cc ir/sharding/sharding_test.cc ir/unusable_test.cc
           ir/symbolic/specialize_test.cc ir/text/reader_test.cc loader/loader_test.cc
   LIBRARIES assay_testing rapidcheck ${CMAKE_DL_LIBS}
   NEEDS ${stubs})

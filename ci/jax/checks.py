@@ -4,32 +4,26 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import several_devices
+from checking import Devices, floats, require
 from jax import lax
 from jax._src.interpreters import mlir
 from jax.experimental import sparse
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 PLUGIN = "assay"
 # Floats may differ by this share of their array's largest, which is about 80 ULP in f32.
 TOLERANCE = 1e-5
 
-Devices = Sequence[Any]
 
-
-def floats(*shape: int, seed: int = 0) -> Any:
-    return np.random.default_rng(seed).standard_normal(shape, np.float32)
-
-
-def require(condition: bool, complaint: str) -> None:
-    if not condition:
-        raise AssertionError(complaint)
+class Skipped(Exception):  # noqa: N818
+    """The check's docstring says why it does not apply."""
 
 
 def eager(devices: Devices) -> Any:
@@ -285,45 +279,44 @@ def training(devices: Devices) -> Any:
     return layers, losses
 
 
-def eight(devices: Devices) -> Devices:
-    require(len(devices) >= 8, f"this needs 8 devices, and the plugin has {len(devices)}")
-    return devices[:8]
+def spectra(devices: Devices) -> Any:
+    """Only the cpu backend has LAPACK. Vectors are compared by what they rebuild."""
+    if devices[0].device_kind != "cpu":
+        raise Skipped
+
+    def decompose(a: Any) -> Any:
+        square = a[:, :4]
+        u, s, vt = jnp.linalg.svd(a, full_matrices=False)
+        levels, basis = jnp.linalg.eigh(square + square.mT.conj())
+        values, vectors = jnp.linalg.eig(square)
+        return [
+            s,
+            u * s[:, None] @ vt,
+            levels,
+            basis * levels[:, None] @ basis.mT.conj(),
+            jnp.sort(jnp.abs(values)),
+            vectors * values[:, None] @ jnp.linalg.inv(vectors),
+            jnp.linalg.lstsq(a[0], a[1])[0],
+        ]
+
+    a = floats(2, 6, 4)
+    return [jax.jit(decompose)(x) for x in (a, a + 1j * floats(2, 6, 4, seed=2))]
 
 
-def pmap(devices: Devices) -> Any:
-    def layer(x: Any, weights: Any, key: Any) -> Any:
-        noise = jax.random.uniform(key, (3,))
-        return jnp.tanh(x @ weights) + noise + lax.axis_index("i"), x.sum(axis=0)
+def callbacks(devices: Devices) -> Any:
+    """JAX has callbacks only on a platform whose name it knows."""
+    if devices[0].platform not in ("cpu", "gpu"):
+        raise Skipped
+    seen: list[Any] = []
 
-    mapped = jax.pmap(layer, "i", in_axes=(0, None, 0), out_axes=(0, 1), devices=eight(devices))
-    y, sums = mapped(floats(8, 4, 5), floats(5, 3), jax.random.split(jax.random.key(1), 8))
-    require(len(y.devices()) == 8, f"the result is on {y.devices()}")
-    again = jax.pmap(jnp.square, devices=eight(devices))(y)
-    return y, sums, again, [shard.data for shard in y.addressable_shards], y[3], y + 1, y.mean()
+    def step(total: Any, x: Any) -> Any:
+        jax.debug.callback(lambda value: seen.append(np.asarray(value)), total, ordered=True)
+        return total + jax.pure_callback(np.sin, jax.ShapeDtypeStruct((3,), jnp.float32), x), None
 
-
-def shardings(devices: Devices) -> Any:
-    mesh = Mesh(np.array(eight(devices))[::-1].reshape(2, 4), ("a", "b"))
-
-    def put(x: Any, *axes: Any) -> Any:
-        return jax.device_put(x, NamedSharding(mesh, PartitionSpec(*axes)))
-
-    x, y = put(floats(8, 4), "b", "a"), put(floats(4, 8, seed=1), "a", "b")
-    rows = NamedSharding(mesh, PartitionSpec("b"))
-    tiles = PartitionSpec("b", "a")
-    centred: Callable[[Any], Any] = jax.shard_map(
-        lambda tile: tile - tile.mean() + lax.axis_index("a"),
-        mesh=mesh,
-        in_specs=tiles,
-        out_specs=tiles,
-    )
-    return [
-        jax.jit(jnp.matmul, out_shardings=rows)(x, y),
-        jax.jit(centred)(x),
-        put(floats(16), ("b", "a")) * floats(16, seed=1),
-        jax.jit(lambda x, y: centred(x + y.T).T)(x, y),
-        jax.device_put(jax.device_put(floats(5), devices[1]), devices[6]) * 2,
-    ]
+    total, _ = jax.jit(lambda xs: lax.scan(step, jnp.zeros(3), xs))(floats(4, 3))
+    jax.effects_barrier()
+    require(len(seen) == 4, f"the callback ran {len(seen)} times")
+    return total, seen
 
 
 CHECKS: dict[str, Callable[[Devices], Any]] = {
@@ -346,8 +339,12 @@ CHECKS: dict[str, Callable[[Devices], Any]] = {
         donated_twice,
         aliasing,
         training,
-        pmap,
-        shardings,
+        spectra,
+        callbacks,
+        several_devices.pmap,
+        several_devices.shardings,
+        several_devices.collectives,
+        several_devices.data_parallel,
     )
 }
 
@@ -385,6 +382,8 @@ def main(names: list[str]) -> int:
         try:
             compare(CHECKS[name])
             print(f"pass {name} ({time.monotonic() - start:.1f} s)", flush=True)
+        except Skipped:
+            print(f"skip {name}: {CHECKS[name].__doc__}", flush=True)
         except (AssertionError, RuntimeError):
             failures += 1
             print(f"FAIL {name}\n{traceback.format_exc(limit=-1)}", flush=True)

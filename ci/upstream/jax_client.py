@@ -17,7 +17,9 @@ import ml_dtypes
 import numpy as np
 import numpy.typing as npt
 from jax._src import xla_bridge
+from jax._src.lib import xla_client
 from jax.extend import backend
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 SECONDS_ALLOWED = 60
 LONGEST_MESSAGE = 120
@@ -41,19 +43,47 @@ def load(folder: Path, name: str) -> list[npt.NDArray[np.generic]]:
     return [load_one(folder / f"{name}_{i}.npy") for i in range(count)]
 
 
+def grid_of(program: str) -> tuple[int, int]:
+    def count(name: str) -> int:
+        found = re.search(rf"mhlo\.num_{name} = (\d+)", program)
+        return int(found[1]) if found else 1
+
+    return count("replicas"), count("partitions")
+
+
+def run(client: Any, program: str, inputs: list[Any]) -> list[list[Any]]:
+    """Gives each device's results. Every device gets the whole of each input."""
+    replicas, partitions = grid_of(program)
+    devices = client.local_devices()[: replicas * partitions]
+    options = xla_client.CompileOptions()
+    options.num_replicas, options.num_partitions = replicas, partitions
+    ids = np.array([device.id for device in devices]).reshape(replicas, partitions)
+    options.device_assignment = xla_client.DeviceAssignment.create(ids)
+    options.executable_build_options.use_spmd_partitioning = partitions > 1
+    options.executable_build_options.use_shardy_partitioner = "sdy.mesh" in program
+    executable = client.compile_and_load(program, devices, options)
+    everywhere = NamedSharding(Mesh(np.array(devices), ("all",)), PartitionSpec())
+    outputs = executable.execute_sharded([jax.device_put(array, everywhere) for array in inputs])
+    copies = outputs.disassemble_into_single_device_arrays()
+    return [[np.asarray(each[i]) for each in copies] for i in range(len(devices))]
+
+
 def verdict_on(folder: Path) -> str:
     jax.config.update("jax_enable_x64", True)
+    replicas, partitions = grid_of((folder / "program.mlir").read_text())
+    jax.config.update("jax_num_cpu_devices", replicas * partitions)
     if plugin := os.environ.get("UPSTREAM_PLUGIN"):
-        xla_bridge.register_plugin("upstream", library_path=plugin)
+        # That option is of XLA's CPU plugin, and only a program for several devices needs it.
+        options = {"cpu_device_count": replicas * partitions} if replicas * partitions > 1 else None
+        xla_bridge.register_plugin("upstream", library_path=plugin, options=options)
     client = backend.get_backend("upstream" if plugin else "cpu")
-    device = client.local_devices()[0]
-    inputs = [jax.device_put(array, device) for array in load(folder, "input")]
     try:
-        executable = client.compile_and_load((folder / "program.mlir").read_text(), [device])
-        results = [np.asarray(result) for result in executable.execute(inputs)]
+        versions = run(client, (folder / "program.mlir").read_text(), load(folder, "input"))
     except (RuntimeError, ValueError) as error:
         return "error: " + str(error).splitlines()[0][:LONGEST_MESSAGE]
-    for actual, expected in zip(results, load(folder, "expected"), strict=True):
+    right = load(folder, "expected")
+    pairs = [pair for results in versions for pair in zip(results, right, strict=True)]
+    for actual, expected in pairs:
         if actual.dtype != expected.dtype or actual.shape != expected.shape:
             return f"wrong: a result of type {actual.dtype}{list(actual.shape)}"
         if not np.array_equal(actual, expected, equal_nan=True):
@@ -64,14 +94,14 @@ def verdict_on(folder: Path) -> str:
 def verdict_in_a_process(folder: str) -> str:
     command = [sys.executable, __file__, "--here", folder]
     try:
-        run = subprocess.run(
+        child = subprocess.run(
             command, capture_output=True, text=True, timeout=SECONDS_ALLOWED, check=False
         )
     except subprocess.TimeoutExpired:
         return "timeout"
-    if run.returncode > 0:
-        sys.exit(f"cannot run {folder}:\n{run.stderr}")
-    return run.stdout.strip() if run.returncode == 0 else "crash"
+    if child.returncode > 0:
+        sys.exit(f"cannot run {folder}:\n{child.stderr}")
+    return child.stdout.strip() if child.returncode == 0 else "crash"
 
 
 def main(arguments: list[str]) -> None:

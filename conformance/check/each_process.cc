@@ -3,6 +3,8 @@
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/build_ops.h"
+#include "assay/core/ir/sharding/mesh.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::check {
 namespace {
@@ -88,6 +90,31 @@ void DeclareProcesses(ir::Module& module, const ir::Grid& grid) {
   grid.AddTo(module);
   if (grid.partitions > 1)
     module.meshes.push_back(fmt::format(R"(sdy.mesh @processes = <["p"={}]>)", grid.partitions));
+}
+
+ir::Module WithEveryPortPlaced(ir::Module module) {
+  if (ir::Grid::Of(module).partitions == 1) return module;
+  ir::Function& entry =
+      *std::ranges::find(module.functions, module.Entry().name, &ir::Function::name);
+  const auto place = [&](const std::vector<ir::ValueId>& ids, std::vector<ir::Attributes>& all) {
+    all.resize(ids.size());
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (all[i].Has("sdy.sharding") || all[i].Has("mhlo.sharding")) continue;
+      if (module.meshes.empty()) {
+        all[i].Set("mhlo.sharding", ir::Attribute::String("{replicated}"));
+        continue;
+      }
+      const std::vector<std::string> whole(entry.ArrayOf(ids[i]).rank(), "{}");
+      all[i].Set("sdy.sharding",
+                 ir::Attribute::Raw(
+                     fmt::format(R"(#sdy.sharding<{}, [{}]>)",
+                                 ir::Print(ir::Attribute::Symbol(ir::NameOfMesh(module.meshes[0]))),
+                                 Join(whole, ", "))));
+    }
+  };
+  place(entry.body.parameters, entry.parameter_attributes);
+  place(entry.body.results, entry.result_attributes);
+  return module;
 }
 
 Value ProcessNumber(ir::Builder& builder, const ir::Grid& grid) {

@@ -16,6 +16,10 @@ ir::Values InEachProcess(ir::Builder& builder, const ir::Grid& grid, const ir::V
 // Says that a module which uses that is for this grid.
 void DeclareProcesses(ir::Module& module, const ir::Grid& grid);
 
+// A partitioner may choose the sharding of an argument or a result that states none, and PJRT has
+// no plain way to ask what it chose. So each says that it is replicated, as JAX's do.
+ir::Module WithEveryPortPlaced(ir::Module module);
+
 // The number of the process, as a u32.
 ir::Value ProcessNumber(ir::Builder& builder, const ir::Grid& grid);
 

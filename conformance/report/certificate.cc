@@ -28,10 +28,10 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"92fc8f3f215597329a14ef7e9ba28c38359a97dda6708ecf655ace27474ce652",
-     "77f8f0295e028513c851731e63551959f65e4ee4bc5fe735828a3c9ca22edc33",
-     "a399a17fbd0c1026115d3ab75f880631ec73bb668b8fe7498993e2b23d06e31e",
-     "40bcd2c1fec8a0c9e963f73a209fe1825cc5b63c96ff46521c19445cba8b53e7"},
+    {"db2666dce9650d819f9fe043dba945b156e746d8cacff3ddeeee0de79357b7d4",
+     "76a7f8939c50d09032edde719415a3d959496374ed5a612cc3b59cf433989525",
+     "0dde60a795ca3fc109775106c595eeb77c9dcb5552dde514c8091d9e72f60478",
+     "db2923011edd094140c5c4a847ef6041ca3e32b04584aa5f1e19d7a7d85f5d40"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "assay/conformance/check/each_process.h"
 #include "assay/conformance/programs/shrink/edits.h"
 #include "assay/conformance/programs/shrink/shrink.h"
 #include "assay/conformance/runner/failure_result.h"
@@ -52,7 +53,7 @@ Cause CauseOf(const programs::Finding& finding, std::span<const policy::Profile>
   const std::string message =
       fmt::format("with {}, {}", programs::SizeText(problem), failure.message);
   Cause cause{.result = ResultOf(finding.shrunk, finding.signature, message, profiles),
-              .program = ir::Print(problem.module),
+              .program = ir::Print(check::WithEveryPortPlaced(problem.module)),
               .inputs = problem.inputs,
               .expected = candidate.expected.ToArrays(),
               .actual = failure.results};

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
+#include "assay/conformance/check/each_process.h"
 #include "assay/conformance/reference/ops.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/core/base/fail.h"
-#include "assay/core/base/text.h"
-#include "assay/core/ir/sharding/mesh.h"
 #include "assay/core/ir/sharding/reader.h"
 #include "assay/core/ir/text/printer.h"
 
@@ -36,33 +35,6 @@ std::vector<ir::Sharding> ShardingsOf(const ir::Module& module, const std::vecto
     shardings.push_back(stated ? stated->sharding : ir::Sharding::Replicated(type.array.rank()));
   }
   return shardings;
-}
-
-// A partitioner may choose the sharding of an argument or a result that states none, and PJRT has
-// no plain way to ask what it chose. So each says that it is replicated, as JAX's do.
-Program WithEveryPortPlaced(ir::Module module) {
-  const int64_t partitions = ir::Grid::Of(module).partitions;
-  ir::Function& entry =
-      *std::ranges::find(module.functions, module.Entry().name, &ir::Function::name);
-  const auto place = [&](const std::vector<ir::ValueId>& ids, std::vector<ir::Attributes>& all) {
-    all.resize(ids.size());
-    for (size_t i = 0; i < ids.size() && partitions > 1; ++i) {
-      if (all[i].Has("sdy.sharding") || all[i].Has("mhlo.sharding")) continue;
-      if (module.meshes.empty()) {
-        all[i].Set("mhlo.sharding", ir::Attribute::String("{replicated}"));
-        continue;
-      }
-      const std::vector<std::string> whole(entry.ArrayOf(ids[i]).rank(), "{}");
-      all[i].Set("sdy.sharding",
-                 ir::Attribute::Raw(
-                     fmt::format(R"(#sdy.sharding<{}, [{}]>)",
-                                 ir::Print(ir::Attribute::Symbol(ir::NameOfMesh(module.meshes[0]))),
-                                 Join(whole, ", "))));
-    }
-  };
-  place(entry.body.parameters, entry.parameter_attributes);
-  place(entry.body.results, entry.result_attributes);
-  return Program(ir::Print(module));
 }
 
 // Visits each element of a partition's tile, with its offset there and in the whole.
@@ -108,7 +80,7 @@ SpreadProgram::SpreadProgram(const ir::Module& module, const std::vector<Device>
           ShardingsOf(module, module.Entry().body.parameters, module.Entry().parameter_attributes)),
       results_(ShardingsOf(module, module.Entry().body.results, module.Entry().result_attributes)),
       channels_(ChannelsOf(module)),
-      executable_(GridExecutable::Compile(WithEveryPortPlaced(module),
+      executable_(GridExecutable::Compile(Program(ir::Print(check::WithEveryPortPlaced(module))),
                                           FirstDevices(devices, grid_.size()), grid_.partitions)) {
   for (const ir::ValueId id : module.Entry().body.results)
     result_types_.push_back(module.Entry().ArrayOf(id));
@@ -156,11 +128,14 @@ std::vector<Results> SpreadProgram::Run(const std::vector<HostArray>& inputs) co
   for (const Executable::Execution& execution : executions) {
     Results& own = outputs.emplace_back();
     for (const Buffer& output : execution.outputs) own.push_back(output.ToHost());
-    std::vector<ArrayType> tiles;
+    ir::Types given;
+    ir::Types tiles;
+    for (const HostArray& array : own) given.emplace_back(array.type());
     for (size_t i = 0; i < results_.size(); ++i)
-      tiles.push_back(results_[i].TileOf(result_types_[i]));
-    if (!std::ranges::equal(own, tiles, {}, [](const HostArray& array) { return array.type(); }))
-      Fail(ErrorCode::kInternal, "a device's results are not of the types of its tiles");
+      tiles.emplace_back(results_[i].TileOf(result_types_[i]));
+    if (given != tiles)
+      Fail(ErrorCode::kInternal, "a device's results are {}, and must be {}", ToString(given),
+           ToString(tiles));
   }
   std::vector<Results> versions;
   for (int64_t process = 0; process < grid_.size(); ++process) {

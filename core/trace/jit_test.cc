@@ -167,6 +167,30 @@ module {
 }
 )";
 
+TEST(Jit, MapCanSumGatherAndPermuteAcrossAnyNumberOfDevices) {
+  const Runtime runtime = Runtime::Load({.enable_configs = {{"cpu_x8"}}});
+  const std::vector<Device>& all = runtime.Status("cpu_x8").devices;
+  const Jit total([](const Tensor& x) { return SumAcrossDevices(x); });
+  const Jit both([&](const Tensor& x) { return std::pair(total(x), GatherAcrossDevices(x)); });
+  const Array<float> four({4}, {1, 2, 3, 4});
+  const auto spread = [&](int count) {
+    return ShardedArray::Put(four, Sharding::Along(0, {all.begin(), all.begin() + count}));
+  };
+  for (const int count : {2, 4, 2}) {
+    const ShardedArray x = spread(count);
+    const auto [sum, gathered] = both.MapTo(Sharding::Replicated(x.sharding().devices()), x);
+    EXPECT_TRUE(count == 2 ? Holds(sum.shards()[1], {2}, {4, 6})
+                           : Holds(sum.shards()[3], {1}, {10}));
+    EXPECT_TRUE(Holds(gathered.shards()[1], {4}, {1, 2, 3, 4}));
+  }
+  EXPECT_EQ(both.counters().compiles, 2);
+
+  const Jit rotate([](const Tensor& x) { return PermuteAcrossDevices(x, {1, 2, 3, 0}); });
+  EXPECT_EQ(rotate.Map(spread(4)).ToHost(), Array<float>({4}, {4, 1, 2, 3}));
+  EXPECT_TRUE(Says(ErrorOf([&] { rotate.Map(spread(2)); }), {"each of the 2 devices once"}));
+  EXPECT_TRUE(Says(ErrorOf([&] { total(spread(2).shards()[0]); }), {"only under Jit::Map"}));
+}
+
 TEST_P(Jits, AnExportedFunctionRunsAloneAndInsideAnother) {
   const Exported loaded = Exported::Deserialize(kFormatOne);
   EXPECT_EQ(loaded.Serialize(), kFormatOne);

@@ -5,6 +5,7 @@
 #include "assay/conformance/programs/generate/rules.h"
 #include "assay/conformance/programs/splice.h"
 #include "assay/conformance/reference/interpreter.h"
+#include "assay/core/ir/collectives.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
 #include "assay/core/testing/support.h"
@@ -35,8 +36,14 @@ TEST(Generator, HasARuleForEveryOpWhoseResultsAreFixed) {
                                    kComposite,
                                    kUniformQuantize,
                                    kUniformDequantize};
-  for (const ir::OpInfo& op : ir::KnownOps())
-    EXPECT_NE(FindRule(op.kind) != nullptr, others.contains(op.kind)) << op.name;
+  // Collectives and shardings are added to a finished program, and the rest have fixed cases.
+  const std::set<OpKind> of_several_devices = {kAsyncDone, kAsyncStart, kManualComputation,
+                                               kReshard};
+  for (const ir::OpInfo& op : ir::KnownOps()) {
+    const bool has_none = others.contains(op.kind) || of_several_devices.contains(op.kind) ||
+                          ir::IsCollective(op.kind) || ir::IsTransfer(op.kind);
+    EXPECT_NE(FindRule(op.kind) != nullptr, has_none) << op.name;
+  }
 }
 
 TEST(Generator, GivesTheSameValidProgramForOneSeed) {

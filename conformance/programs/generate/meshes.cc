@@ -37,8 +37,11 @@ ir::Attribute InGspmd(const NamedMesh& mesh, const NamedMesh::Split& split) {
   if (order.empty()) return ir::Attribute::String("{replicated}");
   const Dims unused = ir::OtherAxes(std::ssize(mesh.axes), order);
   if (!unused.empty()) tiles.push_back(mesh.Tiles(unused));
-  return ir::Attribute::String(fmt::format("{{devices=[{}]<=[{}]T({}){}}}", Listed(tiles),
-                                           Listed(mesh.axes), Listed(ir::Concat(order, unused)),
+  order = ir::Concat(order, unused);
+  // XLA's parser takes no transposition of a single axis.
+  const std::string turned = order.size() == 1 ? "" : "T(" + Listed(order) + ")";
+  return ir::Attribute::String(fmt::format("{{devices=[{}]<=[{}]{}{}}}", Listed(tiles),
+                                           Listed(mesh.axes), turned,
                                            unused.empty() ? "" : " last_tile_dim_replicate"));
 }
 

@@ -52,9 +52,9 @@ TEST(Table, HasNoOpThatCostsNothing) {
 }
 
 TEST(Table, HasEveryOp) {
-  // These two mean only what a backend says; the others have cases of their own.
-  std::set<OpKind> seen = {OpKind::kCustomCall, OpKind::kShardingConstraint, OpKind::kRng,
-                           OpKind::kRngBitGenerator, OpKind::kIf};
+  // The first three mean only what a backend says; the others have cases of their own.
+  std::set<OpKind> seen = {OpKind::kInfeed, OpKind::kOutfeed, OpKind::kReshard, OpKind::kRng,
+                           OpKind::kRngBitGenerator};
   std::set<std::string> names;
   for (const ProblemRow& row : ProblemTable()) {
     if (!names.insert(row.name).second) continue;
