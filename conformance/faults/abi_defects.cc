@@ -165,6 +165,9 @@ void CompileAheadByAClient(PJRT_Api& api) {
     auto destroy = ASSAY_ARGS(PJRT_Client_Destroy, .client = client);
     return earlier.PJRT_Client_Destroy(&destroy);
   };
+  api.PJRT_TopologyDescription_PlatformName = nullptr;
+  api.PJRT_TopologyDescription_PlatformVersion = nullptr;
+  api.PJRT_TopologyDescription_GetDeviceDescriptions = nullptr;
   api.PJRT_Compile = [](PJRT_Compile_Args* args) {
     auto compile = ASSAY_ARGS(PJRT_Client_Compile, .client = client, .program = args->program,
                               .compile_options = args->compile_options,
@@ -283,7 +286,11 @@ constexpr std::array kAbiDefects = std::to_array<Defect>({
     {"jax", "null_slot_that_jax_tries", "ABI-34",
      [](PJRT_Api& api) { api.PJRT_Client_TopologyDescription = nullptr; }},
     {"jax", "newer_slots_null", "ABI-34",
-     [](PJRT_Api& api) { api.struct_size += kSpareSlots * sizeof(void*); }},
+     [](PJRT_Api& api) {
+       // JAX reads any error with one of them, even an error that it goes on from.
+       RemoveCall(api, "unimplemented:PJRT_Client_TopologyDescription");
+       api.struct_size += kSpareSlots * sizeof(void*);
+     }},
     {"jax", "assignment_garbled", "ABI-36",
      ASSAY_AFTER(PJRT_LoadedExecutable_GetDeviceAssignment, args->serialized_bytes_size = 1)},
     {"jax", "output_in_unknown_memory", "ABI-36",

@@ -1,6 +1,8 @@
 // Every requirement can fail: a case that cites it catches a planted defect.
 #include "assay/conformance/faults/defects.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "assay/conformance/cli/testing/command.h"
@@ -15,16 +17,16 @@ using testing_support::Exits;
 using testing_support::Says;
 using Selftest = testing_support::CommandTest;
 
+// It plants the first for each, and ci/full plants the rest.
 TEST_F(Selftest, CatchesADefectForEveryRequirement) {
-  std::set<std::string> filters;
+  std::set<std::string> caught = {"NUM-25"};  // That one needs gigabytes.
+  std::set<std::string_view> planted = {"", "NUM-25"};
+  std::string command = "assay selftest --out out";
   for (const Defect& defect : AllDefects()) {
-    if (!defect.requirement.empty() && defect.requirement != "NUM-25")
-      filters.insert("--filter selftest/" + std::string(defect.kind));
+    if (planted.insert(defect.requirement).second)
+      command += fmt::format(" --filter selftest/{}/{}", defect.kind, defect.name);
   }
-  EXPECT_TRUE(Exits(
-      Shell("assay selftest --out out " + Join(std::vector(filters.begin(), filters.end()), " ")),
-      0));
-  std::set<std::string> caught = {"NUM-25"};  // ci/full plants that one, since it needs gigabytes.
+  EXPECT_TRUE(Exits(Shell(command), 0));
   for (const testing_support::ReportRow& row : Cases("cpu")) {
     EXPECT_EQ(row.status, "pass") << row.id << ": " << row.message;
     if (row.status == "pass") caught.insert(row.fields.at("requirement"));

@@ -161,6 +161,36 @@ TEST_F(CpuGrids, ReadsAManualComputationInItsPrettySyntax) {
   EXPECT_EQ(reference::Evaluate(module, inputs), expected);
 }
 
+TEST_F(CpuGrids, AShardedReductionKeepsTheOrderOfABodyThatDoesNotCommute) {
+  const ir::Module last_nonzero = ir::Read(R"(module attributes {mhlo.num_partitions = 2 : i32} {
+    func.func @main(%x: tensor<2x2xi32> {mhlo.sharding = "{devices=[1,2]0,1}"}) -> tensor<i32> {
+      %zero = stablehlo.constant dense<0> : tensor<i32>
+      %0 = "stablehlo.reduce"(%x, %zero) ({
+      ^bb0(%a: tensor<i32>, %b: tensor<i32>):
+        %none = stablehlo.constant dense<0> : tensor<i32>
+        %skips = stablehlo.compare EQ, %b, %none : (tensor<i32>, tensor<i32>) -> tensor<i1>
+        %last = stablehlo.select %skips, %a, %b : tensor<i1>, tensor<i32>
+        stablehlo.return %last : tensor<i32>
+      }) {dimensions = array<i64: 0, 1>} : (tensor<2x2xi32>, tensor<i32>) -> tensor<i32>
+      return %0 : tensor<i32>
+    }})");
+  EXPECT_EQ(CompileForAll(last_nonzero)({Array<int32_t>({2, 2}, {0, 1, 2, 0})}),
+            std::vector<Results>(1, {Array<int32_t>::Scalar(2)}));
+}
+
+TEST_F(CpuGrids, LapackRefusesAnInfinityThatWouldHangItsSvd) {
+  const Program status(R"(func.func @main(%a: tensor<3x3xf64>) -> tensor<i32> {
+      %0:5 = stablehlo.custom_call @lapack_dgesdd_ffi(%a) {mhlo.backend_config = {mode = 65 : ui8}}
+          : (tensor<3x3xf64>) -> (tensor<3x3xf64>, tensor<3xf64>, tensor<3x3xf64>, tensor<3x3xf64>, tensor<i32>)
+      return %0#4 : tensor<i32> })");
+  const auto with = [&](double corner) {
+    return Array<int32_t>(
+        Run(status, {Array<double>({3, 3}, {corner, 1, 1, 1, 1, 1, 1, 1, 1})})[0])[0];
+  };
+  EXPECT_EQ(with(2), 0);
+  EXPECT_NE(with(std::numeric_limits<double>::infinity()), 0);
+}
+
 TEST_F(CpuGrids, LapackGivesEigenvaluesAndChecksItsTypes) {
   const auto eigenvalues = [](const std::string& type) {
     return Program(fmt::format(R"(func.func @main(%a: tensor<2x2xf64>) -> {0} {{

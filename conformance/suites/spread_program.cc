@@ -61,6 +61,14 @@ HostArray TileOf(const HostArray& whole, const ir::Sharding& sharding, int64_t p
   return tile;
 }
 
+GridExecutable CompileOn(const std::vector<Device>& devices, const ir::Module& module) try {
+  return GridExecutable::Compile(Program(ir::Print(check::WithEveryPortPlaced(module))), devices,
+                                 ir::Grid::Of(module).partitions);
+} catch (const Error&) {
+  if (module.meshes.empty() || internal::ReadsText(devices[0])) throw;
+  Unimplemented("the plugin reads no text, and Assay has no bytecode for Shardy's ops");
+}
+
 }  // namespace
 
 std::vector<Device> FirstDevices(const std::vector<Device>& devices, int64_t count) {
@@ -80,8 +88,7 @@ SpreadProgram::SpreadProgram(const ir::Module& module, const std::vector<Device>
           ShardingsOf(module, module.Entry().body.parameters, module.Entry().parameter_attributes)),
       results_(ShardingsOf(module, module.Entry().body.results, module.Entry().result_attributes)),
       channels_(ChannelsOf(module)),
-      executable_(GridExecutable::Compile(Program(ir::Print(check::WithEveryPortPlaced(module))),
-                                          FirstDevices(devices, grid_.size()), grid_.partitions)) {
+      executable_(CompileOn(FirstDevices(devices, grid_.size()), module)) {
   for (const ir::ValueId id : module.Entry().body.results)
     result_types_.push_back(module.Entry().ArrayOf(id));
 }

@@ -26,6 +26,7 @@ struct FfiExtension {
     PJRT_ExecuteContext* context;
     int64_t type_id;
     void* data;
+    void (*deleter)(void* data);  // Only version 2 has it.
   };
   struct RegisterHandlerArgs {
     size_t struct_size;

@@ -124,6 +124,15 @@ Executable internal::CompileFor(const Device& device, const Program& program,
   return Adopt(Access::Handle(device), SendIfDeclared(device, program, options));
 }
 
+bool internal::ReadsText(const Device& device) try {
+  const std::string text =
+      "func.func @main(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }";
+  Adopt(Access::Handle(device), Send(device, text, OptionsFor(device)));
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
 void internal::CompileAhead(const Device& device, const Program& program) {
   SendIfDeclared(device, program, OptionsFor(device));
 }

@@ -150,6 +150,9 @@ Executable Compile(const Device& device, const Program& program,
 
 // With these serialized compile options, which may name other devices of the same client.
 Executable CompileFor(const Device& device, const Program& program, const std::string& options);
+
+// Whether the plugin compiles the simplest program, if that is sent as text.
+bool ReadsText(const Device& device);
 // The compile options of a GridExecutable.
 CompileTarget TargetFor(const Program& program, const std::vector<Device>& devices,
                         int64_t partitions);

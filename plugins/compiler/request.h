@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -40,6 +41,8 @@ struct CustomCall {
   // Unlike those of the request, these have their tokens, and their dimensions in the usual order.
   ir::Types operands;
   ir::Types results;
+  // For each of the request's results that must start as one of its operands, that operand.
+  std::map<size_t, size_t> aliases;
 };
 
 struct Request {

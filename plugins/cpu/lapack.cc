@@ -17,6 +17,8 @@ namespace {
 using compiler::CustomCall;
 
 constexpr int kColumns = LAPACK_COL_MAJOR;  // As JAX's calls ask for their matrices.
+constexpr lapack_int kBadMatrix = -4;
+constexpr int kBlock = 32;  // LAPACK works in blocks of as many columns as it has room for.
 
 // One problem of a call's batch. Its arrays are numbered through the operands and then the results.
 class Problem {
@@ -83,6 +85,13 @@ struct Lapack {
   }
   static ArrayType Status() { return Of<int32_t>({}); }
 
+  // LAPACK may never return from a matrix that is not.
+  static bool IsFinite(const T* a, int64_t size) {
+    return std::all_of(a, a + size, [](T x) {
+      return std::isfinite(std::real(x)) && std::isfinite(std::imag(x));
+    });
+  }
+
   static Routine Svd(const CustomCall& call) {
     const auto [m, n] = SidesOf(call, 0);
     const char mode = Letter(call, "mode");
@@ -101,6 +110,8 @@ struct Lapack {
              Status()},
             [=, m = m, n = n](const Problem& p) {
               T* const a = p.Moved<T>(0, 1);
+              p.status() = kBadMatrix;
+              if (!IsFinite(a, int64_t{m} * n)) return;
               std::vector<Real> scratch(Lead(least));
               p.status() =
                   divides
@@ -141,9 +152,8 @@ struct Lapack {
     return {arrays, [n, left = Letter(call, "compute_left"),
                      right = Letter(call, "compute_right")](const Problem& p) {
               std::vector<T> a(p.Get<T>(0), p.Get<T>(0) + int64_t{n} * n);
-              // LAPACK may never return from a matrix with an infinity.
-              p.status() = -4;
-              if (!std::ranges::all_of(a, [](T x) { return std::isfinite(std::abs(x)); })) return;
+              p.status() = kBadMatrix;
+              if (!IsFinite(a.data(), std::ssize(a))) return;
               const auto routine = ASSAY_LAPACK(geev, geev);
               if constexpr (kIsComplex) {
                 p.status() = routine(kColumns, left, right, n, a.data(), Lead(n), p.Get<T>(1),
@@ -211,19 +221,20 @@ struct Lapack {
             }};
   }
 
-  // These two calls have no status, so a refusal must show in the result.
-  static void RequireSuccess(lapack_int status, T* result, int64_t size) {
-    if (status != 0) std::fill_n(result, size, std::numeric_limits<Real>::quiet_NaN());
-  }
-
+  // These two have no status, so they use the forms that take a NaN as they do any number.
   static Routine PivotedQr(const CustomCall& call) {
     const auto [m, n] = SidesOf(call, 0);
     return {{Of({m, n}), Of<int32_t>({n}), Of({m, n}), Of<int32_t>({n}), Of({std::min(m, n)})},
             [m = m, n = n](const Problem& p) {
-              T* const a = p.Moved<T>(0, 2);
-              RequireSuccess(ASSAY_LAPACK(geqp3, geqp3)(kColumns, m, n, a, Lead(m),
-                                                        p.Moved<lapack_int>(1, 3), p.Get<T>(4)),
-                             a, int64_t{m} * n);
+              std::vector<T> work((kBlock + 2) * (int64_t{n} + 1));
+              const auto factor = std::bind_front(
+                  ASSAY_LAPACK(geqp3_work, geqp3_work), kColumns, m, n, p.Moved<T>(0, 2), Lead(m),
+                  p.Moved<lapack_int>(1, 3), p.Get<T>(4), work.data(), std::ssize(work));
+              if constexpr (kIsComplex) {
+                factor(std::vector<Real>(2 * int64_t{Lead(n)}).data());
+              } else {
+                factor();
+              }
             }};
   }
 
@@ -241,11 +252,10 @@ struct Lapack {
              how = call.config.Bool("transpose") ? adjoint : 'N'](const Problem& p) {
               // The routine writes to the reflectors while it works.
               std::vector<T> a(p.Get<T>(0), p.Get<T>(0) + int64_t{rows} * count);
-              T* const c = p.Moved<T>(2, 3);
-              RequireSuccess(
-                  ASSAY_LAPACK(ormqr, unmqr)(kColumns, left ? 'L' : 'R', how, m, n, count, a.data(),
-                                             Lead(rows), p.Get<T>(1), c, Lead(m)),
-                  c, int64_t{m} * n);
+              std::vector<T> work(int64_t{kBlock} * Lead(left ? n : m));
+              const auto multiply = ASSAY_LAPACK(ormqr_work, unmqr_work);
+              multiply(kColumns, left ? 'L' : 'R', how, m, n, count, a.data(), Lead(rows),
+                       p.Get<T>(1), p.Moved<T>(2, 3), Lead(m), work.data(), std::ssize(work));
             }};
   }
 #undef ASSAY_LAPACK

@@ -49,6 +49,12 @@ void WarnHost(const Warning& warning) {
   }
 }
 
+bool HostTakesWarnings() {
+  Host& host = GetHost();
+  const std::lock_guard lock(host.mutex);
+  return host.callback != nullptr;
+}
+
 Assay_Warnings_Extension& WarningsExtension() {
   static Assay_Warnings_Extension extension{sizeof(extension), ASSAY_WARNINGS_EXTENSION_TYPE,
                                             nullptr, SetCallback};

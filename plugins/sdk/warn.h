@@ -10,4 +10,7 @@ namespace assay::sdk {
 // distinct warning is written to stderr once.
 void WarnHost(const Warning& warning);
 
+// Whether the host has used the extension.
+bool HostTakesWarnings();
+
 }  // namespace assay::sdk

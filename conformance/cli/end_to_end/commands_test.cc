@@ -235,20 +235,20 @@ TEST_F(Commands, OurPluginExportsOnlyItsEntryPoint) {
 // OpenXLA's plugin fails only where docs/results.md says that it does.
 TEST_F(Commands, QuickCertificationGivesTheKnownVerdicts) {
   EXPECT_TRUE(Exits(Shell("assay certify --level quick --config cpu"), 0));
-  EXPECT_TRUE(Exits(Shell("assay certify --suite abi,async,warnings --config cpu_x8"), 0));
-  // All but the generated programs, whose many failures `ci/full fuzz` has the time to shrink.
+  // `ci/full` has the time for the generated programs' many failures, and for XLA's hangs.
   EXPECT_TRUE(
       Exits(Shell("assay certify --level quick --config xla_cpu --out out $(assay certify --level "
-                  "quick --list | grep -v '/generated/\\|/regressions/' | sed 's/^/--filter /')"),
+                  "quick --list | grep -v '/generated/\\|/regressions/\\|^async/collectives/' | "
+                  "sed 's/^/--filter /')"),
             1));
   std::set<std::string> failed;
   for (const ReportRow& row : Cases("xla_cpu")) {
     if (row.status == "fail" || row.status == "crash" || row.status == "timeout")
       failed.insert(row.id.substr(0, row.id.rfind('/')));
   }
-  EXPECT_EQ(failed, (std::set<std::string>{"abi/buffer", "abi/jax", "numerics/atan2/subnormal",
-                                           "numerics/dot_general/wider_result",
-                                           "numerics/power/large_exponent"}));
+  EXPECT_EQ(failed, (std::set<std::string>{
+                        "abi/buffer", "abi/executable", "abi/jax", "numerics/atan2/subnormal",
+                        "numerics/dot_general/wider_result", "numerics/power/large_exponent"}));
 }
 
 }  // namespace

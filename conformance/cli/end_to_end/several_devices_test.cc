@@ -21,8 +21,19 @@ TEST_F(SeveralDevices, EveryCasePassesOnEightAndIsUnsupportedOnOne) {
   }
 }
 
-// docs/suite.md gives the reason for each call that is left.
-TEST_F(SeveralDevices, TheSuiteMakesNearlyEveryCall) {
+TEST_F(SeveralDevices, APluginThatReadsOnlyBytecodeIsNotFailedForShardysOps) {
+  ASSERT_TRUE(
+      Exits(Shell("assay certify --plugin libassay_faults.so --env ASSAY_FAULT=text_refused "
+                  "--option device_count=2 --filter 'numerics/sharded/*/window/16_rows_on_2' "
+                  "--out out"),
+            0));
+  EXPECT_EQ(Shell("jq -r '.configs[0].cases[] | select(.id | test(\"sharded\")) | .status' "
+                  "out/report.json | sort")
+                .out,
+            "pass\nunsupported\n");
+}
+
+TEST_F(SeveralDevices, TheSuiteMakesEveryCall) {
   ASSERT_TRUE(Exits(Shell("assay certify --config cpu_x8 --level quick --suite abi --suite async "
                           "--suite warnings --out out"),
                     0));

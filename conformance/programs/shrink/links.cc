@@ -6,6 +6,7 @@
 #include "assay/conformance/programs/splice.h"
 #include "assay/core/ir/op_attributes.h"
 #include "assay/core/ir/rules/type_rules.h"
+#include "assay/core/ir/sharding/reader.h"
 
 namespace assay::programs {
 namespace {
@@ -193,7 +194,7 @@ class Linker {
         Alike(WithResults(in_));
         break;
       default:
-        if (ir::IsElementwise(op_.kind)) Alike(WithResults(in_));
+        if (ir::IsElementwise(op_.kind) || ir::IsPlacement(op_)) Alike(WithResults(in_));
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <rapidcheck.h>
 
-#include "assay/conformance/programs/generate/generate.h"
+#include "assay/conformance/programs/generate/spread.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
@@ -15,11 +15,15 @@ namespace {
 TEST(Shrinking, TriesOnlyValidProgramsWithNoNewCaveat) {
   EXPECT_TRUE(rc::check([](uint64_t seed) {
     Inputs random(seed);
-    const Candidate first = Generate(random, {.may_be_huge = false});
+    const Candidate first = random.Chance(0.3) ? GenerateSpread(random, Spread::Draw(random, 4))
+                                               : Generate(random, {.may_be_huge = false});
     const std::string first_text = ir::Print(first.problem.module);
     std::vector<std::string> tried;
     const Trial fails = [&](const Problem& problem, const Expected& expected) {
       RC_ASSERT(std::ranges::includes(first.expected.caveats, expected.caveats));
+      const Arrays results = expected.ToArrays();
+      for (size_t i = 0; i < results.size(); ++i)
+        RC_ASSERT(results[i].type() == problem.main().ArrayOf(problem.main().body.results[i]));
       const std::string& text = tried.emplace_back(ir::Print(problem.module));
       return text == first_text || StableHash(text) % 3 == 0 ? std::optional(Place())
                                                              : std::nullopt;

@@ -82,35 +82,44 @@ ASSAY_CASE("abi/extensions/layouts", "ABI-49") {
       << "a result must have the layout that its executable says";
 }
 
-// The layout is the device's business: the values must come back as they went in.
-ASSAY_CASE("abi/extensions/device_layout", "ABI-49") {
+void PutInLayout(const Device& device, const Dims& minor_to_major) {
   const Array<int32_t> matrix({2, 3}, {1, 2, 3, 4, 5, 6});
-  const Dims minor_to_major = {0, 1};
   Padded<PJRT_Buffer_MemoryLayout> layout{
       {.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE,
        .tiled = {.struct_size = PJRT_Buffer_MemoryLayout_Tiled_STRUCT_SIZE,
                  .minor_to_major = minor_to_major.data(),
                  .minor_to_major_size = 2},
        .type = PJRT_Buffer_MemoryLayout_Type_Tiled}};
-  const auto out = Raw(device()).api().Call(
+  const auto out = Raw(device).api().Call(
       ASSAY_SLOT(PJRT_Client_BufferFromHostBuffer),
-      {.client = Raw(device()).client->client,
+      {.client = Raw(device).client->client,
        .data = matrix.bytes().data(),
        .type = PJRT_Buffer_Type_S32,
        .dims = matrix.dims().data(),
        .num_dims = 2,
        .host_buffer_semantics = PJRT_HostBufferSemantics_kImmutableOnlyDuringCall,
-       .device = Raw(device()).device,
+       .device = Raw(device).device,
        .device_layout = &layout.value});
-  const auto& handle = internal::Access::Handle(device());
+  const auto& handle = internal::Access::Handle(device);
   const Buffer buffer = internal::Adopt(handle, out.buffer);
   internal::Adopt(handle, out.done_with_host_buffer).Wait();
   EXPECT_TRUE(test::BecomesEqualTo(buffer, matrix));
 }
 
+// The layout is the device's business: the values must come back as they went in. A device need not
+// have every layout.
+ASSAY_CASE("abi/extensions/device_layout", "ABI-49") {
+  PutInLayout(device(), {1, 0});
+  const std::optional<Error> refusal = ErrorFrom([&] { PutInLayout(device(), {0, 1}); });
+  if (!refusal) return;
+  if (refusal->code() != ErrorCode::kUnimplemented) throw Error(*refusal);
+  findings().note = "it has no column-major layout";
+}
+
 std::atomic<int64_t> offset_type_id = 0;
 
-// Gives x * the attribute `factor`, plus the number that the run's user data points to.
+// The result is an alias of the first operand. To it is added the second times the attribute
+// `factor`, and the number that the run's user data points to.
 ffi::Failure* ScaleAndOffset(ffi::CallFrame* frame) {
   if (const auto* const asked = static_cast<ffi::MetadataExtension*>(frame->header.extensions);
       asked != nullptr && asked->type == ffi::MetadataExtension::kType) {
@@ -123,7 +132,7 @@ ffi::Failure* ScaleAndOffset(ffi::CallFrame* frame) {
   ffi::UserDataArgs user{{sizeof(user)}, frame->context, &type_id};
   if (ffi::Failure* const failure = frame->api->get_user_data(&user)) return failure;
   const int32_t offset = *static_cast<const int32_t*>(user.data);
-  if (offset < 0 || frame->operands.count != 1 || frame->results.count != 1 ||
+  if (offset < 0 || frame->operands.count != 2 || frame->results.count != 1 ||
       frame->attributes.count != 1) {
     ffi::CreateFailureArgs args{{sizeof(args)},
                                 offset < 0 ? "planted by the suite" : "the frame is not the call's",
@@ -132,9 +141,9 @@ ffi::Failure* ScaleAndOffset(ffi::CallFrame* frame) {
   }
   const int32_t factor = *static_cast<const int32_t*>(
       static_cast<const ffi::Scalar*>(frame->attributes.values[0])->value);
-  const ffi::Buffer& in = *frame->operands.buffers[0];
+  const ffi::Buffer& in = *frame->operands.buffers[1];
   for (int64_t i = 0; i < in.dims[0]; ++i) {
-    static_cast<int32_t*>(frame->results.buffers[0]->data)[i] =
+    static_cast<int32_t*>(frame->results.buffers[0]->data)[i] +=
         static_cast<const int32_t*>(in.data)[i] * factor + offset;
   }
   return nullptr;
@@ -144,7 +153,6 @@ ASSAY_CASE("abi/extensions/ffi", "ABI-48", .isolation = Isolation::kFresh) {
   const ExtensionOf<Ffi> extension(device());
   const Api& api = Raw(device()).api();
   const std::string_view target = "assay_scale_and_offset";
-  // The older versions have another struct for user data, and no way to register a handler.
   extension.Call(&Ffi::register_handler, {.target = target.data(),
                                           .target_size = target.size(),
                                           .handler = reinterpret_cast<void*>(ScaleAndOffset),
@@ -160,8 +168,10 @@ ASSAY_CASE("abi/extensions/ffi", "ABI-48", .isolation = Isolation::kFresh) {
   std::optional<Executable> executable;
   const std::optional<Error> refusal = ErrorFrom([&] {
     executable = device().Compile(Program(R"(func.func @main(%x: tensor<3xi32>) -> tensor<3xi32> {
-      %0 = stablehlo.custom_call @assay_scale_and_offset(%x)
-          {api_version = 4 : i32, backend_config = {factor = 3 : i32}} : (tensor<3xi32>) -> tensor<3xi32>
+      %0 = stablehlo.custom_call @assay_scale_and_offset(%x, %x)
+          {api_version = 4 : i32, backend_config = {factor = 2 : i32}, output_operand_aliases = [
+              #stablehlo.output_operand_alias<output_tuple_indices = [], operand_index = 0, operand_tuple_indices = []>]}
+          : (tensor<3xi32>, tensor<3xi32>) -> tensor<3xi32>
       return %0 : tensor<3xi32>
     })"));
   });

@@ -33,7 +33,13 @@ ASSAY_CASE("abi/grid/default_assignment", "ABI-44") {
                             .default_assignment_size = ids.size(),
                             .default_assignment = ids.data()});
   EXPECT_EQ(ids.back(), -1) << "it wrote more than one id for each replica";
+  ids.pop_back();
   EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), ids.size()) << "it gave a device twice";
+  const auto all = Raw(device()).api().Call(ASSAY_SLOT(PJRT_Client_Devices),
+                                            {.client = Raw(device()).client->client});
+  if (all.num_devices != ids.size()) return;  // The config has only some of them.
+  for (const Device& each : devices())
+    EXPECT_EQ(std::ranges::count(ids, each.id()), 1) << "it left out " << each.name();
 }
 
 ASSAY_CASE("abi/grid/own_arguments", "ABI-44", .needs = {Feature::kSeveralDevices}) {
@@ -70,6 +76,7 @@ ASSAY_CASE("abi/grid/named_devices", "ABI-44", .needs = {Feature::kSeveralDevice
   const auto listed = api.Call(ASSAY_SLOT(PJRT_LoadedExecutable_AddressableDevices),
                                {.executable = Raw(pass_on).object});
   ASSERT_EQ(listed.num_addressable_devices, count);
+  // The header leaves the order open, but the lists of a launch follow it, and JAX relies on this.
   for (size_t i = 0; i < count; ++i)
     ASSERT_TRUE(listed.addressable_devices[i] == Raw(backwards[i]).device) << "for replica " << i;
 

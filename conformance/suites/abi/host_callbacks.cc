@@ -28,6 +28,8 @@ class Conversation {
  public:
   Conversation(const Device& device, std::string refusal)
       : api_(Raw(device).api()), refusal_(std::move(refusal)) {
+    if (!api_.Has(ASSAY_SLOT(PJRT_CopyToDeviceStream_AddChunk)))
+      throw Error(ErrorCode::kUnimplemented, "the plugin lacks PJRT_CopyToDeviceStream_AddChunk");
     const Executable executable = CompileIfWilling(device, kSendThenRecv);
     Padded<PJRT_ExecuteOptions> options = internal::Access::Handle(executable)->options;
     options.value.send_callbacks = &sends_;
@@ -51,6 +53,11 @@ class Conversation {
 
   // In two chunks, if its granule allows.
   void Feed(PJRT_CopyToDeviceStream* stream, const HostArray& array, const Device& device) const {
+    // The run would wait for ever for a stream that an error had left open.
+    const std::shared_ptr<PJRT_CopyToDeviceStream> owned(
+        stream, [&](PJRT_CopyToDeviceStream* /*stream*/) {
+          api_.Release(ASSAY_SLOT(PJRT_CopyToDeviceStream_Destroy), {.stream = stream});
+        });
     const int64_t size = std::ssize(array.bytes());
     EXPECT_EQ(
         api_.Call(ASSAY_SLOT(PJRT_CopyToDeviceStream_TotalBytes), {.stream = stream}).total_bytes,
@@ -68,7 +75,6 @@ class Conversation {
                       AddChunk(api_, stream, array.bytes().subspan(start, end - start)))
           .Wait();
     }
-    api_.Call(ASSAY_SLOT(PJRT_CopyToDeviceStream_Destroy), {.stream = stream});
   }
 
   HostArray Result() { return result_.get(); }

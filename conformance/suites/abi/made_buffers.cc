@@ -54,6 +54,11 @@ ASSAY_CASE("abi/made/view", "ABI-45") {
   const Api& api = Raw(device()).api();
   const Buffer owner = Put(test::Ramp<float>(kMadeSize));
   test::Await(owner.Ready());
+  // Without that, the plugin may move the memory.
+  api.Call(ASSAY_SLOT(PJRT_Buffer_IncreaseExternalReferenceCount), {.buffer = Raw(owner)});
+  const std::shared_ptr<PJRT_Buffer> pinned(Raw(owner), [&](PJRT_Buffer* buffer) {
+    api.Release(ASSAY_SLOT(PJRT_Buffer_DecreaseExternalReferenceCount), {.buffer = buffer});
+  });
   void* const address =
       api.Call(ASSAY_SLOT(PJRT_Buffer_OpaqueDeviceMemoryDataPointer), {.buffer = Raw(owner)})
           .device_memory_ptr;

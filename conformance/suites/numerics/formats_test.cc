@@ -23,9 +23,11 @@ TEST(Formats, EveryKindOfProblemCanBeWrittenAsBytecode) {
   for (const ProblemRow& row : ProblemTable()) {
     if (!names.insert(row.name).second) continue;
     Inputs inputs(0);
-    for (const Problem& problem : row.make(inputs))
+    for (const Problem& problem : row.make(inputs)) {
+      if (!problem.module.meshes.empty()) continue;  // The manual says that Shardy's go as text.
       EXPECT_EQ(KindsIn(ir::Read(ir::WriteBytecode(problem.module))), KindsIn(problem.module))
           << row.name;
+    }
   }
 }
 

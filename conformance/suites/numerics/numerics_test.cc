@@ -41,8 +41,9 @@ TEST(Table, HasNoOpThatCostsNothing) {
         const ir::Cost cost = ir::EstimateCost(alone);
         EXPECT_EQ(cost.unknowns, 0) << op.name();
         EXPECT_GE(cost.bytes, whole.ArrayOf(op.results.back()).bytes()) << op.name();
-        const bool moves = op.kind >= OpKind::kBitcastConvert && op.kind < OpKind::kBatchNormGrad &&
-                           op.kind != OpKind::kDynamicConv;
+        const bool moves = (op.kind >= OpKind::kBitcastConvert &&
+                            op.kind < OpKind::kBatchNormGrad && op.kind != OpKind::kDynamicConv) ||
+                           (op.kind >= OpKind::kAllGather && op.regions.empty());
         const bool empty = std::ranges::any_of(
             op.operands, [&](ir::ValueId x) { return whole.ArrayOf(x).size() == 0; });
         EXPECT_TRUE(moves || empty || cost.flops + cost.transcendentals > 0) << op.name();

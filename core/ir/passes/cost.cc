@@ -104,8 +104,12 @@ class Estimator {
       case kPartitionId:
       case kReplicaId:
         return {.bytes = written};
+      case kAllGather:
+      case kAllToAll:
       case kBitcastConvert:
       case kBroadcastInDim:
+      case kCollectiveBroadcast:
+      case kCollectivePermute:
       case kConcatenate:
       case kDynamicBroadcastInDim:
       case kDynamicPad:
@@ -174,6 +178,11 @@ class Estimator {
       case kRng:
       case kRngBitGenerator:
         return moved + Cost{.transcendentals = Size(op.results.back())};
+      // For one process, and as if it had one other to combine with.
+      case kAllReduce:
+      case kCollectiveReduce:
+      case kReduceScatter:
+        return moved + Size(op.operands[0]) * Call(op);
       case kComposite:
         return moved + OfSparse(op);
       case kCase:

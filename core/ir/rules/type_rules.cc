@@ -6,6 +6,7 @@
 
 #include "assay/core/base/symbolic_dim.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/sharding/reader.h"
 
 namespace assay::ir {
 
@@ -197,7 +198,7 @@ Types RngBits(const RuleInput& in) {
 
 Types Declared(const RuleInput& in) {
   if (in.op.kind == OpKind::kCustomCall) in.attributes().Text("call_target_name");
-  return in.declared;
+  return IsPlacement(in.op) ? in.OperandTypes() : in.declared;
 }
 
 Types Forward(const RuleInput& in) { return in.OperandTypes(); }

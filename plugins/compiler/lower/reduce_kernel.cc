@@ -28,13 +28,6 @@ bool IsFloatSum(const ir::Region& body, ElementType type) {
   return (type == ElementType::kF32 || type == ElementType::kF64) && IsOnly(ir::OpKind::kAdd, body);
 }
 
-// The specification keeps the elements in order, so they may be shuffled only for such a region.
-bool IsCommutative(const ir::Region& body) {
-  constexpr std::array kOps = {OpKind::kAdd,      OpKind::kAnd, OpKind::kMaximum, OpKind::kMinimum,
-                               OpKind::kMultiply, OpKind::kOr,  OpKind::kXor};
-  return std::ranges::any_of(kOps, [&](OpKind kind) { return IsOnly(kind, body); });
-}
-
 }  // namespace
 
 class KernelWriter::Reduction {

@@ -81,7 +81,7 @@ class FactorFinder {
     for (size_t input = 0; input < op_.results.size(); ++input) {
       for (int64_t axis = 0; axis < Rank(); ++axis) Tie(input, kept[axis], axis);
     }
-    if (op_.results.size() > 1) return;
+    if (!IsCommutative(op_.regions[0])) return;
     for (const int64_t axis : reduced) found_.operands[0][axis] = found_.Add(Role::kReduced);
   }
 

@@ -40,6 +40,28 @@ Dims Inverse(const Dims& permutation) {
   return inverse;
 }
 
+std::map<size_t, size_t> AliasesOf(const Op& op, const CustomCall& call) {
+  const ir::Attribute* const list = op.attributes.Find("output_operand_aliases");
+  if (list == nullptr) return {};
+  std::map<size_t, size_t> aliases;
+  for (const ir::Attribute& alias : list->items) {
+    const Dims path = alias.fields.Integers("output_tuple_indices", Dims());
+    if (path.size() > 1 || call.operands.size() != op.operands.size())
+      Unimplemented("an alias of a part of a tuple is not supported");
+    const int64_t result = path.empty() ? 0 : path[0];
+    const int64_t operand = alias.fields.Integer("operand_index");
+    if (result < 0 || result >= std::ssize(call.results) || operand < 0 ||
+        operand >= std::ssize(call.operands) || call.results[result] != call.operands[operand])
+      Invalid("result {} cannot be an alias of operand {}", result, operand);
+    const auto arrays_before = [](const ir::Types& types, int64_t place) {
+      return std::count_if(types.begin(), types.begin() + place, std::mem_fn(&ir::Type::is_array));
+    };
+    if (call.results[result].is_array())
+      aliases[arrays_before(call.results, result)] = arrays_before(call.operands, operand);
+  }
+  return aliases;
+}
+
 }  // namespace
 
 size_t RequestOf(const Op& op) { return op.attributes.Integer("request"); }
@@ -256,6 +278,7 @@ Values RequestWriter::Call(const Op& op, CustomCall call, Values operands) {
     orders.push_back(OrderOf(op, "result_layouts", i, type.rank()));
     stored.emplace_back(ArrayType{type.element, ir::Pick(type.dims, orders.back())});
   }
+  call.aliases = AliasesOf(op, call);
   Values results = Ask(std::move(call), operands, stored);
   for (size_t i = 0; i < results.size(); ++i)
     results[i] = Transpose(results[i], Inverse(orders[i]));

@@ -329,6 +329,12 @@ bool IsOnly(OpKind kind, const ir::Region& body) {
          body.ops[0].operands == body.parameters && body.results == body.ops[0].results;
 }
 
+bool IsCommutative(const ir::Region& body) {
+  constexpr std::array kOps = {OpKind::kAdd,      OpKind::kAnd, OpKind::kMaximum, OpKind::kMinimum,
+                               OpKind::kMultiply, OpKind::kOr,  OpKind::kXor};
+  return std::ranges::any_of(kOps, [&](OpKind kind) { return IsOnly(kind, body); });
+}
+
 Simplified Simplify(const ir::Module& module, const ir::Function& function, const Target& target,
                     const Surroundings& surroundings) {
   return Simplifier(module, function, target, surroundings).Run();

@@ -28,4 +28,8 @@ Simplified Simplify(const ir::Module& module, const ir::Function& function, cons
 // Whether a region only applies one op to its two parameters.
 bool IsOnly(ir::OpKind kind, const ir::Region& body);
 
+// The specification keeps a reduction's elements in order, so they may be shuffled only for such a
+// region.
+bool IsCommutative(const ir::Region& body);
+
 }  // namespace assay::compiler

@@ -20,6 +20,7 @@ struct CompiledGrid {
   // all.
   std::vector<std::shared_ptr<const Program>> programs;
   bool communicates = false;  // They are ProcessPrograms that do.
+  bool exchanges = false;     // With each other, and not just with the host.
   std::vector<Output> outputs;
   // A module from which JAX learns how the arguments and results are sharded. Empty for one
   // partition.

@@ -31,15 +31,15 @@ ir::Module ReadModule(const Source& source) {
 }
 
 // This compiler has no settings. A script that was written for XLA may still give that one's.
+// Any other is a mistake, and a host that takes warnings has filters to say how grave.
 void CheckCompileOptions(const Options& overrides) {
   for (const auto& [name, value] : overrides) {
     const bool is_xla =
         name.starts_with("xla_") || name.ends_with("_effort") || name.ends_with("_level");
     // The words are XLA's, which JAX's users may look for.
-    if (!is_xla) Invalid("No such compile option: '{}'", Printable(name));
-    WarnHost(
-        {warning_category::kIgnoredOption,
-         fmt::format("the compile option {} is XLA's, and has no effect here", Printable(name))});
+    if (!is_xla && !HostTakesWarnings()) Invalid("No such compile option: '{}'", Printable(name));
+    WarnHost({warning_category::kIgnoredOption,
+              fmt::format("the compile option {} has no effect here", Printable(name))});
   }
 }
 

@@ -240,6 +240,8 @@ CompiledGrid CompilePlans(const std::vector<std::shared_ptr<Device>>& devices,
   compiler::Plan plan = plan_for(*devices[0]);
   const std::vector<bool> donated = DonatedParameters(module.Entry(), plan);
   CompiledGrid compiled{.communicates = !plan.requests.empty()};
+  for (const compiler::Request& request : plan.requests)
+    compiled.exchanges |= std::holds_alternative<compiler::Exchange>(request.work);
   for (const bool is_token : plan.result_is_token) compiled.outputs.push_back({is_token});
   if (devices.size() == 1) {
     compiled.programs = {

@@ -1,5 +1,7 @@
 #include "assay/plugins/sdk/kernels/requests.h"
 
+#include <algorithm>
+
 #include "assay/core/base/fail.h"
 #include "assay/plugins/sdk/ordering/callbacks.h"
 
@@ -100,6 +102,11 @@ Memories RequestServer::Call(const std::shared_ptr<Device>& device, const HostLi
   }
 
   const size_t count = operands.size();
+  for (const auto& [result, operand] : std::get<compiler::CustomCall>(request_.work).aliases) {
+    std::copy_n(static_cast<const std::byte*>(arrays->addresses[operand]),
+                request_.operands[operand].bytes(),
+                static_cast<std::byte*>(arrays->addresses[count + result]));
+  }
   const auto call = [run = function_.run, arrays, count, user_data = host.user_data] {
     const std::span<void* const> all = arrays->addresses;
     run({all.first(count), all.subspan(count), user_data});

@@ -1,5 +1,6 @@
 #include "assay/plugins/sdk/ordering/callbacks.h"
 
+#include <limits>
 #include <utility>
 
 #include "assay/plugins/sdk/ordering/exit_guard.h"
@@ -15,8 +16,10 @@ void PostCallback(std::function<void()> callback) {
 }
 
 void RunCallback(std::function<void()> callback) {
+  // Any callback above may be waiting for this one. Each device asks for at most one at a time.
+  static auto* const queue = new WorkQueue(std::numeric_limits<int>::max());
   const auto done = std::make_shared<Event>();
-  PostCallback([done, callback = std::move(callback)]() mutable {
+  queue->Post([done, callback = std::move(callback)]() mutable {
     // What it owns is dropped first, so that the caller may be the only owner again.
     Outcome outcome = Attempt(std::exchange(callback, nullptr));
     done->Finish(std::move(outcome));

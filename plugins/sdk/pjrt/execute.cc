@@ -119,7 +119,7 @@ void AddPart(JointRun& run, const Args& args, size_t list, const CompiledGrid& c
              std::vector<ContentsPtr> arguments, HostLink host) {
   const size_t process = ProcessOf(args, list);
   GiveResults(args, list,
-              run.Add(process, DeviceOf(args, list).stream,
+              run.Add(compiled.exchanges ? process : 0, DeviceOf(args, list).stream,
                       std::static_pointer_cast<const ProcessProgram>(compiled.programs[process]),
                       std::move(arguments), std::move(host)));
 }
@@ -184,14 +184,17 @@ void Execute(const Args& args) {
   if (!compiled->communicates) {
     for (size_t list = 0; list < count; ++list)
       LaunchAlone(args, list, *compiled, std::move(arguments[list]));
-  } else if (count < devices) {
+  } else if (compiled->exchanges && count < devices) {
     LaunchPart(args, *compiled, std::move(arguments[0]), std::move(hosts[0]));
   } else {
-    JointRun run(count);
-    for (size_t list = 0; list < count; ++list)
-      AddPart(run, args, list, *compiled, std::move(arguments[list]), std::move(hosts[list]));
-    run.TakePlaces();
-    run.Start();
+    const size_t together = compiled->exchanges ? count : 1;
+    for (size_t first = 0; first < count; first += together) {
+      JointRun run(together);
+      for (size_t list = first; list < first + together; ++list)
+        AddPart(run, args, list, *compiled, std::move(arguments[list]), std::move(hosts[list]));
+      run.TakePlaces();
+      run.Start();
+    }
   }
 }
 

@@ -70,9 +70,19 @@ const PJRT_Client& ClientOf(const PJRT_TopologyDescription* topology) {
   return *Need(topology).client;
 }
 
+// A client has only its own process, whose state it has no need to be told.
+void TakeProcessInfo(const PJRT_Client_UpdateGlobalProcessInfo_Args& args) {
+  Need(args.client);
+  for (size_t i = 0; i < args.num_process_infos; ++i) {
+    if (const int task = (&Need(args.process_infos))[i].task_id; task != 0)
+      Unimplemented("there is no task {}: several hosts are not supported", task);
+  }
+}
+
 }  // namespace
 
 void BindTopologies(PJRT_Api& api) {
+  ASSAY_BIND(PJRT_Client_UpdateGlobalProcessInfo, num_process_infos, TakeProcessInfo(args));
   ASSAY_BIND(PJRT_Client_TopologyDescription, topology,
              args.topology = Need(args.client).topology.get());
   ASSAY_BIND(PJRT_TopologyDescription_Create, topology, args.topology = CreateTopology(args));
