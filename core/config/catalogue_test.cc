@@ -26,11 +26,10 @@ class CatalogueFile : public testing::Test {
 TEST_F(CatalogueFile, TheDefaultHasThePromisedNames) {
   const ScopedVariable unset("ASSAY_CONFIG_FILE", std::nullopt);
   const Catalogue catalogue = Catalogue::Load();
-  EXPECT_EQ(Join(catalogue.backends, " "),
-            "cpu cuda iree jaxlib level_zero litert opencl xla_cpu xla_cpu_x8");
+  EXPECT_EQ(Join(catalogue.backends, " "), "cpu cuda iree jaxlib level_zero litert opencl xla_cpu");
   EXPECT_EQ(Join(Keys(catalogue.configs), " "),
             "cpu cpu_x8 cuda cuda_emulated iree_cpu iree_vmvx iree_vulkan jaxlib level_zero "
-            "level_zero_emulated litert opencl xla_cpu");
+            "level_zero_emulated litert opencl xla_cpu xla_cpu_x8");
 }
 
 TEST_F(CatalogueFile, ReadsEveryKeyWithABomAndCrlf) {

@@ -33,14 +33,15 @@ TEST_F(SeveralDevices, APluginThatReadsOnlyBytecodeIsNotFailedForShardysOps) {
             "pass\nunsupported\n");
 }
 
-TEST_F(SeveralDevices, TheSuiteMakesEveryCall) {
+TEST_F(SeveralDevices, TheSuiteMakesEveryCallThatIsNotDeprecated) {
   ASSERT_TRUE(Exits(Shell("assay certify --config cpu_x8 --level quick --suite abi --suite async "
                           "--suite warnings --out out"),
                     0));
   EXPECT_EQ(Shell("jq -r '.configs[0] | (.calls | length), (.calls - .tested.calls)[], "
                   ".tested.extensions[]' out/report.json")
                 .out,
-            "118\nffi\nlayouts\nassay_warnings\n");
+            "118\nPJRT_LoadedExecutable_Fingerprint\nPJRT_Buffer_"
+            "GetMemoryLayout\nffi\nlayouts\nassay_warnings\n");
   EXPECT_TRUE(Says(
       Shell("assay devices --config cpu").out,
       {"extensions: ffi, layouts, assay_warnings", "118 calls", "PJRT_Event: Destroy IsReady"}));

@@ -22,6 +22,10 @@ ASSAY_CASE("abi/made/unpadded_dimensions", "ABI-45") {
   const auto out =
       Raw(device()).api().Call(ASSAY_SLOT(PJRT_Buffer_UnpaddedDimensions), {.buffer = Raw(buffer)});
   EXPECT_EQ(ToString(Dims(out.unpadded_dims, out.unpadded_dims + out.num_dims)), "[3, 5]");
+  if (const auto dynamic = Raw(device()).api().CallIfImplemented(
+          ASSAY_SLOT(PJRT_Buffer_DynamicDimensionIndices), {.buffer = Raw(buffer)})) {
+    EXPECT_EQ(dynamic->num_dynamic_dims, 0);
+  }
 }
 
 // A vector, since a device may lay out any other shape as it likes.
