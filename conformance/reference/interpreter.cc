@@ -62,10 +62,13 @@ bool HasProcesses(const ir::Function& function) {
   return found;
 }
 
-// A shrinker may leave a sharding that no longer fits its array.
+// A shrinker may leave a sharding that no longer fits its array, or a manual computation that
+// reaches outside itself.
 void RequireValidShardings(const ir::Module& module, const ir::Function& function) {
   const ir::ShardingReader reader(module, ir::Grid::Of(module).partitions);
   ir::Walk(function.body, [&](const Op& op) {
+    if (op.kind == OpKind::kManualComputation && !ir::UsedValues({.regions = op.regions}).empty())
+      Invalid("a manual computation may use only its own parameters");
     if (!ir::IsPlacement(op)) return;
     const Dims& dims = function.ArrayOf(op.results[0]).dims;
     for (const ir::Annotation& annotation : reader.OfResults(op, function)) {
