@@ -1,6 +1,8 @@
 #include "assay/core/runtime/program_format.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
@@ -44,6 +46,18 @@ bool IsTooNew(const Device& device, std::string_view bytecode) {
 std::string WithoutResources(const std::string& code) {
   if (std::optional<std::string> plain = ir::WithResourcesInline(code)) return std::move(*plain);
   return code;
+}
+
+// What is left has the same StableHLO ops, and can be written, though it could not run.
+void UnwrapManualComputations(ir::Region& region) {
+  for (ir::Op& op : std::exchange(region.ops, {})) {
+    for (ir::Region& inner : op.regions) UnwrapManualComputations(inner);
+    if (op.kind == ir::OpKind::kManualComputation) {
+      std::ranges::move(op.regions[0].ops, std::back_inserter(region.ops));
+    } else {
+      region.ops.push_back(std::move(op));
+    }
+  }
 }
 
 }  // namespace
@@ -98,6 +112,8 @@ std::optional<std::string> WhyTooNew(const Device& device, const std::string& co
   ir::Module module;
   try {
     module = ir::Read(code);
+    module.attributes.Take("mhlo.num_partitions");  // The writer then leaves out shardings.
+    for (ir::Function& function : module.functions) UnwrapManualComputations(function.body);
     ir::WriteBytecode(module);
   } catch (const Error&) {
     return std::nullopt;

@@ -33,6 +33,26 @@ TEST_F(SeveralDevices, APluginThatReadsOnlyBytecodeIsNotFailedForShardysOps) {
             "pass\nunsupported\n");
 }
 
+TEST_F(SeveralDevices, AnOpThatIsTooNewForAPluginIsUnsupportedAmongShardysToo) {
+  folder_.Write("new.mlir", R"(module attributes {mhlo.num_partitions = 2 : i32} {
+    sdy.mesh @m = <["p"=2]>
+    func.func @main() {
+      %x = stablehlo.constant dense<3.0> : tensor<2xf32>
+      %y = sdy.manual_computation(%x) in_shardings=[<@m, [{"p"}]>] out_shardings=[<@m, [{"p"}]>]
+          manual_axes={"p"} (%own: tensor<1xf32>) {
+        %0 = "stablehlo.exp2"(%own) : (tensor<1xf32>) -> tensor<1xf32>
+        sdy.return %0 : tensor<1xf32>
+      } : (tensor<2xf32>) -> tensor<2xf32>
+      check.expect_almost_eq_const %y, dense<8.0> : tensor<2xf32>
+      return
+    }})");
+  ASSERT_TRUE(Exits(Shell("assay check new.mlir --config cpu_x8 --config xla_cpu_x8 "
+                          "--allow-unsupported --out out"),
+                    0));
+  EXPECT_EQ(Case("cpu_x8", "new.mlir").status, "pass");
+  EXPECT_TRUE(Says(Case("xla_cpu_x8", "new.mlir").message, {"announces no StableHLO", "exp2"}));
+}
+
 TEST_F(SeveralDevices, TheSuiteMakesEveryCallThatIsNotDeprecated) {
   ASSERT_TRUE(Exits(Shell("assay certify --config cpu_x8 --level quick --suite abi --suite async "
                           "--suite warnings --out out"),
