@@ -316,7 +316,7 @@ def callbacks(devices: Devices) -> Any:
     total, _ = jax.jit(lambda xs: lax.scan(step, jnp.zeros(3), xs))(floats(4, 3))
     jax.effects_barrier()
     require(len(seen) == 4, f"the callback ran {len(seen)} times")
-    return total, seen
+    return total, jnp.stack(seen)
 
 
 CHECKS: dict[str, Callable[[Devices], Any]] = {
