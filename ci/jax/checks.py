@@ -22,7 +22,7 @@ PLUGIN = "assay"
 TOLERANCE = 1e-5
 
 
-class Skipped(Exception):  # noqa: N818
+class Skipped(Exception):
     """The check's docstring says why it does not apply."""
 
 

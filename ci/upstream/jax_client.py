@@ -17,9 +17,9 @@ import ml_dtypes
 import numpy as np
 import numpy.typing as npt
 from jax._src import xla_bridge
-from jax._src.lib import xla_client
 from jax.extend import backend
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jaxlib import xla_client
 
 SECONDS_ALLOWED = 60
 LONGEST_MESSAGE = 120
