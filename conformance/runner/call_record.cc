@@ -103,6 +103,7 @@ std::string CallRecord::Where() const {
 
 std::string CallRecord::TakeCalls() {
   std::vector<bool> made;
+  made.reserve(is_made.size());
   for (std::atomic<uint8_t>& each : is_made) made.push_back(each.exchange(0) != 0);
   return report::EncodeCalls(made);
 }

@@ -57,6 +57,7 @@ Tensor PermuteAcrossDevices(const Tensor& x, const Dims& targets) {
             ToString(targets), count);
   }
   std::vector<Dims> pairs;
+  pairs.reserve(count);
   for (int64_t source = 0; source < count; ++source) pairs.push_back({source, targets[source]});
   return internal::Wrap(
       value.builder->Emit(ir::OpKind::kCollectivePermute, {value},

@@ -55,6 +55,7 @@ void NamedMesh::Declare(ir::Module& module) const {
   ir::Grid{.partitions = size()}.AddTo(module);
   if (!is_shardy) return;
   std::vector<std::string> sizes;
+  sizes.reserve(axes.size());
   for (int64_t axis = 0; axis < std::ssize(axes); ++axis)
     sizes.push_back(fmt::format("{}={}", AxisName(axis), axes[axis]));
   module.meshes = {"sdy.mesh @mesh = <[" + Join(sizes, ", ") + "]>"};

@@ -194,7 +194,7 @@ ASSAY_CASE("abi/extensions/ffi", "ABI-48", .isolation = Isolation::kFresh) {
   };
   EXPECT_TRUE(test::IsEqualTo(run(100), Array<int32_t>({3}, {103, 106, 109})));
   const std::optional<Error> error = ErrorFrom([&] { run(-1); });
-  ASSERT_TRUE(error) << "the run succeeded, though its handler gave an error";
+  if (!error) FAIL() << "the run succeeded, though its handler gave an error";
   EXPECT_NE(std::string_view(error->what()).find("planted by the suite"), std::string_view::npos)
       << "the error is " << error->ToString();
 }

@@ -19,6 +19,7 @@ HostArray RowOf(size_t replica) {
 
 std::vector<std::vector<Buffer>> RowsOn(const std::vector<Device>& devices) {
   std::vector<std::vector<Buffer>> arguments;
+  arguments.reserve(devices.size());
   for (const Device& device : devices) arguments.push_back({device.Put(RowOf(arguments.size()))});
   return arguments;
 }

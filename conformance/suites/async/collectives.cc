@@ -34,6 +34,7 @@ class Replicas {
 
   std::vector<std::vector<Buffer>> Arguments() const {
     std::vector<std::vector<Buffer>> arguments;
+    arguments.reserve(devices_.size());
     for (int64_t replica = 0; replica < size(); ++replica)
       arguments.push_back({devices_[replica].Put(InputOf(replica))});
     return arguments;

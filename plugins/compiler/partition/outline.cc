@@ -14,6 +14,7 @@ ir::Values Kernels(ir::Builder& builder, const ir::Values& operands, const ir::T
 // A copy of the op that stands alone. Its region only calls a kernel.
 ir::Values OutlineCollective(ir::Builder& builder, const ir::Op& op, const ir::Function& function) {
   std::vector<ir::Region> regions;
+  regions.reserve(op.regions.size());
   for (const ir::Region& region : op.regions) {
     regions.push_back(
         builder.MakeRegion(function.TypesOf(region.parameters), [&](const ir::Values& pair) {
@@ -49,11 +50,13 @@ ir::Module Outline(const Partitioned& partitioned) {
   module.name = partitioned.module.name;
 
   std::vector<ir::Attribute> parameters;
+  parameters.reserve(partitioned.parameters.size());
   for (const ir::Sharding& sharding : partitioned.parameters)
     parameters.push_back(ir::Attribute::String(sharding.ToHlo()));
   module.attributes.Set("mhlo.spmd_parameters_shardings",
                         ir::Attribute::List(std::move(parameters)));
   std::vector<std::string> results;
+  results.reserve(partitioned.results.size());
   for (const ir::Sharding& sharding : partitioned.results) results.push_back(sharding.ToHlo());
   if (!results.empty()) {
     module.attributes.Set(

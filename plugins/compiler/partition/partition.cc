@@ -196,8 +196,8 @@ class Partitioner {
     }
     if (op.kind == OpKind::kCustomCall || ir::IsTransfer(op.kind)) {
       const std::vector<ir::Annotation> stated = reader_.OfResults(op, function_);
-      if (!stated.empty() && stated[0].only_partition && target_.partitions > 1)
-        return EmitOnOne(op, *stated[0].only_partition);
+      const auto only = stated.empty() ? std::nullopt : stated[0].only_partition;
+      if (only && target_.partitions > 1) return EmitOnOne(op, *only);
     }
     EmitByFactors(op);
   }

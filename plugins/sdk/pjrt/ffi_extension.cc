@@ -45,7 +45,8 @@ PJRT_Extension_Base* ChainFfiExtension(PJRT_Extension_Base* next) {
 }
 
 void BindExecuteContexts(PJRT_Api& api) {
-  ASSAY_BIND(PJRT_ExecuteContext_Create, context, args.context = new PJRT_ExecuteContext);
+  ASSAY_BIND(PJRT_ExecuteContext_Create, context,
+             args.context = std::make_unique<PJRT_ExecuteContext>().release());
   ASSAY_BIND(PJRT_ExecuteContext_Destroy, context, delete args.context);
 }
 

@@ -16,6 +16,8 @@ namespace {
 
 using Layouts = pjrt::LayoutsExtension;
 
+Layouts::Layout* NewLayout(size_t rank) { return new Layouts::Layout{rank}; }
+
 void SerializeLayout(Layouts::SerializeArgs& args) {
   std::string axes;
   for (size_t axis = Need(args.layout).rank; axis > 0; --axis)
@@ -48,10 +50,10 @@ PJRT_Extension_Base* ChainLayoutsExtension(PJRT_Extension_Base* next) {
       {sizeof(Layouts), Layouts::kType, next},
       ASSAY_EXTENSION_CALL(Layouts::DestroyArgs, layout, delete args.layout),
       ASSAY_EXTENSION_CALL(Layouts::SerializeArgs, free_owner, SerializeLayout(args)),
-      ASSAY_EXTENSION_CALL(ForClient, layout, args.layout = new Layouts::Layout{args.rank}),
+      ASSAY_EXTENSION_CALL(ForClient, layout, args.layout = NewLayout(args.rank)),
       ASSAY_EXTENSION_CALL(Layouts::OfBufferArgs, layout,
-                           args.layout = new Layouts::Layout{Need(args.buffer).dims().size()}),
-      ASSAY_EXTENSION_CALL(ForTopology, layout, args.layout = new Layouts::Layout{args.rank}),
+                           args.layout = NewLayout(Need(args.buffer).dims().size())),
+      ASSAY_EXTENSION_CALL(ForTopology, layout, args.layout = NewLayout(args.rank)),
       ASSAY_EXTENSION_CALL(Layouts::OfOutputsArgs, layouts, GiveOutputLayouts(args))};
   return &extension.base;
 }
