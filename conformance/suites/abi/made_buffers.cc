@@ -106,13 +106,22 @@ ASSAY_CASE("abi/made/alias", "ABI-45") {
   const Api& api = Raw(device()).api();
   PJRT_Client* const client = Raw(device()).client->client;
   const Buffer source = Put(test::Ramp<float>(kMadeSize));
+  // The header does not say that it may be left out.
+  const int64_t only_axis = 0;
+  Padded<PJRT_Buffer_MemoryLayout> layout{
+      {.struct_size = PJRT_Buffer_MemoryLayout_STRUCT_SIZE,
+       .tiled = {.struct_size = PJRT_Buffer_MemoryLayout_Tiled_STRUCT_SIZE,
+                 .minor_to_major = &only_axis,
+                 .minor_to_major_size = 1},
+       .type = PJRT_Buffer_MemoryLayout_Type_Tiled}};
   for (const PJRT_Error_Code code : {PJRT_Error_Code_OK, PJRT_Error_Code_DATA_LOSS}) {
     const auto made = api.Call(ASSAY_SLOT(PJRT_Client_CreateAliasBuffer),
                                {.client = client,
                                 .memory = DefaultMemoryOf(device()),
                                 .shape_dims = kMadeType.dims.data(),
                                 .shape_num_dims = 1,
-                                .shape_element_type = PJRT_Buffer_Type_F32});
+                                .shape_element_type = PJRT_Buffer_Type_F32,
+                                .shape_layout = &layout.value});
     const Buffer alias = AdoptOn(device(), made.alias_buffer);
     EXPECT_TRUE(test::IsPending(alias));
     const std::string message = code == PJRT_Error_Code_OK ? "" : "planted by the suite";
