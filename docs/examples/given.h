@@ -32,6 +32,11 @@ inline const assay::Executable executable =
     device.Compile(assay::Jit([](const assay::Tensor& a, const assay::Tensor& b) { return a + b; })
                        .Export(state.type(), weights.type())
                        .program());
+inline const assay::Runtime eight = assay::Runtime::Load({.enable_configs = {{"cpu_x8"}}});
+inline const assay::Device first = eight.FindDevice("cpu_x8:0");
+inline const assay::Device second = eight.FindDevice("cpu_x8:1");
+inline const assay::HostArray x = Floats({2}, {1, 2});
+inline const assay::HostArray y = Floats({2}, {3, 4});
 }  // namespace runtime_page
 
 namespace tracing_page {

@@ -51,7 +51,8 @@ ASSAY_CASE("abi/made/uninitialized", "ABI-45") {
   EXPECT_EQ(blank.type().ToString(), kMadeType.ToString());
   const Buffer written = Compile(Overwrite(kMadeSize))(blank).at(0);
   test::Await(written.Ready());
-  EXPECT_EQ(written.Get<float>().begin()[0], -1);
+  EXPECT_TRUE(
+      test::IsEqualTo(Array<float>::Scalar(written.Get<float>()[0]), Array<float>::Scalar(-1)));
 }
 
 ASSAY_CASE("abi/made/view", "ABI-45") {
@@ -192,11 +193,10 @@ ASSAY_CASE("abi/made/transfer_manager", "ABI-45") {
 
 // A token goes from one run to the next, as those of JAX's ordered effects do.
 ASSAY_CASE("abi/made/tokens", "ABI-52") {
-  const Buffer token = device()
-                           .Compile(Program(R"(func.func @main() -> !stablehlo.token {
+  const Buffer token = CompileIfWilling(device(), R"(func.func @main() -> !stablehlo.token {
       %0 = stablehlo.after_all : !stablehlo.token
       return %0 : !stablehlo.token
-    })"))()
+    })")()
                            .at(0);
   test::Await(token.Ready());
   const std::vector<Buffer> outputs = device().Compile(Program(R"(

@@ -126,10 +126,12 @@ ASSAY_CASE("abi/memories/statistics", "ABI-46", .isolation = Isolation::kFresh) 
   };
   const int64_t before = ask().bytes_in_use;
   EXPECT_GE(before, 0);
-  const Buffer buffer = Put(Array<uint8_t>::Zeros({kBytes}));
+  // A result, since a plugin may keep an upload on the host until it is needed.
+  const HostArray zeros = Array<float>::Zeros({kBytes / 4});
+  const Buffer buffer = Compile(AddOne(zeros.type()))(Put(zeros)).at(0);
   test::Await(buffer.Ready());
   const PJRT_Device_MemoryStats_Args now = ask();
-  EXPECT_GE(now.bytes_in_use, before + kBytes) << "after an upload of " << kBytes << " bytes";
+  EXPECT_GE(now.bytes_in_use, before + kBytes) << "with a result of " << kBytes << " bytes";
   EXPECT_TRUE(!now.peak_bytes_in_use_is_set || now.peak_bytes_in_use >= now.bytes_in_use)
       << "the peak is " << now.peak_bytes_in_use << ", with " << now.bytes_in_use << " in use";
   EXPECT_TRUE(!now.bytes_limit_is_set || now.bytes_limit >= now.bytes_in_use)
