@@ -75,7 +75,8 @@ constexpr std::array kOptionalCallDefects = std::to_array<Defect>({
                       nullptr)},
     {"host_calls", "tokens_break_the_compiler", "ABI-52",
      ASSAY_REPLACE(PJRT_Client_Compile,
-                   return Mentions(*args, "stablehlo.token") ? AnyError() : inner();)},
+                   return Mentions(*args, "stablehlo.token") ? AnyError() : inner();),
+     "strict"},
 });
 
 }  // namespace
