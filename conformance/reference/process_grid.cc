@@ -1,6 +1,7 @@
 #include "assay/conformance/reference/process_grid.h"
 
 #include <algorithm>
+#include <chrono>
 #include <thread>
 
 #include "assay/core/base/fail.h"
@@ -38,7 +39,8 @@ void ProcessGrid::WaitUntil(const std::function<bool()>& is_met) {
     if (++stuck_ == running_)
       Fail(ErrorCode::kFailedPrecondition, "the processes would wait for each other for ever");
     const uint64_t seen = changes_;
-    changed_.wait(turn_, [&] { return changes_ != seen; });
+    // The plain wait would need the libstdc++ of GCC 12, which the kit does without.
+    while (changes_ == seen) changed_.wait_for(turn_, std::chrono::hours(1));
     if (failure_) Fail(ErrorCode::kCancelled, "another process has failed");
   }
 }
