@@ -1,5 +1,6 @@
 // FFTs, factorisations, solves and batch norms, whose errors are of the size of a whole result.
 #include <cmath>
+#include <complex>
 
 #include "assay/conformance/models/judge/judges.h"
 #include "assay/conformance/models/judge/nudge.h"
@@ -63,7 +64,8 @@ Verdict JudgeFft(const Operation& operation, const Profile& profile) {
     verdict.is_sampled |= !std::isfinite(energy);
     const double size = std::sqrt(energy * parts / static_cast<double>(line.size()));
     for (int64_t i = 0; std::isfinite(energy) && i < std::ssize(line); ++i) {
-      const double scale = size + std::hypot(line[i], parts == 2 ? line[i ^ 1] : 0);
+      // The kit is for glibc 2.34, and hypot would need 2.35.
+      const double scale = size + std::abs(std::complex(line[i], parts == 2 ? line[i ^ 1] : 0.0));
       scorer.Add(start + i, {line[i], share * scale + format.least_normal * passes, scale});
     }
   }
