@@ -20,6 +20,8 @@ from jax.extend.backend import clear_backends
 PATIENCE_SECONDS = 60
 # The first two calls return nothing, so they cannot refuse.
 CANNOT_REFUSE = ("PJRT_Error_Destroy", "PJRT_Error_Message")
+# The fifth case is about ops, and makes the calls that any other case does.
+GROUP = [f"--filter=abi/jax/{number}_*" for number in range(1, 5)]
 
 
 def use_jax(faults: Path) -> None:
@@ -62,7 +64,7 @@ def main(build: Path, plugin: Path) -> int:
                 continue
             os.environ["ASSAY_FAULT"] = fault = f"{how}:{call}"
             group = subprocess.Popen(
-                [build / "bin/assay", "certify", "--plugin", faults, "--filter", "abi/jax"],
+                [build / "bin/assay", "certify", "--plugin", faults, *GROUP],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,
