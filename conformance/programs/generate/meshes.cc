@@ -1,5 +1,7 @@
 #include "assay/conformance/programs/generate/meshes.h"
 
+#include <fmt/format.h>
+
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/collectives.h"
@@ -9,12 +11,6 @@ namespace assay::programs {
 namespace {
 
 std::string AxisName(int64_t axis) { return fmt::format("\"{}\"", static_cast<char>('x' + axis)); }
-
-std::string Listed(const Dims& numbers) {
-  std::vector<std::string> texts;
-  for (const int64_t number : numbers) texts.push_back(std::to_string(number));
-  return Join(texts, ",");
-}
 
 ir::Attribute InShardy(const NamedMesh::Split& split) {
   std::vector<std::string> dims;
@@ -39,9 +35,9 @@ ir::Attribute InGspmd(const NamedMesh& mesh, const NamedMesh::Split& split) {
   if (!unused.empty()) tiles.push_back(mesh.Tiles(unused));
   order = ir::Concat(order, unused);
   // XLA's parser takes no transposition of a single axis.
-  const std::string turned = order.size() == 1 ? "" : "T(" + Listed(order) + ")";
-  return ir::Attribute::String(fmt::format("{{devices=[{}]<=[{}]{}{}}}", Listed(tiles),
-                                           Listed(mesh.axes), turned,
+  const std::string turned = order.size() == 1 ? "" : fmt::format("T({})", fmt::join(order, ","));
+  return ir::Attribute::String(fmt::format("{{devices=[{}]<=[{}]{}{}}}", fmt::join(tiles, ","),
+                                           fmt::join(mesh.axes, ","), turned,
                                            unused.empty() ? "" : " last_tile_dim_replicate"));
 }
 

@@ -1,5 +1,7 @@
 #include "assay/core/ir/sharding/sharding.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -14,12 +16,6 @@ Cut AllAtOnce(const std::vector<Cut>& cuts) {
   Cut all;
   for (const Cut& cut : cuts) all = all.Then(cut);
   return all;
-}
-
-std::string WithCommas(const Dims& numbers) {
-  std::string text;
-  for (const int64_t number : numbers) text += (text.empty() ? "" : ",") + std::to_string(number);
-  return text;
 }
 
 }  // namespace
@@ -100,7 +96,7 @@ std::string Sharding::ToHlo() const {
   const char* const plain_ending = copies > 1 ? " last_tile_dim_replicate" : "";
   const char* const unreduced_ending =
       copies > 1 ? " last_tile_dims={unreduced, replicated}" : " last_tile_dims={unreduced}";
-  return fmt::format("{{devices=[{}]{}{}}}", WithCommas(shape), WithCommas(order),
+  return fmt::format("{{devices=[{}]{}{}}}", fmt::join(shape, ","), fmt::join(order, ","),
                      terms.is_whole() ? plain_ending : unreduced_ending);
 }
 
