@@ -100,6 +100,12 @@ Dims Pick(const Dims& values, const Dims& axes) {
   return picked;
 }
 
+Dims Inverse(const Dims& permutation) {
+  Dims inverse(permutation.size());
+  for (int64_t i = 0; i < std::ssize(permutation); ++i) inverse[permutation[i]] = i;
+  return inverse;
+}
+
 DotAxes DotAxes::Of(const Op& op) {
   const Attributes& fields = op.attributes.Fields("dot_dimension_numbers");
   DotAxes axes;

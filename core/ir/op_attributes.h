@@ -14,6 +14,8 @@ Dims Range(int64_t count);
 Dims OtherAxes(int64_t rank, const Dims& axes);
 // values[axes[0]], values[axes[1]], ...
 Dims Pick(const Dims& values, const Dims& axes);
+// The permutation that undoes this one.
+Dims Inverse(const Dims& permutation);
 
 struct DotAxes {
   static DotAxes Of(const Op& op);

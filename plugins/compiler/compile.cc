@@ -19,12 +19,12 @@ using ir::OpKind;
 
 class Planner {
  public:
-  Planner(const ir::Module& source, const ir::Function& function, const Target& target, Plan& plan)
+  Planner(const ir::Module& source, const Simplified& simplified, const Target& target, Plan& plan)
       : source_(source),
-        function_(function),
+        function_(simplified.function),
         plan_(plan),
-        fusion_(Fuse(function, target)),
-        writer_(function, fusion_, target, plan) {}
+        fusion_(Fuse(function_, target)),
+        writer_(function_, simplified.products, fusion_, target, plan) {}
 
   Steps PlanRegion(const ir::Region& region, bool in_loop) {
     Steps steps;
@@ -53,7 +53,7 @@ class Planner {
     } else if (op.kind == OpKind::kReplicaId) {
       plan_.process_constant = static_cast<int>(plan_.constants.size());
       writer_.AddConstant(HostArray(function_.ArrayOf(op.results[0])), op.results[0], steps);
-    } else if (!IsFusible(op)) {
+    } else if (!IsFusible(op) || fusion_.assembled.contains(&op)) {
       writer_.WriteOp(op, steps, in_loop);
     } else if (fusion_.stored[op.results[0]] && op.kind == OpKind::kConstant) {
       writer_.AddConstant(op.attributes.DenseArray("value").Expand(), op.results[0], steps);
@@ -135,7 +135,8 @@ Plan Compile(const ir::Module& module, const Target& target, const Surroundings&
             .results = function.body.results};
   for (const Slot slot : plan.parameters) plan.parameter_types.push_back(function.ArrayOf(slot));
   for (const Slot slot : plan.results) plan.result_types.push_back(function.ArrayOf(slot));
-  plan.steps = Planner(module, function, target, plan).PlanRegion(function.body, /*in_loop=*/false);
+  plan.steps =
+      Planner(module, simplified, target, plan).PlanRegion(function.body, /*in_loop=*/false);
   ReleaseDeadSlots(plan);
   return plan;
 }

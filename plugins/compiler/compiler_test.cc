@@ -59,7 +59,8 @@ TEST(GpuPlan, TilesAProductThatNoLibraryTakes) {
 
   Target with_library = kGpu;
   with_library.has_library_call = [](const LibraryCall& call) {
-    return !std::get<MatrixProduct>(call).may_be_coarse;
+    const auto* const product = std::get_if<MatrixProduct>(&call);
+    return product != nullptr && !product->may_be_coarse;
   };
   EXPECT_TRUE(Has<Call>(PlanFor(Floats({1000, 1000}), square, with_library)));
 }

@@ -5,6 +5,7 @@
 
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
+#include "assay/plugins/compiler/live_code.h"
 
 namespace assay::compiler {
 namespace {
@@ -19,8 +20,8 @@ Reg Binary(Opcode opcode, Reg a, Reg b, bool gives_bool = false) {
 
 }  // namespace
 
-KernelBuilder::KernelBuilder(int64_t rows, int64_t columns, bool has_f64, bool inlines_math)
-    : kernel_{.rows = rows, .columns = columns}, has_f64_(has_f64), inlines_math_(inlines_math) {}
+KernelBuilder::KernelBuilder(int64_t rows, int64_t columns, bool widens, bool inlines_math)
+    : kernel_{.rows = rows, .columns = columns}, widens_(widens), inlines_math_(inlines_math) {}
 
 int KernelBuilder::Fold(const Instruction& instruction) {
   const auto [a, b, c] = instruction.operands;
@@ -58,8 +59,8 @@ Reg KernelBuilder::Emit(Opcode opcode, ElementType type, std::initializer_list<R
   }
   kernel_.code.push_back(instruction);
   blocks_of_code_.push_back(block_);
-  if (opcode > Opcode::kParameter)
-    kernel_.item_cost += trips_ * (opcode == Opcode::kMath ? kMathCost : 1);
+  const double cost = opcode == Opcode::kMath ? kMathCost : 1;
+  costs_of_code_.push_back(opcode > Opcode::kParameter ? trips_ * cost : 0);
   return result;
 }
 
@@ -97,7 +98,25 @@ int KernelBuilder::SharedArray(ElementType type, int64_t size) {
   return Kernel::kFirstShared + static_cast<int>(kernel_.shared.size()) - 1;
 }
 
+std::optional<uint64_t> KernelBuilder::ConstantOf(Reg value) const {
+  const Instruction& instruction = kernel_.code[value.id];
+  if (instruction.opcode != Opcode::kConstant) return std::nullopt;
+  return instruction.immediate;
+}
+
 Kernel KernelBuilder::Finish(int buffer_count) && {
+  const std::vector<bool> live = LiveCode(kernel_);
+  std::vector<int> new_places(live.size());
+  std::vector<Instruction> kept;
+  for (size_t i = 0; i < live.size(); ++i) {
+    if (!live[i]) continue;
+    new_places[i] = static_cast<int>(kept.size());
+    for (int& operand : kept.emplace_back(kernel_.code[i]).operands) {
+      if (operand != Instruction::kNone) operand = new_places[operand];
+    }
+    kernel_.item_cost += costs_of_code_[i];
+  }
+  kernel_.code = std::move(kept);
   kernel_.buffer_count = buffer_count;
   return std::move(kernel_);
 }
@@ -157,15 +176,19 @@ Reg IsNan(Reg a) { return ~(a >= -HUGE_VAL); }
 Reg IsInf(Reg a) { return Abs(a) == HUGE_VAL; }
 
 Reg Quotient(Reg index, int64_t divisor) {
+  if (const auto known = index.builder->ConstantOf(index))
+    return index.builder->Bits(ElementType::kI64, *known / divisor);
   return divisor == 1 ? index
                       : Bitcast(Bitcast(index, ElementType::kU64) / divisor, ElementType::kI64);
 }
 
 Reg Modulo(Reg index, int64_t divisor) {
+  if (const auto known = index.builder->ConstantOf(index))
+    return index.builder->Bits(ElementType::kI64, *known % divisor);
   return divisor == 1 ? Like(index, 0)
                       : Bitcast(Bitcast(index, ElementType::kU64) % divisor, ElementType::kI64);
 }
 
-Reg Widen(Reg a) { return a.builder->has_f64() ? Cast(a, ElementType::kF64) : a; }
+Reg Widen(Reg a) { return a.builder->widens() ? Cast(a, ElementType::kF64) : a; }
 
 }  // namespace assay::compiler

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "assay/plugins/compiler/kernel.h"
@@ -20,14 +21,16 @@ struct Reg {
   ElementType type = ElementType::kBool;
 };
 
+using Regs = std::vector<Reg>;
+
 class KernelBuilder {
  public:
-  // The last two are as in Target.
-  KernelBuilder(int64_t rows, int64_t columns, bool has_f64, bool inlines_math = false);
+  // With `widens`, formulas for f32 may use f64. `inlines_math` is as in Target.
+  KernelBuilder(int64_t rows, int64_t columns, bool widens, bool inlines_math = false);
   KernelBuilder(const KernelBuilder&) = delete;
   KernelBuilder& operator=(const KernelBuilder&) = delete;
 
-  bool has_f64() const { return has_f64_; }
+  bool widens() const { return widens_; }
   bool inlines_math() const { return inlines_math_; }
 
   Reg Emit(Opcode opcode, ElementType type, std::initializer_list<Reg> operands = {},
@@ -58,6 +61,15 @@ class KernelBuilder {
   // Whether the block that defined `value` is still open.
   bool IsVisible(Reg value) const { return open_[blocks_of_code_[value.id]]; }
 
+  // A number for the block that is being written, and whether such a block has yet to close.
+  int block() const { return block_; }
+  bool IsOpen(int block) const { return open_[block]; }
+
+  // The bits of a constant.
+  std::optional<uint64_t> ConstantOf(Reg value) const;
+  const Kernel& so_far() const { return kernel_; }
+
+  // It leaves out the code that nothing needs.
   Kernel Finish(int buffer_count) &&;
 
  private:
@@ -65,10 +77,11 @@ class KernelBuilder {
   void Block(int64_t trips, const std::function<void()>& body);
 
   Kernel kernel_;
-  bool has_f64_;
+  bool widens_;
   bool inlines_math_;
   std::map<Instruction, int> pure_;
   std::vector<int> blocks_of_code_;
+  std::vector<double> costs_of_code_;
   std::vector<bool> open_ = {true};
   int block_ = 0;
   double trips_ = 1;
@@ -137,7 +150,7 @@ Reg IsInf(Reg a);
 Reg Quotient(Reg index, int64_t divisor);
 Reg Modulo(Reg index, int64_t divisor);
 
-// An f32 as f64, where the device has that. A formula of several roundings is worked out in the
+// An f32 as f64, where that is nearly as fast. A formula of several roundings is worked out in the
 // wider type so that its result is still good to the last place.
 Reg Widen(Reg a);
 

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cmath>
 #include <functional>
-#include <map>
 
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
+#include "assay/plugins/compiler/live_code.h"
 
 namespace assay::compiler {
 namespace {
@@ -108,31 +108,6 @@ int LanesOf(const Kernel& kernel, const SourceStyle& style) {
   return fits ? lanes : 1;
 }
 
-bool HasEffect(Opcode opcode) {
-  return (opcode >= Opcode::kStore && opcode <= Opcode::kBarrier) || opcode >= Opcode::kFor;
-}
-
-// What the kernel's effects need. Compilers warn of the rest.
-std::vector<bool> LiveCode(const Kernel& kernel) {
-  std::multimap<int, int> writes;
-  std::vector<int> pending;
-  for (int i = 0; i < std::ssize(kernel.code); ++i) {
-    if (kernel.code[i].opcode == Opcode::kWrite) writes.emplace(kernel.code[i].operands[0], i);
-    if (HasEffect(kernel.code[i].opcode)) pending.push_back(i);
-  }
-  std::vector<bool> live(kernel.code.size());
-  while (!pending.empty()) {
-    const int i = pending.back();
-    pending.pop_back();
-    if (i == Instruction::kNone || live[i]) continue;
-    live[i] = true;
-    std::ranges::copy(kernel.code[i].operands, std::back_inserter(pending));
-    for (auto [write, end] = writes.equal_range(i); write != end; ++write)
-      pending.push_back(write->second);
-  }
-  return live;
-}
-
 class Printer {
  public:
   Printer(const Kernel& kernel, const Words& words, int lanes, std::string& out)
@@ -147,7 +122,7 @@ class Printer {
            Buffer(Kernel::kFirstShared + i), kernel_.shared[i].size);
     }
     PrintPlace(group_size);
-    const std::vector<bool> live = LiveCode(kernel_);
+    const std::vector<bool> live = LiveCode(kernel_);  // Compilers warn of the rest.
     for (int i = 0; i < std::ssize(kernel_.code); ++i) {
       if (!live[i]) continue;
       if (lanes_ > 1 && kernel_.code[i].opcode == Opcode::kMath) {

@@ -31,6 +31,9 @@ struct Target {
   bool drops_scatter_windows = false;
 
   bool has_few_threads() const { return group_size == 0; }
+  // Whether formulas for f32 are worked out in f64. Most GPUs take 32 or 64 times as long over
+  // that.
+  bool widens_f32() const { return has_f64 && has_few_threads(); }
   bool Offers(const LibraryCall& call) const { return has_library_call && has_library_call(call); }
 };
 

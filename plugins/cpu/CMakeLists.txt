@@ -33,10 +33,12 @@ target_link_libraries(assay_host_jit
   PUBLIC $<BUILD_INTERFACE:assay_sdk> $<INSTALL_INTERFACE:assay_sdk_archive>
   PRIVATE "${llvm_library}" $<BUILD_INTERFACE:PkgConfig::CPU_LIBRARIES> $<INSTALL_INTERFACE:sleef> ${CMAKE_DL_LIBS})
 
-add_library(assay_cpu_library STATIC blas.cc fft.cc host_memory.cc lapack.cc sparse.cc thread_pool.cc top_k.cc)
+set(vector_sources fft.cc sparse.cc top_k.cc
+  products/blocked.cc products/pack.cc products/product.cc products/thin.cc products/tiles.cc)
+add_library(assay_cpu_library STATIC blas.cc host_memory.cc lapack.cc thread_pool.cc ${vector_sources})
 target_link_libraries(assay_cpu_library PUBLIC assay_host_jit PRIVATE PkgConfig::CPU_LIBRARIES)
 if(NOT ASSAY_SANITIZERS)
-  set_source_files_properties(fft.cc sparse.cc top_k.cc
+  set_source_files_properties(${vector_sources}
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
 endif()
 

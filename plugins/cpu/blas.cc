@@ -1,7 +1,7 @@
+// Products of complex matrices.
 #include <cblas.h>
 
 #include <algorithm>
-#include <array>
 #include <complex>
 #include <mutex>
 
@@ -35,15 +35,8 @@ class WithoutBlasThreads {
 
 template <typename T, typename Gemm>
 void Multiply(const compiler::MatrixProduct& p, Gemm gemm, Pointers buffers, ThreadPool& pool) {
-  // The real routines take these by value, and the complex ones by address.
-  static constexpr std::array<T, 2> kScales = {0, 1};
-  const auto scale = [](int which) {
-    if constexpr (std::is_floating_point_v<T>) {
-      return kScales[which];
-    } else {
-      return &kScales[which];
-    }
-  };
+  static constexpr T kZero = 0;
+  static constexpr T kOne = 1;
   const double cost =
       static_cast<double>(p.batch * p.rows * p.columns) * static_cast<double>(p.depth) / 8;
   // Each part of a matrix packs the other operand again, so there are no more than threads.
@@ -61,13 +54,13 @@ void Multiply(const compiler::MatrixProduct& p, Gemm gemm, Pointers buffers, Thr
       const int64_t column = by_rows ? 0 : first;
       gemm(CblasRowMajor, p.lhs_transposed ? CblasTrans : CblasNoTrans,
            p.rhs_transposed ? CblasTrans : CblasNoTrans, static_cast<int>(by_rows ? count : p.rows),
-           static_cast<int>(by_rows ? p.columns : count), static_cast<int>(p.depth), scale(1),
+           static_cast<int>(by_rows ? p.columns : count), static_cast<int>(p.depth), &kOne,
            static_cast<const T*>(buffers[0]) + matrix * p.rows * p.depth +
                (p.lhs_transposed ? row : row * p.depth),
            static_cast<int>(p.lhs_transposed ? p.rows : p.depth),
            static_cast<const T*>(buffers[1]) + matrix * p.depth * p.columns +
                (p.rhs_transposed ? column * p.depth : column),
-           static_cast<int>(p.rhs_transposed ? p.depth : p.columns), scale(0),
+           static_cast<int>(p.rhs_transposed ? p.depth : p.columns), &kZero,
            static_cast<T*>(buffers[2]) + (matrix * p.rows + row) * p.columns + column,
            static_cast<int>(p.columns));
     }
@@ -77,27 +70,14 @@ void Multiply(const compiler::MatrixProduct& p, Gemm gemm, Pointers buffers, Thr
 }  // namespace
 
 bool Suits(const compiler::MatrixProduct& product) {
-  // With one row and one column, or no depth, nothing is reused, and a fused loop saves a pass over
-  // memory.
-  constexpr double kLeastProducts = 256;
-  const int64_t area = product.rows * product.columns;
-  return IsInexact(product.type) && ByteWidth(product.type) >= 4 && product.batch > 0 && area > 1 &&
-         product.depth > 1 &&
-         static_cast<double>(area) * static_cast<double>(product.depth) >= kLeastProducts &&
+  return IsComplex(product.type) && IsWorthACall(product.rows, product.depth, product.columns) &&
          std::max({product.rows, product.depth, product.columns}) <= INT32_MAX;
 }
 
 void Run(const compiler::MatrixProduct& product, Pointers buffers, ThreadPool& pool) {
-  switch (product.type) {
-    case ElementType::kF32:
-      return Multiply<float>(product, cblas_sgemm, buffers, pool);
-    case ElementType::kF64:
-      return Multiply<double>(product, cblas_dgemm, buffers, pool);
-    case ElementType::kC64:
-      return Multiply<std::complex<float>>(product, cblas_cgemm, buffers, pool);
-    default:
-      return Multiply<std::complex<double>>(product, cblas_zgemm, buffers, pool);
-  }
+  if (product.type == ElementType::kC64)
+    return Multiply<std::complex<float>>(product, cblas_cgemm, buffers, pool);
+  Multiply<std::complex<double>>(product, cblas_zgemm, buffers, pool);
 }
 
 }  // namespace assay::cpu

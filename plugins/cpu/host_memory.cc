@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <deque>
 #include <mutex>
+#include <optional>
 
 #include "assay/core/base/fail.h"
 
@@ -24,19 +25,28 @@ class IdleBlocks {
     return *blocks;
   }
 
-  // Null if none has this size. For a huge one, as much is then freed as the caller will allocate,
-  // so that keeping blocks adds little to the peak.
-  void* Take(size_t bytes) {
+  struct Block {
+    void* data;
+    size_t bytes;
+  };
+
+  // The closest fit that wastes under a third. Of equals, it is the one that was used last, which
+  // may still be in a cache. If there is none for a huge request, as much is freed as the caller
+  // will allocate, so that keeping blocks adds little to the peak.
+  std::optional<Block> Take(size_t bytes) {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(blocks_.rbegin(), blocks_.rend(), bytes, &Block::bytes);
-    if (found == blocks_.rend()) {
+    const auto waste = [&](const Block& block) {
+      return block.bytes < bytes ? SIZE_MAX : block.bytes - bytes;
+    };
+    const auto found = std::ranges::min_element(blocks_.rbegin(), blocks_.rend(), {}, waste);
+    if (found == blocks_.rend() || waste(*found) > bytes / 2) {
       if (bytes >= kHugePage * 32) KeepAtMost(total_ - std::min(total_, bytes));
-      return nullptr;
+      return std::nullopt;
     }
-    void* const data = found->data;
-    total_ -= bytes;
+    const Block block = *found;
+    total_ -= block.bytes;
     blocks_.erase(std::next(found).base());
-    return data;
+    return block;
   }
 
   void Give(void* data, size_t bytes) {
@@ -48,13 +58,8 @@ class IdleBlocks {
   }
 
  private:
-  struct Block {
-    void* data;
-    size_t bytes;
-  };
-
   void KeepAtMost(size_t bytes) {
-    constexpr size_t kMostBlocks = 32;
+    constexpr size_t kMostBlocks = 256;
     for (; total_ > bytes || blocks_.size() > kMostBlocks; blocks_.pop_front()) {
       std::free(blocks_.front().data);
       total_ -= blocks_.front().bytes;
@@ -71,7 +76,13 @@ class IdleBlocks {
 }  // namespace
 
 HostMemory::HostMemory(size_t bytes) : owned_bytes_(std::max<size_t>(bytes, 1)) {
-  void* data = bytes < kLarge ? std::malloc(owned_bytes_) : IdleBlocks::Get().Take(bytes);
+  void* data = nullptr;
+  if (bytes < kLarge) {
+    data = std::malloc(owned_bytes_);
+  } else if (const auto block = IdleBlocks::Get().Take(bytes)) {
+    data = block->data;
+    owned_bytes_ = block->bytes;
+  }
   if (data == nullptr) {
     const bool huge = bytes >= 2 * kHugePage;
     if (posix_memalign(&data, huge ? kHugePage : kCacheLine, owned_bytes_) != 0)

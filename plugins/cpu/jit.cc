@@ -9,7 +9,9 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <mutex>
+#include <numeric>
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -101,6 +103,11 @@ class Engine {
 
 std::string KernelName(size_t index) { return fmt::format("kernel{}", index); }
 
+double CostOfRun(const compiler::Kernel& kernel) {
+  constexpr double kAssumedTrips = 100;
+  return kernel.cost() * (kernel.in_loop ? kAssumedTrips : 1);
+}
+
 std::unique_ptr<llvm::Module> NewModule(llvm::LLVMContext& context,
                                         const llvm::TargetMachine& machine) {
   auto module = std::make_unique<llvm::Module>("kernels", context);
@@ -109,14 +116,33 @@ std::unique_ptr<llvm::Module> NewModule(llvm::LLVMContext& context,
   return module;
 }
 
+// For each kernel, the one whose machine code it runs. Kernels that differ only in the size of
+// their grids share that of the costliest.
+std::vector<size_t> Representatives(std::span<const compiler::Kernel> kernels) {
+  std::vector<size_t> order(kernels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return CostOfRun(kernels[i]); });
+  std::map<std::tuple<bool, bool, int, const std::vector<compiler::Instruction>&>, size_t> first;
+  std::vector<size_t> representatives(kernels.size());
+  for (const size_t i : order) {
+    const compiler::Kernel& kernel = kernels[i];
+    representatives[i] =
+        first
+            .try_emplace({kernel.rows == 1, kernel.columns == 1, kernel.buffer_count, kernel.code},
+                         i)
+            .first->second;
+  }
+  return representatives;
+}
+
 // The object file of the kernels that are worth optimising, or of those that are not. Empty if
 // there are none.
-std::string CompileTier(std::span<const compiler::Kernel> kernels, bool optimizing) {
+std::string CompileTier(std::span<const compiler::Kernel> kernels,
+                        std::span<const size_t> representatives, bool optimizing) {
   const auto in_tier = [&](const compiler::Kernel& kernel) {
-    constexpr double kAssumedTrips = 100;
     const double worth =
         std::max(kWorthOptimizing, kWorthOptimizingEach * static_cast<double>(kernel.code.size()));
-    return (kernel.cost() * (kernel.in_loop ? kAssumedTrips : 1) >= worth) == optimizing;
+    return (CostOfRun(kernel) >= worth) == optimizing;
   };
   if (std::ranges::none_of(kernels, in_tier)) return "";
   const std::shared_ptr<llvm::TargetMachine> machine = Engine::Get().BorrowMachine(optimizing);
@@ -124,7 +150,8 @@ std::string CompileTier(std::span<const compiler::Kernel> kernels, bool optimizi
   context.setDiscardValueNames(true);
   const std::unique_ptr<llvm::Module> module = NewModule(context, *machine);
   for (size_t i = 0; i < kernels.size(); ++i) {
-    if (in_tier(kernels[i])) EmitKernel(kernels[i], KernelName(i), *module);
+    if (representatives[i] == i && in_tier(kernels[i]))
+      EmitKernel(kernels[i], KernelName(i), *module);
   }
   if (optimizing) Optimize(*module, *machine, RoutinesOf(kernels));
   return Unwrap(orc::SimpleCompiler(*machine)(*module))->getBuffer().str();
@@ -165,12 +192,13 @@ struct CompiledCode::Library {
 CompiledCode::CompiledCode(std::span<const compiler::Kernel> kernels, std::string_view saved) {
   if (kernels.empty()) return;
   const std::string fingerprint = Fingerprint(kernels);
+  const std::vector<size_t> representatives = Representatives(kernels);
   if (saved.starts_with(fingerprint)) {
     saved_ = saved;
   } else {
-    const std::string plain = CompileTier(kernels, /*optimizing=*/false);
+    const std::string plain = CompileTier(kernels, representatives, /*optimizing=*/false);
     saved_ = fmt::format("{}{}\n{}{}", fingerprint, plain.size(), plain,
-                         CompileTier(kernels, /*optimizing=*/true));
+                         CompileTier(kernels, representatives, /*optimizing=*/true));
   }
   const auto [size, tiers] = llvm::StringRef(saved_).substr(fingerprint.size()).split('\n');
   const auto first_size = static_cast<size_t>(ParseInteger(size).value_or(0));
@@ -188,7 +216,7 @@ CompiledCode::CompiledCode(std::span<const compiler::Kernel> kernels, std::strin
     }
   }
   if (!symbols.empty()) Check(library_->dylib.define(orc::absoluteSymbols(std::move(symbols))));
-  for (size_t i = 0; i < kernels.size(); ++i) {
+  for (const size_t i : representatives) {
     functions_.push_back(
         Unwrap(jit.lookup(library_->dylib, KernelName(i))).toPtr<KernelFunction>());
   }

@@ -12,6 +12,19 @@ namespace assay::cpu {
 
 using Pointers = std::span<void* const>;
 
+// With one row and one column, or no depth, nothing is reused, and a fused loop saves a pass over
+// memory.
+inline bool IsWorthACall(int64_t rows, int64_t depth, int64_t columns) {
+  constexpr double kLeastProducts = 256;
+  const int64_t area = rows * columns;
+  return area > 1 && depth > 1 &&
+         static_cast<double>(area) * static_cast<double>(depth) >= kLeastProducts;
+}
+
+// products/product.cc
+bool Suits(const compiler::StridedProduct& product);
+void Run(const compiler::StridedProduct& product, Pointers buffers, ThreadPool& pool);
+
 // blas.cc
 bool Suits(const compiler::MatrixProduct& product);
 void Run(const compiler::MatrixProduct& product, Pointers buffers, ThreadPool& pool);

@@ -23,6 +23,11 @@ Vector<T> LoadVector(const T* from) {
   return vector;
 }
 
+template <typename T>
+void StoreVector(const Vector<T>& vector, T* to) {
+  std::memcpy(to, &vector, sizeof(vector));
+}
+
 inline bool HasFastFma() {
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");

@@ -72,20 +72,22 @@ T Coarse(T value) {
   return value;
 }
 
-template <typename T>
+template <typename T, typename Operand = T>
 void Multiply(cublasHandle_t handle, T alpha, Matrices a, Matrices b, T beta, Matrices c,
               int batches) {
   const Blas blas = *blas_handles().Get(handle);
   Require(a.IsValid() && b.IsValid() && c.IsValid() && batches > 0, CUBLAS_STATUS_INVALID_VALUE,
           "a size or a leading dimension is out of range");
   Enqueue(blas.context, blas.stream, CUBLAS_STATUS_EXECUTION_FAILED, [=](const Memory& memory) {
-    const auto open = [&](const Matrices& m) {
-      return Elements<T>(memory, m.address, m.Place(batches - 1, m.rows - 1, m.columns - 1) + 1);
+    const auto extent = [&](const Matrices& m) {
+      return m.Place(batches - 1, m.rows - 1, m.columns - 1) + 1;
     };
-    const std::array held = {open(a), open(b), open(c)};
+    const std::array operands = {Elements<Operand>(memory, a.address, extent(a)),
+                                 Elements<Operand>(memory, b.address, extent(b))};
+    const std::shared_ptr<T> results = Elements<T>(memory, c.address, extent(c));
     const auto read = [&](int which, int64_t place) {
-      return blas.mode == CUBLAS_TF32_TENSOR_OP_MATH ? Coarse(held[which].get()[place])
-                                                     : held[which].get()[place];
+      const auto value = static_cast<T>(operands[which].get()[place]);
+      return blas.mode == CUBLAS_TF32_TENSOR_OP_MATH ? Coarse(value) : value;
     };
     for (int64_t batch = 0; batch < batches; ++batch) {
       for (int64_t i = 0; i < c.rows * c.columns; ++i) {
@@ -94,7 +96,7 @@ void Multiply(cublasHandle_t handle, T alpha, Matrices a, Matrices b, T beta, Ma
         T sum = 0;
         for (int64_t k = 0; k < a.columns; ++k)
           sum += read(0, a.Place(batch, row, k)) * read(1, b.Place(batch, k, column));
-        T& result = held[2].get()[c.Place(batch, row, column)];
+        T& result = results.get()[c.Place(batch, row, column)];
         result = (alpha == T{1} ? sum : alpha * sum) + (beta == T{0} ? T{0} : beta * result);
       }
     }
@@ -214,6 +216,24 @@ ASSAY_GEMM(cublasDgemmStridedBatched, double, double)
 ASSAY_GEMM(cublasCgemmStridedBatched, cuComplex, std::complex<float>)
 ASSAY_GEMM(cublasZgemmStridedBatched, cuDoubleComplex, std::complex<double>)
 #undef ASSAY_GEMM
+
+cublasStatus_t cublasGemmStridedBatchedEx(
+    cublasHandle_t handle, cublasOperation_t on_a, cublasOperation_t on_b, int m, int n, int k,
+    const void* alpha, const void* a, cudaDataType a_type, int lda, long long a_stride,
+    const void* b, cudaDataType b_type, int ldb, long long b_stride, const void* beta, void* c,
+    cudaDataType c_type, int ldc, long long c_stride, int batches, cublasComputeType_t compute,
+    cublasGemmAlgo_t /*algorithm*/) {
+  return CallBlas("cublasGemmStridedBatchedEx", [&] {
+    Require((a_type == CUDA_R_16F || a_type == CUDA_R_16BF) && b_type == a_type &&
+                c_type == CUDA_R_32F && compute == CUBLAS_COMPUTE_32F,
+            CUBLAS_STATUS_NOT_SUPPORTED, "the stand-in takes only halves, with sums in f32");
+    const auto multiply =
+        a_type == CUDA_R_16F ? Multiply<float, __half> : Multiply<float, __nv_bfloat16>;
+    multiply(handle, *static_cast<const float*>(alpha), {a, on_a, m, k, lda, a_stride},
+             {b, on_b, k, n, ldb, b_stride}, *static_cast<const float*>(beta),
+             {c, CUBLAS_OP_N, m, n, ldc, c_stride}, batches);
+  });
+}
 
 cufftResult cufftCreate(cufftHandle* handle) {
   return CallFft("cufftCreate", [&](Plans& plans) {

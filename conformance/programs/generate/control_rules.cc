@@ -59,12 +59,6 @@ Values Rearranged(const Values& values, const Dims& order) {
   return arranged;
 }
 
-Dims Inverse(const Dims& order) {
-  Dims inverse(order.size());
-  for (int64_t i = 0; i < std::ssize(order); ++i) inverse[order[i]] = i;
-  return inverse;
-}
-
 // The next state of what a loop carries besides `x` and its counter: the same, another count, what
 // `x` was, or any function of it.
 Value NextExtra(Draft& draft, Value extra, Value x) {
@@ -97,7 +91,7 @@ Values LoopRule(Draft& draft, OpKind op, Value x) {
   const Values initial = Rearranged(state, order);
 
   ir::Region condition = draft.Enclosed(initial, [&](const Values& parameters) {
-    const Values now = Rearranged(parameters, Inverse(order));
+    const Values now = Rearranged(parameters, ir::Inverse(order));
     const Value goes_on =
         counter.GoesOn(now[1], carries_limit ? now[2] : draft.Scalar(counter.type, counter.limit));
     if (!draft.Unusual() || x.rank() > 0 || IsComplex(x.element())) return Values{goes_on};
@@ -106,7 +100,7 @@ Values LoopRule(Draft& draft, OpKind op, Value x) {
         Apply(OpKind::kAnd, {goes_on, Compare(now[0], random.Pick({"LT", "GT", "NE"}), bound)})};
   });
   ir::Region body = draft.Enclosed(initial, [&](const Values& parameters) {
-    const Values now = Rearranged(parameters, Inverse(order));
+    const Values now = Rearranged(parameters, ir::Inverse(order));
     Values next = now;
     const bool subtracts = counter.step < 0 && (IsUnsigned(counter.type) || random.Chance(0.5));
     const Value step = draft.Scalar(counter.type, subtracts ? -counter.step : counter.step);
@@ -117,7 +111,7 @@ Values LoopRule(Draft& draft, OpKind op, Value x) {
   });
   Values results =
       Rearranged(draft.builder().Emit(op, initial, {}, {}, {std::move(condition), std::move(body)}),
-                 Inverse(order));
+                 ir::Inverse(order));
   std::erase_if(results, [&](Value each) { return !draft.builder().TypeOf(each.id).is_array(); });
   return results;
 }

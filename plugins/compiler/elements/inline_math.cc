@@ -69,4 +69,31 @@ Reg InlineTanh(Reg x) {
   return Cast(wide * above / below, kF32);
 }
 
+// Likewise.
+Reg InlineErf(Reg x) {
+  const Reg wide = Cast(Min(Like(x, 3.95), Max(Like(x, -3.95), x)), kF64);
+  const Reg square = wide * wide;
+  const Reg above =
+      Polynomial(square, {6.658709465676681e-06, 0.00040765481656226374, 0.004205963148706744,
+                          0.05564134704452572, 0.19261452220282002, 1.128379169716239});
+  const Reg below =
+      Polynomial(square, {2.529868200146047e-07, 7.161204757592403e-05, 0.0014123334448937984,
+                          0.016242284512173237, 0.11732146163498497, 0.5040336012951052, 1});
+  return Cast(wide * above / below, kF32);
+}
+
+// In f64, 1 + x loses nothing that matters unless x is tiny. It is 2^n m, with m near 1, and ln m
+// is 2 atanh((m - 1) / (m + 1)), by that function's series.
+Reg InlineLog1p(Reg x) {
+  const Reg exponent =
+      (Bitcast(1 + x, kI32) - Bitcast(Like(x, std::numbers::sqrt2 / 2), kI32)) >> 23;
+  const Reg sum = 1 + Cast(x, kF64);
+  const Reg m = Bitcast(Bitcast(sum, kI64) - (Cast(exponent, kI64) << 52), kF64);
+  const Reg s = (m - 1) / (m + 1);
+  const Reg series = Polynomial(s * s, {2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2});
+  const Reg value = Cast(Fma(Cast(exponent, kF64), Like(s, std::numbers::ln2), s * series), kF32);
+  const Reg at_ends = Select(x == -1, -HUGE_VAL, Select(x < -1, NAN, x + x));
+  return Select(Abs(x) < 0x1p-25, x, Select((x > -1) & (x < HUGE_VAL), value, at_ends));
+}
+
 }  // namespace assay::compiler

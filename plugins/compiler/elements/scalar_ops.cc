@@ -227,7 +227,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kDivide:
       return a / b;
     case OpKind::kErf:
-      return Erf(a);
+      return written_out ? InlineErf(a) : Erf(a);
     case OpKind::kErfc:
       return Erfc(a);
     case OpKind::kErfInv:
@@ -253,7 +253,7 @@ Reg FloatOp(OpKind kind, Reg a, Reg b) {
     case OpKind::kLogistic:
       return Logistic(Widen(a));
     case OpKind::kLogPlusOne:
-      return Log1p(a);
+      return written_out ? InlineLog1p(a) : Log1p(a);
     case OpKind::kMaximum:
     case OpKind::kMinimum:
       return Extreme(kind == OpKind::kMaximum, a, b);

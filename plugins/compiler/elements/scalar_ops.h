@@ -13,8 +13,10 @@ Element EmitElementwise(const ir::Op& op, const Elements& operands, ElementType 
 Element EmitComplex(ir::OpKind kind, const Elements& operands);
 
 // Of f32, within 1 ULP, with no call and no branch, in inline_math.cc.
+Reg InlineErf(Reg x);
 Reg InlineExp(Reg x);
 Reg InlineLog(Reg x);
+Reg InlineLog1p(Reg x);
 Reg InlineTanh(Reg x);
 
 // Functions that no device library has, in special_functions.cc. They keep their operands' type.

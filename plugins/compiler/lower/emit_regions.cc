@@ -22,6 +22,11 @@ Elements Emitter::Call(const ir::Region& region, const Elements& arguments) {
   return results;
 }
 
+Elements Emitter::Combine(const ir::Region& region, Elements first, const Elements& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return Call(region, first);
+}
+
 void Emitter::Within(const ir::Region& region, const std::map<ValueId, Element>& scalars,
                      const std::function<void()>& use) {
   Frame outer = std::exchange(frame_, {.parameters = frame_.parameters});

@@ -5,6 +5,7 @@
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/plugins/compiler/elements/scalar_ops.h"
+#include "assay/plugins/compiler/passes/own_ops.h"
 
 namespace assay::compiler {
 namespace {
@@ -29,31 +30,30 @@ std::pair<Kernel, Slots> Emitter::Finish() && {
 }
 
 Reg Emitter::Position(const Index& index) {
-  if (index.position) return *index.position;
-  const Regs coordinates = index.coordinates.value_or(Regs());
-  Reg position = builder_.Index(0);
-  for (size_t axis = 0; axis < coordinates.size(); ++axis)
-    position = position * index.dims[axis] + coordinates[axis];
-  return position;
+  return index.position ? *index.position
+                        : algebra_.Join(index.coordinates.value_or(Regs()), index.dims);
 }
 
 Regs Emitter::Coordinates(const Index& index) {
-  if (index.coordinates) return *index.coordinates;
-  const Reg position = Position(index);
-  Regs coordinates(index.dims.size(), builder_.Index(0));
-  Reg rest = position;
-  int64_t outer = Product(index.dims);
-  for (size_t axis = index.dims.size(); axis-- > 0 && outer > 1;) {
-    outer /= index.dims[axis];
-    if (outer == 1) {
-      coordinates[axis] = rest;
-    } else if (index.dims[axis] > 1) {
-      divided_.insert(position.id);
-      coordinates[axis] = Modulo(rest, index.dims[axis]);
-      rest = Quotient(rest, index.dims[axis]);
-    }
-  }
-  return coordinates;
+  return index.coordinates ? *index.coordinates : algebra_.Split(Position(index), index.dims);
+}
+
+Elements Emitter::LoadEach(const Slots& slots, const std::vector<ElementType>& types,
+                           const Index& index) {
+  Elements elements;
+  for (size_t i = 0; i < slots.size(); ++i)
+    elements.push_back(Load(Buffer(slots[i]), types[i], Position(index)));
+  return elements;
+}
+
+void Emitter::StoreEach(const Slots& slots, const Index& index, const Elements& elements) {
+  for (size_t i = 0; i < slots.size(); ++i) Store(Buffer(slots[i]), Position(index), elements[i]);
+}
+
+Elements Emitter::GetEach(std::span<const ValueId> values, const Index& index) {
+  Elements elements;
+  for (const ValueId value : values) elements.push_back(Get(value, index));
+  return elements;
 }
 
 Element Emitter::Get(ValueId value, const Index& index) {
@@ -161,8 +161,7 @@ Element Emitter::Compute(const Op& op, ValueId result, const Index& index) {
 }
 
 Element Emitter::ComputeElementwise(const Op& op, const Index& index) {
-  Elements operands;
-  for (const ValueId operand : op.operands) operands.push_back(Get(operand, index));
+  const Elements operands = GetEach(op.operands, index);
   if (op.kind == OpKind::kMap) return Call(op.regions[0], operands)[0];
   return EmitElementwise(op, operands, function_.ArrayOf(op.results[0]).element);
 }
@@ -187,26 +186,11 @@ Element Emitter::ComputeMoved(const Op& op, const Index& index) {
   const ValueId operand = op.operands[0];
   const Dims& dims = function_.ArrayOf(operand).dims;
   if (Product(dims) <= 1) return Get(operand, Index::Scalar());
-  const auto sizable = [](Dims all) {
-    std::erase(all, 1);
-    return all;
-  };
-  // A reshape that only adds or drops axes of size 1 can keep coordinates that are already known.
-  if (op.kind == OpKind::kReshape && !(index.coordinates && sizable(dims) == sizable(index.dims))) {
-    return Get(operand, {dims, Position(index)});
-  }
+  if (op.kind == OpKind::kReshape) return Get(operand, {dims, Position(index)});
 
   const Regs to = Coordinates(index);
   Regs from(dims.size(), builder_.Index(0));
   const auto attribute = [&](const char* name) { return op.attributes.Integers(name); };
-  if (op.kind == OpKind::kReshape) {
-    for (size_t axis = 0, next = 0; axis < dims.size(); ++axis) {
-      if (dims[axis] == 1) continue;
-      while (index.dims[next] == 1) ++next;
-      from[axis] = to[next++];
-    }
-    return Get(operand, {dims, index.position, from});
-  }
   if (op.kind == OpKind::kBroadcastInDim) {
     const Dims axes = attribute("broadcast_dimensions");
     for (size_t axis = 0; axis < dims.size(); ++axis) {
@@ -223,6 +207,10 @@ Element Emitter::ComputeMoved(const Op& op, const Index& index) {
     const Dims strides = attribute("strides");
     for (size_t axis = 0; axis < dims.size(); ++axis)
       from[axis] = to[axis] * strides[axis] + starts[axis];
+  } else if (op.kind == kWindows) {
+    const Dims steps = attribute("steps");
+    for (size_t axis = 0; axis < to.size(); ++axis)
+      from[axis % dims.size()] = from[axis % dims.size()] + to[axis] * steps[axis];
   } else if (op.kind == OpKind::kDynamicSlice) {
     from = SliceStart(op, 1, index.dims);
     for (size_t axis = 0; axis < dims.size(); ++axis) from[axis] = from[axis] + to[axis];

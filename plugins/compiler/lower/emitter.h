@@ -9,11 +9,10 @@
 #include "assay/core/ir/op_attributes.h"
 #include "assay/plugins/compiler/elements/element.h"
 #include "assay/plugins/compiler/lower/fusion.h"
+#include "assay/plugins/compiler/lower/index_algebra.h"
 #include "assay/plugins/compiler/plan.h"
 
 namespace assay::compiler {
-
-using Regs = std::vector<Reg>;
 
 // A place in an array: its row-major position, its coordinates, or both. Ops that need only the
 // position never pay for the divisions that give coordinates.
@@ -35,7 +34,8 @@ class Emitter {
           int64_t columns)
       : function_(function),
         fusion_(fusion),
-        builder_(rows, columns, target.has_f64, target.inlines_math) {}
+        builder_(rows, columns, target.widens_f32(), target.inlines_math),
+        algebra_(builder_) {}
 
   KernelBuilder& builder() { return builder_; }
 
@@ -52,6 +52,13 @@ class Emitter {
 
   // Runs a region of scalars, such as a reduction's body.
   Elements Call(const ir::Region& region, const Elements& arguments);
+  // The same, for a region that takes two sets of elements.
+  Elements Combine(const ir::Region& region, Elements first, const Elements& second);
+
+  // One element of each of several arrays in memory, which have the types `types`.
+  Elements LoadEach(const Slots& slots, const std::vector<ElementType>& types, const Index& index);
+  void StoreEach(const Slots& slots, const Index& index, const Elements& elements);
+  Elements GetEach(std::span<const ir::ValueId> values, const Index& index);
 
   // Runs `use`, in which the region's values can be asked for. Those of its parameters that are not
   // among `scalars` are read from their slots.
@@ -60,8 +67,7 @@ class Emitter {
 
   Reg Position(const Index& index);
   Regs Coordinates(const Index& index);
-  // Whether Coordinates has had to divide this position.
-  bool HasDivided(Reg position) const { return divided_.contains(position.id); }
+  const IndexAlgebra& algebra() const { return algebra_; }
 
   // The operand coordinates of an element of a gather's result or a scatter's updates. A gather
   // passes `clamp_to`, the last start along each axis at which its slice fits.
@@ -90,9 +96,9 @@ class Emitter {
   const ir::Function& function_;
   const Fusion& fusion_;
   KernelBuilder builder_;
+  IndexAlgebra algebra_;
   Slots buffers_;
   std::set<ir::ValueId> computed_here_;
-  std::set<int> divided_;
 
   // Elements that are already worked out, by value and index, and the parameters of the regions
   // being run, with the results of their loops and branches. Each call of a region has a frame of

@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "assay/plugins/compiler/passes/own_ops.h"
+
 namespace assay::compiler {
 namespace {
 
@@ -20,7 +22,7 @@ constexpr int kNever = std::numeric_limits<int>::max();
 bool OnlyIndexes(OpKind kind) {
   return kind == OpKind::kBroadcastInDim || kind == OpKind::kReshape ||
          kind == OpKind::kTranspose || kind == OpKind::kSlice || kind == OpKind::kReverse ||
-         kind == OpKind::kIota;
+         kind == OpKind::kIota || kind == kWindows;
 }
 
 // One kernel's reading of a value.
@@ -47,7 +49,8 @@ class RegionFuser {
     for (const ValueId value : region_.results) NeedMemory(value, end);
     for (int position = end - 1; position >= 0; --position) {
       const Op& op = region_.ops[position];
-      if (IsFusible(op)) {
+      if (IsWorthAssembling(op)) fusion_.assembled.insert(&op);
+      if (IsFusible(op) && !fusion_.assembled.contains(&op)) {
         PlaceFusible(op, position);
       } else {
         PlaceOwnKernel(op, position);
@@ -72,8 +75,9 @@ class RegionFuser {
     int position;
     int merged_into;
     std::vector<ValueId> roots;
-    int first_reader = kNever;  // The first position at which a root is read from memory.
-    std::set<ValueId> inputs;   // What it would read from memory if no more were fused into it.
+    // It must run before this position, where a root is read or an input is overwritten.
+    int deadline = kNever;
+    std::set<ValueId> inputs;  // What it would read from memory if no more were fused into it.
   };
 
   int NewKernel(int position) {
@@ -107,6 +111,21 @@ class RegionFuser {
     return needs;
   }
 
+  // A kernel that asks of each element which piece it lies in cannot use a processor's vectors.
+  bool IsWorthAssembling(const Op& op) const {
+    constexpr size_t kMostPieces = 8;
+    if (op.kind != OpKind::kPad && op.kind != OpKind::kConcatenate) return false;
+    const auto trims = [&](const char* name) {
+      return op.kind == OpKind::kPad &&
+             std::ranges::any_of(op.attributes.Integers(name), [](int64_t by) { return by < 0; });
+    };
+    // A huge one is likely never to be stored.
+    const int64_t size = function_.ArrayOf(op.results[0]).size();
+    return target_.has_few_threads() && size >= (1 << 12) && size <= (1 << 26) &&
+           op.operands.size() <= kMostPieces && !trims("edge_padding_low") &&
+           !trims("edge_padding_high");
+  }
+
   // Whether `op` reads some elements of the operand more than once.
   bool Repeats(const Op& op, size_t operand) const {
     const int64_t read = function_.ArrayOf(op.operands[operand]).size();
@@ -116,9 +135,10 @@ class RegionFuser {
         return operand == 0 || made != read;
       case OpKind::kScatter:
         return function_.ArrayOf(op.operands.back()).size() != read;
-      case OpKind::kSort:
       case OpKind::kFft:
         return true;
+      case OpKind::kPad:
+        return made > read && !fusion_.assembled.contains(&op);
       case OpKind::kConcatenate:
       case OpKind::kDynamicUpdateSlice:
         return false;
@@ -185,11 +205,14 @@ class RegionFuser {
         RegionFuser(function_, region, target_, fusion_).Run();
     } else if (op.kind == OpKind::kScatter) {
       in_memory = op.results.size();
+      for (size_t i = 0; i < in_memory; ++i) overwritten_at_[op.operands[i]] = position;
     } else if (op.kind == OpKind::kDynamicUpdateSlice) {
       in_memory = 2;  // The update too: it may read the operand, which is about to change in place.
+      overwritten_at_[op.operands[0]] = position;
     } else if (op.kind == OpKind::kFft) {
       in_memory = target_.Offers(DescribeTransform(function_.ArrayOf(op.results[0]))) ? 1 : 0;
-    } else if (op.kind == OpKind::kReduce || op.kind == OpKind::kSort) {
+    } else if (op.kind == OpKind::kReduce || op.kind == OpKind::kSort || op.kind == kScan ||
+               fusion_.assembled.contains(&op)) {
       in_memory = 0;
     }
     const Use use{NewKernel(position), next_pattern_++, false, 0};
@@ -220,16 +243,37 @@ class RegionFuser {
     const bool cheap_enough = OnlyIndexes(op.kind)
                                   ? needs.uses.size() <= kMaxCopies
                                   : needs.uses.size() == 1 && !needs.uses[0].repeated;
-    if (needs.memory_by == kNever && fits && cheap_enough) {
-      for (const Use& use : needs.uses) UseOperands(op, use);
+    const int overwritten = WhenSourceIsOverwritten(op);
+    const bool in_time = std::ranges::all_of(
+        needs.uses, [&](const Use& use) { return kernels_[use.kernel].position < overwritten; });
+    if (needs.memory_by == kNever && fits && cheap_enough && in_time) {
+      for (const Use& use : needs.uses) {
+        RunBefore(use.kernel, overwritten);
+        UseOperands(op, use);
+      }
     } else if (op.kind == OpKind::kReshape) {
       fusion_.stored[value] = true;  // It shares its operand's memory.
       NeedMemory(op.operands[0], position);
-    } else if (!fits || !JoinReaders(op, needs)) {
+    } else if (!fits || overwritten != kNever || !JoinReaders(op, needs)) {
       const int kernel = NewKernel(position);
-      AddRoot(kernel, value, FirstReader(needs, /*count_identity=*/true));
+      AddRoot(kernel, value, std::min(overwritten, FirstReader(needs, /*count_identity=*/true)));
       UseOperands(op, {kernel, Use::kIdentity, false, 0});
     }
+  }
+
+  // For an op that takes a part of an array: the position at which the array is updated in place.
+  // To read the part any later would force a copy of the whole, such as a cache of keys.
+  int WhenSourceIsOverwritten(const Op& op) const {
+    if (op.kind != OpKind::kSlice && op.kind != OpKind::kDynamicSlice && op.kind != OpKind::kGather)
+      return kNever;
+    const auto found = overwritten_at_.find(op.operands[0]);
+    const bool is_part =
+        function_.ArrayOf(op.results[0]).size() < function_.ArrayOf(op.operands[0]).size();
+    return found != overwritten_at_.end() && is_part ? found->second : kNever;
+  }
+
+  void RunBefore(int kernel, int position) {
+    kernels_[kernel].deadline = std::min(kernels_[kernel].deadline, position);
   }
 
   int FirstReader(const Needs& needs, bool count_identity) const {
@@ -241,10 +285,10 @@ class RegionFuser {
     return first;
   }
 
-  void AddRoot(int kernel, ValueId value, int first_reader) {
+  void AddRoot(int kernel, ValueId value, int deadline) {
     fusion_.stored[value] = true;
     kernels_[kernel].roots.push_back(value);
-    kernels_[kernel].first_reader = std::min(kernels_[kernel].first_reader, first_reader);
+    RunBefore(kernel, deadline);
   }
 
   // Merges the kernels that read the op's result at their own place, and computes it there. The
@@ -257,7 +301,7 @@ class RegionFuser {
     for (const Use& use : needs.uses) {
       if (use.pattern != Use::kIdentity) continue;
       buffers += Buffers(use.kernel);
-      deadline = std::min(deadline, kernels_[use.kernel].first_reader);
+      deadline = std::min(deadline, kernels_[use.kernel].deadline);
       joined.depth = std::max(joined.depth, use.depth);
       if (joined.kernel < 0 || kernels_[use.kernel].position > kernels_[joined.kernel].position)
         joined.kernel = use.kernel;
@@ -271,7 +315,7 @@ class RegionFuser {
       absorbed.merged_into = joined.kernel;
       kernels_[joined.kernel].inputs.merge(absorbed.inputs);
       for (const ValueId root : std::exchange(absorbed.roots, {}))
-        AddRoot(joined.kernel, root, absorbed.first_reader);
+        AddRoot(joined.kernel, root, absorbed.deadline);
     }
     if (other_reader != kNever) AddRoot(joined.kernel, op.results[0], other_reader);
     UseOperands(op, joined);
@@ -283,6 +327,7 @@ class RegionFuser {
   const Target& target_;
   Fusion& fusion_;
   std::map<ValueId, Needs> needs_;
+  std::map<ValueId, int> overwritten_at_;
   std::vector<KernelInfo> kernels_;
   int next_pattern_ = 1;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "assay/core/ir/module.h"
@@ -18,6 +19,9 @@ struct Fusion {
 
   // The values of one shape that one kernel computes and stores, by the op at which it is launched.
   std::map<const ir::Op*, std::vector<ir::ValueId>> groups;
+
+  // The pads and concatenations whose pieces are each written into place by a kernel of their own.
+  std::set<const ir::Op*> assembled;
 
   // The loops that are one kernel each. Nothing in their bodies is stored.
   std::map<const ir::Op*, SmallLoop> small_loops;

@@ -1,7 +1,11 @@
 #include "assay/plugins/compiler/lower/kernels.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/sparse_composite.h"
+#include "assay/plugins/compiler/passes/own_ops.h"
 
 namespace assay::compiler {
 
@@ -11,23 +15,18 @@ using ir::ValueId;
 
 Launch KernelWriter::MakeKernel(const Dims& dims, const Body& body) {
   const int64_t size = Product(dims);
-  // A flat grid is best when no coordinates are needed. Otherwise the last axis gets the columns,
-  // so that no division lies between neighbouring work items.
+  // A flat grid is best, unless a division would then lie between neighbouring work items. In that
+  // case there are as many columns as go by without one.
   std::optional<Emitter> emitter(std::in_place, function_, fusion_, target_, 1, size);
   const Reg flat = emitter->builder().Column();
   body(*emitter, {dims, flat});
   // The place of a single work item is the constant 0, which other indices may be too.
-  if (size > 1 && emitter->HasDivided(flat)) {
-    size_t last = dims.size() - 1;
-    while (dims[last] == 1) --last;
-    emitter.emplace(function_, fusion_, target_, size / dims[last], dims[last]);
-    const Reg row = emitter->builder().Row();
-    const Reg column = emitter->builder().Column();
-    Dims outer = dims;
-    outer[last] = 1;
-    Regs coordinates = emitter->Coordinates({outer, row});
-    coordinates[last] = column;
-    body(*emitter, {dims, row * dims[last] + column, coordinates});
+  if (const auto period = emitter->algebra().Period(flat); period && size > 1) {
+    const int64_t columns = std::gcd(*period, size);  // A slice may end in the middle of one.
+    const Dims grid = {size / columns, columns};
+    emitter.emplace(function_, fusion_, target_, grid[0], grid[1]);
+    const Regs place = {emitter->builder().Row(), emitter->builder().Column()};
+    body(*emitter, {dims, emitter->Position(Index::At(grid, place))});
   }
   return AddKernel(std::move(*emitter));
 }
@@ -56,6 +55,54 @@ void KernelWriter::RunGroups(const Dims& dims, int64_t group_size, const Body& b
   steps_->push_back({AddKernel(std::move(emitter))});
 }
 
+void KernelWriter::RunSweep(const Sweep& sweep) {
+  constexpr int64_t kLeastWidth = 8;
+  constexpr int64_t kMostWidth = 2048;
+  const Dims& dims = sweep.dims;
+  // A work item's inner loop goes along the last axis, or all that follow the run's if it is short.
+  auto inner = dims.begin() + sweep.axis + 1;
+  const auto last = std::find_if(dims.rbegin(), std::reverse_iterator(inner),
+                                 [](int64_t size) { return size > 1; });
+  if (*last >= kLeastWidth && last.base() != inner) inner = last.base() - 1;
+  if (!target_.has_few_threads() || Product({inner, dims.end()}) < kLeastWidth) inner = dims.end();
+  const Dims across(inner, dims.end());
+  const int64_t width = std::min(Product(across), kMostWidth);
+  if (Product(dims) == 0) return;
+
+  Dims grid(dims.begin(), inner);
+  grid[sweep.axis] = CountOfRuns(dims[sweep.axis], sweep.run);
+  grid.push_back(CountOfRuns(Product(across), width));
+  Run(grid, [&](Emitter& emitter, const Index& index) {
+    KernelBuilder& builder = emitter.builder();
+    // How much of a stretch that starts at `start` lies before `end`.
+    const auto stretch = [&](Reg start, int64_t most, int64_t end) {
+      if (end % most == 0 || end < most) return builder.Index(std::min(most, end));
+      return Min(end - start, builder.Index(most));
+    };
+    Regs outer = emitter.Coordinates(index);
+    const Reg first_column = outer.back() * width;
+    outer.pop_back();
+    const Reg run = outer[sweep.axis];
+    const auto visit = [&](const Visitor& visitor, Reg along) {
+      const auto at = [&](Reg column) {
+        Regs place = outer;
+        place[sweep.axis] = along;
+        std::ranges::copy(emitter.Coordinates({across, first_column + column}),
+                          std::back_inserter(place));
+        visitor(emitter, place, run);
+      };
+      if (width == 1) return at(builder.Index(0));
+      builder.For(stretch(first_column, width, Product(across)), width, at);
+    };
+    const Reg first = run * sweep.run;
+    if (sweep.start) visit(sweep.start, first);
+    const int64_t skipped = sweep.next_takes_first ? 0 : 1;
+    builder.For(stretch(first, sweep.run, dims[sweep.axis]) + -skipped,
+                std::min(sweep.run, dims[sweep.axis]),
+                [&](Reg step) { visit(sweep.next, first + step + skipped); });
+  });
+}
+
 Slot KernelWriter::AllocateValue(ValueId value) {
   steps_->push_back({Allocate{value, function_.ArrayOf(value).bytes()}});
   return value;
@@ -64,6 +111,23 @@ Slot KernelWriter::AllocateValue(ValueId value) {
 Slot KernelWriter::AllocateScratch(const ArrayType& type) {
   steps_->push_back({Allocate{plan_.slot_count, type.bytes()}});
   return plan_.slot_count++;
+}
+
+Slots KernelWriter::AllocateScratch(const ElementTypes& types, const Dims& dims) {
+  Slots slots;
+  for (const ElementType type : types) slots.push_back(AllocateScratch({type, dims}));
+  return slots;
+}
+
+Slots KernelWriter::AllocateResults(const Op& op) {
+  for (const ValueId result : op.results) AllocateValue(result);
+  return op.results;
+}
+
+KernelWriter::ElementTypes KernelWriter::ResultTypes(const Op& op) const {
+  ElementTypes types;
+  for (const ValueId result : op.results) types.push_back(function_.ArrayOf(result).element);
+  return types;
 }
 
 Slot KernelWriter::AddConstant(HostArray array, Slot slot, Steps& steps) {
@@ -94,12 +158,18 @@ void KernelWriter::WriteOp(const Op& op, Steps& steps, bool in_loop) {
   steps_ = &steps;
   in_loop_ = in_loop;
   switch (op.kind) {
+    case OpKind::kConcatenate:
+      return WriteConcatenate(op);
     case OpKind::kDotGeneral:
       return WriteMatrixProduct(op);
     case OpKind::kDynamicUpdateSlice:
       return WriteDynamicUpdateSlice(op);
     case OpKind::kFft:
       return WriteFft(op);
+    case OpKind::kPad:
+      return WritePad(op);
+    case kScan:
+      return WriteScan(op);
     case OpKind::kReduce:
       return WriteReduce(op);
     case OpKind::kScatter:
@@ -126,23 +196,6 @@ void KernelWriter::WriteCall(const Op& op, LibraryCall call) {
 RowSelection DescribeSelection(const ArrayType& operand, int64_t count) {
   return {operand.element, Product(std::span(operand.dims).first(operand.dims.size() - 1)),
           operand.dims.back(), count};
-}
-
-void KernelWriter::StoreUpdate(Emitter& emitter, const Op& op, Slot slot,
-                               const Index& index) const {
-  Regs place = emitter.SliceStart(op, 2, index.dims);
-  const Regs offset = emitter.Coordinates(index);
-  for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = place[axis] + offset[axis];
-  const Element element = emitter.Get(op.operands[1], index);
-  Store(emitter.Buffer(slot),
-        emitter.Position(Index::At(function_.ArrayOf(op.results[0]).dims, place)), element);
-}
-
-void KernelWriter::WriteDynamicUpdateSlice(const Op& op) {
-  UpdateInPlace(op.results[0], op.operands[0]);
-  Run(function_.ArrayOf(op.operands[1]).dims, [&](Emitter& emitter, const Index& index) {
-    StoreUpdate(emitter, op, op.results[0], index);
-  });
 }
 
 }  // namespace assay::compiler

@@ -5,13 +5,15 @@
 #include <map>
 
 #include "assay/plugins/compiler/lower/emitter.h"
+#include "assay/plugins/compiler/passes/products.h"
 
 namespace assay::compiler {
 
 class KernelWriter {
  public:
-  KernelWriter(const ir::Function& function, const Fusion& fusion, const Target& target, Plan& plan)
-      : function_(function), fusion_(fusion), target_(target), plan_(plan) {}
+  KernelWriter(const ir::Function& function, const Products& products, const Fusion& fusion,
+               const Target& target, Plan& plan)
+      : function_(function), products_(products), fusion_(fusion), target_(target), plan_(plan) {}
 
   // Each appends to `steps`. `in_loop` says whether those may run many times.
   void WriteGroup(const std::vector<ir::ValueId>& roots, Steps& steps, bool in_loop);
@@ -21,15 +23,36 @@ class KernelWriter {
 
  private:
   using Body = std::function<void(Emitter&, const Index&)>;
+  // Gives one element of each of several arrays.
+  using Reader = std::function<Elements(Emitter&, const Index&)>;
+  using ElementTypes = std::vector<ElementType>;
 
   // A kernel with one work item for each element of an array of `dims`.
   Launch MakeKernel(const Dims& dims, const Body& body);
   void Run(const Dims& dims, const Body& body);
   // A grouped kernel with one work-group for each element, whose index the body is given.
   void RunGroups(const Dims& dims, int64_t group_size, const Body& body);
+
+  // A kernel that cuts an axis into runs, and goes along each in order. Where threads are few, a
+  // work item takes many neighbouring runs at once, so that they can share vectors. Each function
+  // is given an element's coordinates and the number of its run.
+  using Visitor = std::function<void(Emitter&, const Regs&, Reg)>;
+  struct Sweep {
+    Dims dims;
+    int64_t axis;
+    int64_t run;
+    Visitor start;  // For the first element of each run. It may be empty.
+    Visitor next;   // For each element that follows.
+    bool next_takes_first = false;
+  };
+  void RunSweep(const Sweep& sweep);
+
   Launch AddKernel(Emitter&& emitter);
   Slot AllocateValue(ir::ValueId value);
   Slot AllocateScratch(const ArrayType& type);
+  Slots AllocateScratch(const ElementTypes& types, const Dims& dims);
+  Slots AllocateResults(const ir::Op& op);
+  ElementTypes ResultTypes(const ir::Op& op) const;
   // Makes the op's result a writable version of its operand.
   void UpdateInPlace(ir::ValueId result, ir::ValueId operand);
 
@@ -37,6 +60,10 @@ class KernelWriter {
   // Stores one element of a dynamic_update_slice's update in the array at `slot`.
   void StoreUpdate(Emitter& emitter, const ir::Op& op, Slot slot, const Index& index) const;
   void WriteDynamicUpdateSlice(const ir::Op& op);
+  // Stores an array in another, from `starts` on and `steps` apart.
+  void WritePiece(ir::ValueId piece, ir::ValueId whole, const Dims& starts, const Dims& steps);
+  void WritePad(const ir::Op& op);
+  void WriteConcatenate(const ir::Op& op);
   void WriteSmallLoop(const ir::Op& op);      // In small_loop.cc.
   void WriteFft(const ir::Op& op);            // In fft_kernel.cc.
   void WriteMatrixProduct(const ir::Op& op);  // In product_kernel.cc.
@@ -47,19 +74,19 @@ class KernelWriter {
   class Scatter;  // In scatter_kernel.cc.
   void WriteScatter(const ir::Op& op);
 
-  // In sort_kernel.cc. SortPlaces gives a matrix whose rows list the columns in a stable order.
-  // `precedes` is given two indexes in one row.
-  struct Order {
-    Slot slot;
-    ArrayType type;
+  // In scan_kernel.cc.
+  void ScanInto(const Slots& results, const Dims& dims, const ir::Op& op, const Reader& read);
+  void WriteScan(const ir::Op& op);
 
-    Reg At(Emitter& emitter, Reg row, Reg rank) const;
-  };
-  Order SortPlaces(const Dims& dims,
-                   const std::function<Reg(Emitter&, const Index&, const Index&)>& precedes);
+  // In sort_kernel.cc. SortRows gives matrices with the rows of those that `read` gives, all in one
+  // stable order.
+  using Order = std::function<Reg(Emitter&, const Elements&, const Elements&)>;
+  Slots SortRows(const Dims& dims, const ElementTypes& types, const Reader& read,
+                 const Order& precedes);
   void WriteSort(const ir::Op& op);
 
   const ir::Function& function_;
+  const Products& products_;
   const Fusion& fusion_;
   const Target& target_;
   Plan& plan_;
@@ -68,13 +95,7 @@ class KernelWriter {
   std::map<std::tuple<int64_t, int64_t, std::vector<Instruction>>, int> known_kernels_;
 };
 
-// The library call for a dot_general of two arrays of rank 3 with the batch first.
-MatrixProduct DescribeProduct(const ArrayType& lhs, const ArrayType& rhs, const ir::DotAxes& axes,
-                              bool may_be_coarse);
-// Whether a dot_general or a convolution asks for no more than the DEFAULT precision.
-bool MayBeCoarse(const ir::Op& op);
-// Whether the target is better served by the tiled kernel than by a fused sum.
-bool FillsTiles(const MatrixProduct& product, const Target& target);
+inline int64_t CountOfRuns(int64_t length, int64_t run) { return (length + run - 1) / run; }
 
 RowSelection DescribeSelection(const ArrayType& operand, int64_t count);
 

@@ -9,7 +9,20 @@
 namespace assay::compiler {
 namespace {
 
-int64_t SideOfGroup(const Target& target) { return std::llround(std::sqrt(target.group_size)); }
+Reg OffsetOf(const Strides& strides, Reg index) {
+  Reg offset = Like(index, 0);
+  for (size_t i = strides.size(); i-- > 0;) {
+    offset = offset + (i == 0 ? index : Modulo(index, strides[i].size)) * strides[i].step;
+    index = Quotient(index, strides[i].size);
+  }
+  return offset;
+}
+
+Reg PlaceIn(const MatrixView& view, Reg batch, Reg row, Reg column) {
+  Reg place = OffsetOf(view.batch, batch) + view.offset;
+  place = place + OffsetOf(view.rows, row);
+  return place + OffsetOf(view.columns, column);
+}
 
 Element MultiplyAdd(const Element& a, const Element& b, const Element& sum) {
   if (!IsComplex(a.type))
@@ -21,9 +34,10 @@ Element MultiplyAdd(const Element& a, const Element& b, const Element& sum) {
 class TiledProduct {
  public:
   // Each work item makes `reach` by `reach` results, which lie `side` apart.
-  TiledProduct(Emitter& emitter, const MatrixProduct& product, int64_t side, int64_t reach)
+  TiledProduct(Emitter& emitter, const StridedProduct& product, int64_t side, int64_t reach)
       : builder_(emitter.builder()),
         product_(product),
+        type_(product.result.type),
         side_(side),
         reach_(reach),
         down_(Quotient(builder_.Column(), side)),
@@ -31,11 +45,10 @@ class TiledProduct {
 
   // `tile` is the batch, and the tile's row and column among the tiles.
   void Write(const Regs& tile, int lhs, int rhs, int result) {
-    const Operand left{lhs, NewSlab(), product_.rows, tile[1] * span(), !product_.lhs_transposed};
-    const Operand right{rhs, NewSlab(), product_.columns, tile[2] * span(),
-                        product_.rhs_transposed};
-    const ElementVariables sums(Elements(reach_ * reach_, ZeroElement(builder_, product_.type)));
-    builder_.For((product_.depth + side_ - 1) / side_, [&](Reg slab) {
+    const Operand left{lhs, NewSlab(), product_.lhs, tile[1] * span()};
+    const Operand right{rhs, NewSlab(), Transposed(product_.rhs), tile[2] * span()};
+    const ElementVariables sums(Elements(reach_ * reach_, ZeroElement(builder_, type_)));
+    builder_.For(CountOfRuns(product_.depth(), side_), [&](Reg slab) {
       Fetch(left, tile[0], slab * side_);
       Fetch(right, tile[0], slab * side_);
       builder_.Barrier();
@@ -53,8 +66,8 @@ class TiledProduct {
     for (int64_t i = 0; i < std::ssize(totals); ++i) {
       const Reg row = left.first + down_ + i / reach_ * side_;
       const Reg column = right.first + across_ + i % reach_ * side_;
-      builder_.If((row < product_.rows) & (column < product_.columns), [&] {
-        Store(result, (tile[0] * product_.rows + row) * product_.columns + column, totals[i]);
+      builder_.If((row < product_.rows()) & (column < product_.columns()), [&] {
+        Store(result, PlaceIn(product_.result, tile[0], row, column), totals[i]);
       });
     }
   }
@@ -62,30 +75,29 @@ class TiledProduct {
  private:
   struct Operand {
     int buffer;
-    int slab;        // In shared memory, as [depth, free].
-    int64_t extent;  // Of its free axis.
-    Reg first;       // Where the tile starts along that.
-    bool depth_is_last;
+    int slab;         // In shared memory, as [depth, free].
+    MatrixView view;  // As [free, depth].
+    Reg first;        // Where the tile starts along the free axis.
   };
 
   int64_t span() const { return side_ * reach_; }
   // One more than is needed, so that a column of a slab lies in many banks of shared memory.
   int64_t pitch() const { return span() + 1; }
-  int NewSlab() { return SharedElements(builder_, product_.type, side_ * pitch()); }
+  int NewSlab() { return SharedElements(builder_, type_, side_ * pitch()); }
 
   // Neighbouring items read along whichever axis is contiguous. Past an edge there are zeros.
   void Fetch(const Operand& operand, Reg batch, Reg first_depth) {
-    const Reg k = operand.depth_is_last ? across_ : down_;
+    const MatrixView& view = operand.view;
+    const bool depth_is_last = !view.columns.empty() && std::abs(view.columns.back().step) == 1;
+    const Reg k = depth_is_last ? across_ : down_;
     const Reg depth = first_depth + k;
     for (int64_t i = 0; i < reach_; ++i) {
-      const Reg offset = (operand.depth_is_last ? down_ : across_) + i * side_;
+      const Reg offset = (depth_is_last ? down_ : across_) + i * side_;
       const Reg free = operand.first + offset;
-      const ElementVariable value(ZeroElement(builder_, product_.type));
-      builder_.If((free < operand.extent) & (depth < product_.depth), [&] {
-        const Reg position =
-            operand.depth_is_last ? free * product_.depth + depth : depth * operand.extent + free;
-        value.Write(Load(operand.buffer, product_.type,
-                         batch * (operand.extent * product_.depth) + position));
+      const ElementVariable value(ZeroElement(builder_, type_));
+      builder_.If((free < Count(view.rows)) & (depth < product_.depth()), [&] {
+        const Reg position = PlaceIn(view, batch, free, depth);
+        value.Write(Convert(Load(operand.buffer, view.type, position), type_));
       });
       Store(operand.slab, k * pitch() + offset, value.Read());
     }
@@ -94,12 +106,13 @@ class TiledProduct {
   Elements Line(const Operand& operand, Reg k, Reg item) const {
     Elements line;
     for (int64_t i = 0; i < reach_; ++i)
-      line.push_back(Load(operand.slab, product_.type, k * pitch() + item + i * side_));
+      line.push_back(Load(operand.slab, type_, k * pitch() + item + i * side_));
     return line;
   }
 
   KernelBuilder& builder_;
-  MatrixProduct product_;
+  const StridedProduct& product_;
+  ElementType type_;
   int64_t side_;
   int64_t reach_;
   Reg down_;  // The work item's place in its group.
@@ -108,47 +121,18 @@ class TiledProduct {
 
 }  // namespace
 
-MatrixProduct DescribeProduct(const ArrayType& lhs, const ArrayType& rhs, const ir::DotAxes& axes,
-                              bool may_be_coarse) {
-  const int64_t lhs_depth = axes.lhs_contracting[0];
-  const int64_t rhs_depth = axes.rhs_contracting[0];
-  return {.type = lhs.element,
-          .batch = lhs.dims[0],
-          .rows = lhs.dims[3 - lhs_depth],
-          .depth = lhs.dims[lhs_depth],
-          .columns = rhs.dims[3 - rhs_depth],
-          .lhs_transposed = lhs_depth == 1,
-          .rhs_transposed = rhs_depth == 2,
-          .may_be_coarse = may_be_coarse};
-}
-
-bool MayBeCoarse(const ir::Op& op) {
-  if (op.attributes.Find("algorithm") != nullptr) return false;
-  const ir::Attribute* const config = op.attributes.Find("precision_config");
-  return config == nullptr || std::ranges::all_of(config->items, [](const ir::Attribute& item) {
-           return item.text == "DEFAULT";
-         });
-}
-
-bool FillsTiles(const MatrixProduct& product, const Target& target) {
-  return target.group_size > 0 && product.type != ElementType::kBool &&
-         std::min({product.rows, product.depth, product.columns}) >= SideOfGroup(target);
-}
-
-// The simplifier has left only the products that the target's library takes or that fill tiles.
 void KernelWriter::WriteMatrixProduct(const ir::Op& op) {
-  const MatrixProduct product =
-      DescribeProduct(function_.ArrayOf(op.operands[0]), function_.ArrayOf(op.operands[1]),
-                      ir::DotAxes::Of(op), MayBeCoarse(op));
-  if (target_.Offers(product)) return WriteCall(op, product);
+  const StridedProduct& product = products_.at(op.results[0]);
+  if (const std::optional<LibraryCall> call = CallFor(product, target_))
+    return WriteCall(op, *call);
   const Slot result = AllocateValue(op.results[0]);
-  const int64_t side = SideOfGroup(target_);
+  const int64_t side = SideOfTile(target_);
   // Wide elements would run out of registers and shared memory.
-  const int64_t most_reach = ByteWidth(product.type) <= 4 ? 4 : 2;
+  const int64_t most_reach = ByteWidth(product.result.type) <= 4 ? 4 : 2;
   const int64_t reach =
-      std::min(product.rows, product.columns) >= 2 * side * most_reach ? most_reach : 1;
-  const auto tiles = [&](int64_t extent) { return (extent + side * reach - 1) / (side * reach); };
-  RunGroups({product.batch, tiles(product.rows), tiles(product.columns)}, side * side,
+      std::min(product.rows(), product.columns()) >= 2 * side * most_reach ? most_reach : 1;
+  const auto tiles = [&](int64_t extent) { return CountOfRuns(extent, side * reach); };
+  RunGroups({product.batch(), tiles(product.rows()), tiles(product.columns())}, side * side,
             [&](Emitter& emitter, const Index& index) {
               const int lhs = emitter.Buffer(op.operands[0]);
               const int rhs = emitter.Buffer(op.operands[1]);

@@ -14,14 +14,15 @@ using ir::OpKind;
 // How many elements one work item folds, where threads are few and where they are many.
 constexpr int64_t kLongRun = 4096;
 constexpr int64_t kShortRun = 32;
-// How many rows one work item folds with no loop, so that its neighbours can share a vector.
-constexpr int64_t kStrip = 8;
+// How many rows are folded into one, where rows are wide enough for vectors.
+constexpr int64_t kRunOfRows = 128;
+// A fold as short as this is written out, so that neighbouring work items can share vectors.
+constexpr int64_t kMostUnrolled = 64;
+constexpr size_t kMostUnrolledCode = 1000;
 // With this many results, there is work for every thread without splitting the axis.
 constexpr int64_t kManyResults = 1 << 16;
 constexpr int64_t kLeastGroup = 32;
 constexpr size_t kSharedBytes = size_t{16} << 10;  // Half of what every device has.
-
-int64_t CountOfRuns(int64_t length, int64_t run) { return (length + run - 1) / run; }
 
 // Whether the region is a float addition, whose order does not matter to the specification.
 bool IsFloatSum(const ir::Region& body, ElementType type) {
@@ -36,35 +37,36 @@ class KernelWriter::Reduction {
       : writer_(writer),
         op_(op),
         axis_(op.attributes.Integers("dimensions")[0]),
+        types_(writer.ResultTypes(op)),
         dims_(writer.function_.ArrayOf(op.operands[0]).dims) {}
 
   void Write() {
     const bool has_groups = writer_.target_.group_size > 0;
-    const bool contiguous = Product(std::span(dims_).subspan(axis_ + 1)) == 1;
-    const int64_t run = has_groups && Product(Shortened(1)) < kManyResults ? kShortRun : kLongRun;
-    while (has_groups && contiguous && length() >= 2 * kLeastGroup && WidestGroup() > 1) {
+    const int64_t inner = Product(std::span(dims_).subspan(axis_ + 1));
+    const bool has_many_results = Product(Shortened(1)) >= kManyResults;
+    while (has_groups && inner == 1 && length() >= 2 * kLeastGroup && WidestGroup() > 1) {
       if (WriteTrees()) return;
     }
-    while (!has_groups && IsWide() && length() > 2 * kStrip) WriteStrips();
+    while (!has_groups && inner >= 8 && length() > kMostUnrolled) {
+      if (WriteRows(has_many_results ? kLongRun : kRunOfRows)) return;
+    }
+    const int64_t run = has_groups && !has_many_results ? kShortRun : kLongRun;
     while (length() > 2 * run) WriteRuns(run);
 
-    const Slots results = AllocateResults();
+    const bool unrolls = !has_groups && inner > 1 && length() <= kMostUnrolled;
+    const Slots results = writer_.AllocateResults(op_);
     writer_.Run(Shortened(1), [&](Emitter& emitter, const Index& index) {
-      const Regs place = emitter.Coordinates(index);
-      StoreAll(emitter, results, index,
-               Fold(emitter, Initial(emitter), emitter.builder().Index(length()), length(),
-                    [&](Reg i) { return Read(emitter, place, i); }));
+      emitter.StoreEach(results, index, FoldAll(emitter, emitter.Coordinates(index), unrolls));
     });
   }
 
  private:
   int64_t length() const { return dims_[axis_]; }
-  ElementType TypeOf(size_t i) const { return writer_.function_.ArrayOf(op_.results[i]).element; }
 
   // Each item of a group keeps one element of every operand in shared memory.
   int64_t WidestGroup() const {
     size_t bytes = 0;
-    for (size_t i = 0; i < op_.results.size(); ++i) bytes += ByteWidth(TypeOf(i));
+    for (const ElementType type : types_) bytes += ByteWidth(type);
     return std::min(writer_.target_.group_size,
                     static_cast<int64_t>(std::bit_floor(kSharedBytes / bytes)));
   }
@@ -75,48 +77,22 @@ class KernelWriter::Reduction {
     return dims;
   }
 
-  Slots AllocateResults() {
-    for (const ir::ValueId result : op_.results) writer_.AllocateValue(result);
-    return op_.results;
-  }
-
-  Slots AllocatePartials(const Dims& dims) {
-    Slots slots;
-    for (size_t i = 0; i < op_.results.size(); ++i)
-      slots.push_back(writer_.AllocateScratch({TypeOf(i), dims}));
-    return slots;
-  }
-
   Elements Initial(Emitter& emitter) const {
-    Elements initial;
-    for (size_t i = op_.results.size(); i < op_.operands.size(); ++i)
-      initial.push_back(emitter.Get(op_.operands[i], Index::Scalar()));
-    return initial;
+    return emitter.GetEach(std::span(op_.operands).subspan(types_.size()), Index::Scalar());
   }
 
   Elements Read(Emitter& emitter, Regs place, Reg along) const {
     place[axis_] = along;
     const Index index = Index::At(dims_, std::move(place));
-    Elements elements;
-    for (size_t i = 0; i < op_.results.size(); ++i) {
-      elements.push_back(partials_.empty() ? emitter.Get(op_.operands[i], index)
-                                           : Load(emitter.Buffer(partials_[i]), TypeOf(i),
-                                                  emitter.Position(index)));
-    }
-    return elements;
+    if (!partials_.empty()) return emitter.LoadEach(partials_, types_, index);
+    return emitter.GetEach(std::span(op_.operands).first(types_.size()), index);
   }
 
-  static void StoreAll(Emitter& emitter, const Slots& slots, const Index& index,
-                       const Elements& elements) {
-    for (size_t i = 0; i < slots.size(); ++i)
-      Store(emitter.Buffer(slots[i]), emitter.Position(index), elements[i]);
-  }
-
-  Elements Combine(Emitter& emitter, Elements so_far, const Elements& next) const {
-    so_far.insert(so_far.end(), next.begin(), next.end());
-    if (!IsFloatSum(op_.regions[0], next[0].type)) return emitter.Call(op_.regions[0], so_far);
-    return {{next[0].type, emitter.builder().Emit(Opcode::kAccumulate, next[0].type,
-                                                  {so_far[0].real, so_far[1].real})}};
+  Elements Combine(Emitter& emitter, const Elements& so_far, const Elements& next) const {
+    const ElementType type = types_[0];
+    if (!IsFloatSum(op_.regions[0], type)) return emitter.Combine(op_.regions[0], so_far, next);
+    return {
+        {type, emitter.builder().Emit(Opcode::kAccumulate, type, {so_far[0].real, next[0].real})}};
   }
 
   // Folds `count` sets of elements into `initial`, in order.
@@ -126,6 +102,22 @@ class KernelWriter::Reduction {
     emitter.builder().For(count, trips,
                           [&](Reg i) { state.Write(Combine(emitter, state.Read(), element(i))); });
     return state.Read();
+  }
+
+  Elements FoldAll(Emitter& emitter, const Regs& place, bool unrolls) const {
+    KernelBuilder& builder = emitter.builder();
+    Elements total = Initial(emitter);
+    int64_t done = 0;
+    for (; unrolls && done < length(); ++done) {
+      const size_t before = builder.so_far().code.size();
+      total = emitter.Combine(op_.regions[0], total, Read(emitter, place, builder.Index(done)));
+      // The first element's code has what all of them share, so the second's shows their size.
+      const size_t each = builder.so_far().code.size() - before;
+      if (done == 1) unrolls = each * length() <= kMostUnrolledCode;
+    }
+    if (done == length()) return total;
+    return Fold(emitter, total, builder.Index(length() - done), length() - done,
+                [&](Reg i) { return Read(emitter, place, i + done); });
   }
 
   // Up to `most` elements, `stride` apart. A run starts from its first element, so that the initial
@@ -139,41 +131,47 @@ class KernelWriter::Reduction {
 
   void WriteRuns(int64_t run) {
     const Dims runs = Shortened(CountOfRuns(length(), run));
-    const Slots next = AllocatePartials(runs);
+    const Slots next = writer_.AllocateScratch(types_, runs);
     writer_.Run(runs, [&](Emitter& emitter, const Index& index) {
       const Regs place = emitter.Coordinates(index);
-      StoreAll(emitter, next, index, FoldRun(emitter, place, place[axis_] * run, 1, run));
+      emitter.StoreEach(next, index, FoldRun(emitter, place, place[axis_] * run, 1, run));
     });
     partials_ = next;
     dims_ = runs;
   }
 
-  // Whether neighbours along the axis lie far apart, in an array that is worth more kernels. A
-  // huge one is likely never to be stored, and nor must an eighth of it be.
-  bool IsWide() const {
-    return Product(std::span(dims_).subspan(axis_ + 1)) >= 16 && Product(dims_) >= (1 << 18) &&
-           Product(dims_) <= (1 << 28);
-  }
-
-  void WriteStrips() {
-    const Dims strips = Shortened(CountOfRuns(length(), kStrip));
-    const Slots next = AllocatePartials(strips);
-    writer_.Run(strips, [&](Emitter& emitter, const Index& index) {
-      const Regs place = emitter.Coordinates(index);
-      const Reg first = place[axis_] * kStrip;
-      Elements total = Read(emitter, place, first);
-      for (int64_t i = 1; i < kStrip; ++i) {
-        // Only the last strip can be short.
-        const bool always = length() % kStrip == 0 || i < length() % kStrip;
-        const Reg along = always ? first + i : Min(first + i, Like(first, length() - 1));
-        const Elements more = Combine(emitter, total, Read(emitter, place, along));
-        for (size_t k = 0; k < total.size(); ++k)
-          total[k] = always ? more[k] : Select(first + i < length(), more[k], total[k]);
+  // A round that keeps its totals in memory, and goes through whole rows. Returns whether it left
+  // the results.
+  bool WriteRows(int64_t run) {
+    const bool last = length() <= 2 * run;
+    const Dims runs = Shortened(last ? 1 : CountOfRuns(length(), run));
+    const Slots next = last ? writer_.AllocateResults(op_) : writer_.AllocateScratch(types_, runs);
+    const auto total_of = [&](Regs place, Reg number) {
+      place[axis_] = number;
+      return Index::At(runs, std::move(place));
+    };
+    // To start from the first row takes a second copy of all the code that is fused in.
+    const bool is_sum = IsFloatSum(op_.regions[0], types_[0]);
+    const auto start = [&](Emitter& emitter, const Regs& place, Reg number) {
+      Elements first;
+      if (last) {
+        first = Initial(emitter);
+      } else if (is_sum) {
+        first = {{types_[0], Like(ZeroElement(emitter.builder(), types_[0]).real, -0.0)}};
+      } else {
+        first = Read(emitter, place, place[axis_]);
       }
-      StoreAll(emitter, next, index, total);
-    });
+      emitter.StoreEach(next, total_of(place, number), first);
+    };
+    const auto add = [&](Emitter& emitter, const Regs& place, Reg number) {
+      const Index total = total_of(place, number);
+      const Elements so_far = emitter.LoadEach(next, types_, total);
+      emitter.StoreEach(next, total, Combine(emitter, so_far, Read(emitter, place, place[axis_])));
+    };
+    writer_.RunSweep({dims_, axis_, last ? length() : run, start, add, last || is_sum});
     partials_ = next;
-    dims_ = strips;
+    dims_ = runs;
+    return last;
   }
 
   // Folds the `count` leaves that the first items of a work-group make, and gives the result to its
@@ -183,10 +181,10 @@ class KernelWriter::Reduction {
     KernelBuilder& builder = emitter.builder();
     std::vector<int> shared(op_.results.size());
     for (size_t i = 0; i < shared.size(); ++i)
-      shared[i] = SharedElements(builder, TypeOf(i), width);
+      shared[i] = SharedElements(builder, types_[i], width);
     const auto get = [&](Reg at) {
       Elements elements;
-      for (size_t i = 0; i < shared.size(); ++i) elements.push_back(Load(shared[i], TypeOf(i), at));
+      for (size_t i = 0; i < shared.size(); ++i) elements.push_back(Load(shared[i], types_[i], at));
       return elements;
     };
     const auto put = [&](Reg at, const Elements& elements) {
@@ -215,7 +213,8 @@ class KernelWriter::Reduction {
     const int64_t run = std::min(kShortRun, CountOfRuns(length(), width));
     const Dims stretches = Shortened(CountOfRuns(length(), width * run));
     const bool last = stretches[axis_] == 1;
-    const Slots next = last ? AllocateResults() : AllocatePartials(stretches);
+    const Slots next =
+        last ? writer_.AllocateResults(op_) : writer_.AllocateScratch(types_, stretches);
     // Neighbouring items read neighbouring elements, where the order is free.
     const bool interleave = IsCommutative(op_.regions[0]);
     const int64_t gap = interleave ? 1 : run;
@@ -229,8 +228,8 @@ class KernelWriter::Reduction {
           emitter, width, count,
           [&] { return FoldRun(emitter, place, first, interleave ? width : 1, run); },
           [&](const Elements& total) {
-            StoreAll(emitter, next, index,
-                     last ? Combine(emitter, Initial(emitter), total) : total);
+            emitter.StoreEach(next, index,
+                              last ? Combine(emitter, Initial(emitter), total) : total);
           });
     });
     partials_ = next;
@@ -241,6 +240,7 @@ class KernelWriter::Reduction {
   KernelWriter& writer_;
   const ir::Op& op_;
   int64_t axis_;
+  ElementTypes types_;
   // What the next round reads: the operands at first, and then the latest round's results.
   Dims dims_;
   Slots partials_;

@@ -7,26 +7,10 @@
 namespace assay::compiler {
 namespace {
 
-// One work item applies up to this many, where threads are fast and where they are slow.
-constexpr int64_t kFewForFastThreads = 1 << 14;
-constexpr int64_t kFewForSlowThreads = 256;
-
-// Replaces buffer[position] with update(buffer[position]), though other work items may do so too.
-void UpdateAtomically(int buffer, Reg position, ElementType type,
-                      const std::function<Element(const Element&)>& update) {
-  KernelBuilder& builder = *position.builder;
-  const ElementType bits = BitsType(type);
-  // A guess, which the first exchange corrects.
-  const Reg seen = builder.Variable(builder.Bits(bits, 0));
-  builder.Loop(2, [&] {
-    const Reg expected = builder.Read(seen);
-    const Reg desired = Bitcast(update({type, Bitcast(expected, type)}).real, bits);
-    const Reg found =
-        builder.Emit(Opcode::kCompareExchange, bits, {position, expected, desired}, buffer);
-    builder.BreakIf(found == expected);
-    builder.Write(seen, found);
-  });
-}
+// Where threads are slow, one work item applies up to this many.
+constexpr int64_t kFewUpdates = 256;
+// Where they are fast, one takes this much of a window's last axis.
+constexpr int64_t kWindowStretch = 128;
 
 }  // namespace
 
@@ -36,6 +20,7 @@ class KernelWriter::Scatter {
       : writer_(writer),
         op_(op),
         count_(op.results.size()),
+        axes_(ir::IndexingAxes::Of(op)),
         result_(writer.function_.ArrayOf(op.results[0])),
         updates_(writer.function_.ArrayOf(op.operands.back()).dims) {}
 
@@ -43,18 +28,16 @@ class KernelWriter::Scatter {
     for (size_t i = 0; i < count_; ++i) writer_.UpdateInPlace(op_.results[i], op_.operands[i]);
     if (result_.size() == 0 || Product(updates_) == 0) return;
     const Target& target = writer_.target_;
-    const ElementType type = result_.element;
-    const bool has_groups = target.group_size > 0;
-    const bool many = Product(updates_) > (has_groups ? kFewForSlowThreads : kFewForFastThreads);
-    if (op_.attributes.Bool("unique_indices", false)) {
+    const bool many = Product(updates_) > kFewUpdates;
+    if (target.has_few_threads()) {
+      WriteInOrder();
+    } else if (IsUnique()) {
       WriteAllAtOnce(&Scatter::Apply);
     } else if (many && IsOnly(ir::OpKind::kAdd, op_.regions[0]) &&
-               std::ranges::count(target.atomic_sums, type) > 0) {
+               std::ranges::count(target.atomic_sums, result_.element) > 0) {
       WriteAllAtOnce(&Scatter::AddAtomically);
-    } else if (many && has_groups) {
+    } else if (many) {
       WriteSorted();  // Exchanges that thousands of threads retry would take far longer.
-    } else if (many && count_ == 1 && !IsComplex(type) && ByteWidth(type) >= 4) {
-      WriteAllAtOnce(&Scatter::ApplyAtomically);
     } else {
       writer_.Run({}, [&](Emitter& emitter, const Index& /*index*/) {
         emitter.builder().For(Product(updates_),
@@ -72,26 +55,28 @@ class KernelWriter::Scatter {
     Reg position;  // Undefined unless inside.
   };
 
+  bool IsUnique() const { return op_.attributes.Bool("unique_indices", false); }
+
+  // Only along the axes that the indices move along can an update be out of range.
   Landing LandingOf(Emitter& emitter, const Index& index) const {
-    const ir::IndexingAxes axes = ir::IndexingAxes::Of(op_);
     const Regs place =
-        emitter.IndexedCoordinates(axes, op_.operands[count_], index, result_.rank(), nullptr);
+        emitter.IndexedCoordinates(axes_, op_.operands[count_], index, result_.rank(), nullptr);
     Reg inside = emitter.builder().Bits(ElementType::kBool, 1);
-    for (size_t axis = 0; axis < place.size(); ++axis)
+    for (const int64_t axis : axes_.index_map)
       inside = inside & (place[axis] >= 0) & (place[axis] < result_.dims[axis]);
-    if (writer_.target_.drops_scatter_windows && !axes.window.empty())
-      inside = inside & WindowFits(axes, emitter.Coordinates(index), place);
+    if (writer_.target_.drops_scatter_windows && !axes_.window.empty())
+      inside = inside & WindowFits(emitter.Coordinates(index), place);
     return {inside, emitter.Position(Index::At(result_.dims, place))};
   }
 
   // Whether the window of the update at `update`, which lands at `place`, has both ends in range
   // along each axis that it runs along. On any other axis, all of it is where this update is.
-  Reg WindowFits(const ir::IndexingAxes& axes, const Regs& update, const Regs& place) const {
-    const Dims along = axes.OperandWindowAxes(result_.rank());
+  Reg WindowFits(const Regs& update, const Regs& place) const {
+    const Dims along = axes_.OperandWindowAxes(result_.rank());
     Reg fits = place[0].builder->Bits(ElementType::kBool, 1);
     for (size_t i = 0; i < along.size(); ++i) {
-      const Reg start = place[along[i]] - update[axes.window[i]];
-      const int64_t last_start = result_.dims[along[i]] - updates_[axes.window[i]];
+      const Reg start = place[along[i]] - update[axes_.window[i]];
+      const int64_t last_start = result_.dims[along[i]] - updates_[axes_.window[i]];
       fits = fits & (start >= 0) & (start <= last_start);
     }
     return fits;
@@ -116,13 +101,6 @@ class KernelWriter::Scatter {
       Store(emitter.Buffer(op_.results[i]), position, combined[i]);
   }
 
-  void ApplyAtomically(Emitter& emitter, const Index& index, Reg position) const {
-    const Element update = emitter.Get(op_.operands.back(), index);
-    UpdateAtomically(
-        emitter.Buffer(op_.results[0]), position, update.type,
-        [&](const Element& old) { return emitter.Call(op_.regions[0], {old, update})[0]; });
-  }
-
   void AddAtomically(Emitter& emitter, const Index& index, Reg position) const {
     const Reg update = emitter.Get(op_.operands.back(), index).real;
     emitter.builder().Emit(Opcode::kAtomicAdd, update.type, {position, update},
@@ -134,38 +112,94 @@ class KernelWriter::Scatter {
                 [&](Emitter& emitter, const Index& index) { IfInside(emitter, index, method); });
   }
 
+  // The axes of the updates that go along an axis of the operand, whatever the indices are. Updates
+  // that differ along one never collide.
+  Dims FixedAxes() const {
+    Dims fixed;
+    const Dims along = axes_.OperandWindowAxes(result_.rank());
+    for (size_t i = 0; i < along.size(); ++i) {
+      if (!ir::Contains(axes_.index_map, along[i])) fixed.push_back(axes_.window[i]);
+    }
+    const Dims scattered = ir::OtherAxes(std::ssize(updates_), axes_.window);
+    for (const int64_t axis : axes_.indices_batch)
+      fixed.push_back(scattered[axis > axes_.index_vector ? axis - 1 : axis]);
+    return fixed;
+  }
+
+  // Each work item goes in order through updates that can collide only with each other. That is
+  // quicker than atomics are, and gives the same sums on every run.
+  void WriteInOrder() {
+    const Dims fixed = FixedAxes();
+    const int64_t last = std::ssize(updates_) - 1;
+    const bool has_rows = ir::Contains(fixed, last) && ir::Contains(axes_.window, last);
+    Dims grid = updates_;
+    Dims serial(updates_.size(), 1);
+    for (const int64_t axis : ir::OtherAxes(last + 1, fixed)) {
+      if (!IsUnique()) std::swap(grid[axis], serial[axis]);
+    }
+    if (has_rows) grid[last] = CountOfRuns(updates_[last], kWindowStretch);
+
+    writer_.Run(grid, [&](Emitter& emitter, const Index& index) {
+      KernelBuilder& builder = emitter.builder();
+      const auto apply = [&](Reg step) {
+        Regs place = emitter.Coordinates(index);
+        const Regs rest = emitter.Coordinates({serial, step});
+        for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = place[axis] + rest[axis];
+        if (!has_rows) return IfInside(emitter, Index::At(updates_, place), &Scatter::Apply);
+        place[last] = place[last] * kWindowStretch;
+        ApplyRow(emitter, place);
+      };
+      Product(serial) == 1 ? apply(builder.Index(0)) : builder.For(Product(serial), apply);
+    });
+  }
+
+  // A stretch of a window's last axis, all of which is in range if its start is.
+  void ApplyRow(Emitter& emitter, const Regs& start) const {
+    KernelBuilder& builder = emitter.builder();
+    const Landing landing = LandingOf(emitter, Index::At(updates_, start));
+    const int64_t step =
+        RowMajorStrides(result_.dims)[axes_.OperandWindowAxes(result_.rank()).back()];
+    const int64_t most = std::min(updates_.back(), kWindowStretch);
+    const Reg count = updates_.back() % most == 0
+                          ? builder.Index(most)
+                          : Min(updates_.back() - start.back(), builder.Index(most));
+    builder.If(landing.inside, [&] {
+      builder.For(count, most, [&](Reg i) {
+        Regs place = start;
+        place.back() = place.back() + i;
+        Apply(emitter, Index::At(updates_, place), landing.position + i * step);
+      });
+    });
+  }
+
   // The updates are sorted by where they land, and the first for each place applies them all.
   void WriteSorted() {
+    using enum ElementType;
     const int64_t size = Product(updates_);
-    const Slot landings = writer_.AllocateScratch({ElementType::kI64, {size}});
-    const auto landing_of = [&](Emitter& emitter, Reg update) {
-      return Load(emitter.Buffer(landings), ElementType::kI64, update).real;
+    const auto read = [&](Emitter& emitter, const Index& index) {
+      const Reg update = emitter.Position(index);
+      const Landing landing = LandingOf(emitter, {updates_, update});
+      return Elements{{kI64, Select(~landing.inside, -1, landing.position)}, {kI64, update}};
     };
-    writer_.Run(updates_, [&](Emitter& emitter, const Index& index) {
-      const Landing landing = LandingOf(emitter, index);
-      Store(emitter.Buffer(landings), emitter.Position(index),
-            {ElementType::kI64, Select(~landing.inside, -1, landing.position)});
-    });
-    const Order order =
-        writer_.SortPlaces({1, size}, [&](Emitter& emitter, const Index& a, const Index& b) {
-          const Reg first = landing_of(emitter, emitter.Position(a));
-          return first < landing_of(emitter, emitter.Position(b));
-        });
+    const Slots sorted = writer_.SortRows({1, size}, {kI64, kI64}, read,
+                                          [](Emitter& /*emitter*/, const Elements& a,
+                                             const Elements& b) { return a[0].real < b[0].real; });
 
     writer_.Run({size}, [&](Emitter& emitter, const Index& index) {
       KernelBuilder& builder = emitter.builder();
-      const auto update_at = [&](Reg rank) { return order.At(emitter, builder.Index(0), rank); };
+      const auto landing_at = [&](Reg rank) {
+        return Load(emitter.Buffer(sorted[0]), kI64, rank).real;
+      };
       const Reg first = emitter.Position(index);
-      const Reg position = landing_of(emitter, update_at(first));
-      const Reg before = landing_of(emitter, update_at(Max(first - 1, Like(first, 0))));
+      const Reg position = landing_at(first);
+      const Reg before = landing_at(Max(first - 1, Like(first, 0)));
       builder.If((position >= 0) & ((first == 0) | (before != position)), [&] {
         const Reg next = builder.Variable(first);
         builder.Loop(2, [&] {
           const Reg rank = builder.Read(next);
           builder.BreakIf(rank >= size);
-          const Reg update = update_at(rank);
-          builder.BreakIf(landing_of(emitter, update) != position);
-          Apply(emitter, {updates_, update}, position);
+          builder.BreakIf(landing_at(rank) != position);
+          Apply(emitter, {updates_, Load(emitter.Buffer(sorted[1]), kI64, rank).real}, position);
           builder.Write(next, rank + 1);
         });
       });
@@ -175,6 +209,7 @@ class KernelWriter::Scatter {
   KernelWriter& writer_;
   const ir::Op& op_;
   size_t count_;
+  ir::IndexingAxes axes_;
   const ArrayType& result_;
   const Dims& updates_;
 };

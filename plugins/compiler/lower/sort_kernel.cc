@@ -1,94 +1,108 @@
-// A stable merge sort of positions. In each pass, every work item finds by binary search which
-// element of two sorted runs lands in its place, so all the work items are independent, and a
-// comparator that is not an order can scramble the result but never reach outside it.
+// A stable merge sort. In each pass, every work item finds by binary search where its stretch of
+// the output starts in two sorted runs, and merges from there. So all the work items are
+// independent, and a comparator that is not an order can scramble the result but never reach
+// outside it.
+#include <algorithm>
 #include <bit>
 
 #include "assay/plugins/compiler/lower/kernels.h"
 
 namespace assay::compiler {
+namespace {
 
-Reg KernelWriter::Order::At(Emitter& emitter, Reg row, Reg rank) const {
-  return Cast(Load(emitter.Buffer(slot), type.element, row * type.dims[1] + rank).real,
-              ElementType::kI64);
+// Two neighbouring runs of a row: from `left` to `right`, and from there to `end`.
+struct RunPair {
+  // The pair that the column `at` is in.
+  RunPair(Reg at, Reg width, int64_t length)
+      : left(at & -(2 * width)),
+        right(Min(left + width, Like(at, length))),
+        end(Min(right + width, Like(at, length))) {}
+
+  Reg left;
+  Reg right;
+  Reg end;
+};
+
+// The first column of the left run that has not been taken when the output reaches `at`.
+Reg FindInLeftRun(const RunPair& pair, Reg at, int64_t trips,
+                  const std::function<Reg(Reg, Reg)>& before) {
+  KernelBuilder& builder = *at.builder;
+  const Reg low = builder.Variable(Max(at - (pair.end - pair.right), pair.left));
+  const Reg high = builder.Variable(Min(at, pair.right));
+  builder.Loop(trips, [&] {
+    const Reg least = builder.Read(low);
+    const Reg most = builder.Read(high);
+    builder.BreakIf(least >= most);
+    const Reg middle = (least + most) >> 1;
+    const Reg right_first = before(pair.right + (at - middle) - 1, middle);
+    builder.Write(low, Select(right_first, least, middle + 1));
+    builder.Write(high, Select(right_first, middle, most));
+  });
+  return builder.Read(low);
 }
 
-KernelWriter::Order KernelWriter::SortPlaces(
-    const Dims& dims, const std::function<Reg(Emitter&, const Index&, const Index&)>& precedes) {
+}  // namespace
+
+Slots KernelWriter::SortRows(const Dims& dims, const ElementTypes& types, const Reader& read,
+                             const Order& precedes) {
   const int64_t length = dims[1];
-  const ArrayType type{length <= INT32_MAX ? ElementType::kI32 : ElementType::kI64, dims};
-  const Order order{AllocateScratch(type), type};
-  const Slot merged = AllocateScratch(type);
-
+  Slots sorted = AllocateScratch(types, dims);
   Run(dims, [&](Emitter& emitter, const Index& index) {
-    Store(emitter.Buffer(order.slot), emitter.Position(index),
-          Pack(type.element, emitter.Coordinates(index)[1]));
+    emitter.StoreEach(sorted, index, read(emitter, index));
   });
+  if (Product(dims) == 0 || length == 1) return sorted;
 
+  const Slots merged = AllocateScratch(types, dims);
+  const int64_t stretch = target_.has_few_threads() ? std::min<int64_t>(length, 1024) : 1;
   const auto merge = [&](Emitter& emitter, const Index& index) {
     KernelBuilder& builder = emitter.builder();
     const Regs place = emitter.Coordinates(index);
-    const Reg row = place[0];
+    const auto column = [&](Reg at) { return Index::At(dims, {place[0], at}); };
     const auto before = [&](Reg a, Reg b) {
-      const Index first = Index::At(dims, {row, order.At(emitter, row, a)});
-      return precedes(emitter, first, Index::At(dims, {row, order.At(emitter, row, b)}));
+      const Elements first = emitter.LoadEach(sorted, types, column(a));
+      return precedes(emitter, first, emitter.LoadEach(sorted, types, column(b)));
     };
-
     const Reg width = builder.Emit(Opcode::kParameter, ElementType::kI64);
-    const Reg left = place[1] & -(2 * width);
-    const Reg right = Min(left + width, Like(left, length));
-    const Reg end = Min(right + width, Like(left, length));
-    const Reg rank = place[1] - left;
-    // How many of the `rank` elements before this one come from the left run.
-    const Reg low = builder.Variable(Max(rank - (end - right), Like(rank, 0)));
-    const Reg high = builder.Variable(Min(rank, right - left));
-    builder.Loop(static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(length))), [&] {
-      const Reg least = builder.Read(low);
-      const Reg most = builder.Read(high);
-      builder.BreakIf(least >= most);
-      const Reg middle = (least + most) >> 1;
-      const Reg right_first = before(right + rank - middle - 1, left + middle);
-      builder.Write(low, Select(right_first, least, middle + 1));
-      builder.Write(high, Select(right_first, middle, most));
+    const Reg first = place[1] * stretch;
+    const auto trips = static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(length)));
+    const Reg next_left =
+        builder.Variable(FindInLeftRun({first, width, length}, first, trips, before));
+
+    builder.For(Min(length - first, Like(first, stretch)), stretch, [&](Reg step) {
+      const Reg at = first + step;
+      const RunPair pair(at, width, length);
+      const Reg from_left = Select(at == pair.left, at, builder.Read(next_left));
+      const Reg from_right = pair.right + (at - from_left);
+      const Reg last = Like(at, length - 1);
+      const Reg right_first = before(Min(from_right, last), from_left);
+      const Reg take_right = (from_left >= pair.right) | ((from_right < pair.end) & right_first);
+      const Reg source = Select(take_right, from_right, from_left);
+      emitter.StoreEach(merged, column(at), emitter.LoadEach(sorted, types, column(source)));
+      builder.Write(next_left, from_left + Cast(~take_right, ElementType::kI64));
     });
-    const Reg from_left = left + builder.Read(low);
-    const Reg from_right = right + rank - builder.Read(low);
-    const Reg last = Like(left, length - 1);
-    const Reg take_right =
-        (from_left >= right) |
-        ((from_right < end) & before(Min(from_right, last), Min(from_left, last)));
-    const Reg source = order.At(emitter, row, Select(take_right, from_right, from_left));
-    Store(emitter.Buffer(merged), emitter.Position(index), Pack(type.element, source));
   };
-  if (Product(dims) > 0 && length > 1) {
-    Launch pass = MakeKernel(dims, merge);
-    for (pass.parameter = 1; pass.parameter < length; pass.parameter *= 2) {
-      steps_->push_back({pass});
-      steps_->push_back({Share{{order.slot, merged}, {merged, order.slot}}});
-    }
+  Launch pass = MakeKernel({dims[0], CountOfRuns(length, stretch)}, merge);
+  for (pass.parameter = 1; pass.parameter < length; pass.parameter *= 2) {
+    steps_->push_back({pass});
+    for (size_t i = 0; i < sorted.size(); ++i)
+      steps_->push_back({Share{{sorted[i], merged[i]}, {merged[i], sorted[i]}}});
   }
-  return order;
+  return sorted;
 }
 
 // The simplifier has moved the sorted axis to the end and joined the others.
 void KernelWriter::WriteSort(const ir::Op& op) {
-  const Dims dims = function_.ArrayOf(op.operands[0]).dims;
-  const Order order = SortPlaces(dims, [&](Emitter& emitter, const Index& a, const Index& b) {
+  const auto read = [&](Emitter& emitter, const Index& index) {
+    return emitter.GetEach(op.operands, index);
+  };
+  const auto precedes = [&](Emitter& emitter, const Elements& a, const Elements& b) {
     Elements arguments;
-    for (const ir::ValueId operand : op.operands) {
-      arguments.push_back(emitter.Get(operand, a));
-      arguments.push_back(emitter.Get(operand, b));
-    }
+    for (size_t i = 0; i < a.size(); ++i) arguments.insert(arguments.end(), {a[i], b[i]});
     return emitter.Call(op.regions[0], arguments)[0].real;
-  });
-  for (const ir::ValueId result : op.results) AllocateValue(result);
-  Run(dims, [&](Emitter& emitter, const Index& index) {
-    const Regs place = emitter.Coordinates(index);
-    const Index source = Index::At(dims, {place[0], order.At(emitter, place[0], place[1])});
-    for (size_t i = 0; i < op.results.size(); ++i) {
-      const Element element = emitter.Get(op.operands[i], source);
-      Store(emitter.Buffer(op.results[i]), emitter.Position(index), element);
-    }
-  });
+  };
+  const Dims& dims = function_.ArrayOf(op.operands[0]).dims;
+  const Slots sorted = SortRows(dims, ResultTypes(op), read, precedes);
+  steps_->push_back({Share{op.results, sorted}});
 }
 
 }  // namespace assay::compiler

@@ -61,9 +61,8 @@ Value ExpandFloatExtreme(OpKind kind, Value x, Value initial, const Dims& axes) 
     return Select(Compare(floats, "NE", floats), Limit(keys, kind == OpKind::kMaximum), keys);
   };
   const Value keys = keys_of(x);
-  return Bitcast(
-      FlipNegatives(ExpandReduce({keys}, {keys_of(initial)}, axes, ir::Combiner(kind))[0]),
-      x.element());
+  return Bitcast(FlipNegatives(ExpandReduceFreely(keys, keys_of(initial), axes, kind)),
+                 x.element());
 }
 
 // The k largest of a row lie in the k blocks whose own largest are greatest, so only those are

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "assay/plugins/compiler/passes/expansions.h"
 
 namespace assay::compiler {
@@ -6,7 +8,6 @@ using ir::Concat;
 using ir::OpKind;
 using ir::OtherAxes;
 using ir::Pick;
-using ir::Range;
 
 namespace {
 
@@ -14,16 +15,17 @@ Value Scalar(Value like, ElementType element, double value) {
   return ir::Splat(*like.builder, {element, {}}, value);
 }
 
-// The last half of the axes of an array that Windows made.
-Dims WindowAxes(Value windows) { return OtherAxes(windows.rank(), Range(windows.rank() / 2)); }
+// The last of the sorted axes that have no others between them, save those of size 1.
+Dims LastNeighbours(const Dims& sorted, const Dims& dims) {
+  auto first = sorted.end();
+  while (first != sorted.begin() &&
+         (first == sorted.end() ||
+          Product({dims.begin() + first[-1] + 1, dims.begin() + first[0]}) == 1))
+    --first;
+  return {first, sorted.end()};
+}
 
 }  // namespace
-
-Value UndoTranspose(Value x, const Dims& order) {
-  Dims inverse(order.size());
-  for (size_t i = 0; i < order.size(); ++i) inverse[order[i]] = static_cast<int64_t>(i);
-  return Transpose(x, inverse);
-}
 
 ElementType AccumulatorType(ElementType type) {
   if (IsFloat(type)) return ByteWidth(type) < 4 ? ElementType::kF32 : type;
@@ -35,71 +37,33 @@ Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,
   if (axes.size() == 1) return ir::Reduce(inputs, initial, axes, body);
   const Dims dims = inputs[0].dims();
   const Dims kept = OtherAxes(std::ssize(dims), axes);
-  const Dims order = Concat(kept, OtherAxes(std::ssize(dims), kept));
-  for (Value& input : inputs)
-    input = Reshape(Transpose(input, order), Concat(Pick(dims, kept), {Product(Pick(dims, axes))}));
-  return ir::Reduce(inputs, initial, {std::ssize(kept)}, body);
+  const Dims sorted = OtherAxes(std::ssize(dims), kept);
+  // They are joined where the last of them is, so that memory is still read in order.
+  const int64_t place = axes.empty() ? 0 : sorted.back() + 1 - std::ssize(axes);
+  Dims order = kept;
+  order.insert(order.begin() + place, sorted.begin(), sorted.end());
+  Dims joined = Pick(dims, kept);
+  joined.insert(joined.begin() + place, Product(Pick(dims, axes)));
+  for (Value& input : inputs) input = Reshape(Transpose(input, order), joined);
+  return ir::Reduce(inputs, initial, {place}, body);
+}
+
+Value ExpandReduceFreely(Value x, Value initial, const Dims& axes, OpKind kind) {
+  // A round that shrinks the array less than this is not worth storing.
+  constexpr int64_t kLeastShrinking = 16;
+  Dims rest = axes;
+  std::ranges::sort(rest);
+  const Dims last = LastNeighbours(rest, x.dims());
+  if (last.size() == rest.size() || Product(Pick(x.dims(), last)) < kLeastShrinking ||
+      x.type().size() > (1 << 28))
+    return ExpandReduce({x}, {initial}, axes, ir::Combiner(kind))[0];
+  rest.resize(rest.size() - last.size());
+  return ExpandReduceFreely(ExpandReduce({x}, {initial}, last, ir::Combiner(kind))[0], initial,
+                            rest, kind);
 }
 
 Value ExpandSum(Value x, const Dims& axes) {
-  return ExpandReduce({x}, {Scalar(x, x.element(), 0)}, axes, ir::Combiner(OpKind::kAdd))[0];
-}
-
-Value Windows(Value x, Value padding, const ir::Window& window) {
-  ir::Builder& builder = *x.builder;
-  const int64_t rank = x.rank();
-  const ArrayType index_type{ElementType::kI64, Concat(window.Positions(x.dims()), window.sizes)};
-  if (index_type.size() == 0) return Broadcast(padding, index_type.dims);
-  Dims interior = window.base_dilations;
-  for (int64_t& gap : interior) --gap;
-  const Dims none(rank, 0);
-  const Value padded = window.low == none && window.high == none && interior == none
-                           ? x
-                           : Pad(x, padding, window.low, window.high, interior);
-
-  // The index array is never stored: each of its elements is used once, so it fuses into the
-  // gather.
-  const Dims strides = RowMajorStrides(padded.dims());
-  Value position = ir::Splat(builder, index_type, 0);
-  for (int64_t axis = 0; axis < 2 * rank; ++axis) {
-    const int64_t step = axis < rank ? window.strides[axis] : window.window_dilations[axis - rank];
-    if (index_type.dims[axis] == 1) continue;
-    position = position + ir::Iota(builder, index_type, axis) *
-                              Like(position, static_cast<double>(step * strides[axis % rank]));
-  }
-  return Gather(Reshape(padded, {padded.type().size()}), position,
-                {.collapsed = {0}, .index_map = {0}, .index_vector = 2 * rank}, {1});
-}
-
-Values ExpandReduceWindow(const Values& inputs, const Values& initial, const ir::Window& window,
-                          const ir::RegionBody& body) {
-  Values windows;
-  for (size_t i = 0; i < inputs.size(); ++i)
-    windows.push_back(Windows(inputs[i], initial[i], window));
-  return ExpandReduce(windows, initial, WindowAxes(windows[0]), body);
-}
-
-Value ExpandSelectAndScatter(Value operand, Value source, Value initial, const ir::Window& window,
-                             const ir::RegionBody& select, const ir::RegionBody& scatter) {
-  // Each window's choice is found with its position, which is -1 for padding.
-  const int64_t size = operand.type().size();
-  const Value positions =
-      Reshape(ir::Iota(*operand.builder, {ElementType::kI64, {size}}, 0), operand.dims());
-  const Values nothing = {Scalar(operand, operand.element(), 0),
-                          Scalar(operand, ElementType::kI64, -1)};
-  const Value chosen =
-      ExpandReduceWindow({operand, positions}, nothing, window, [&](const Values& pair) {
-        const auto is_padding = [](Value position) {
-          return Compare(position, "LT", Like(position, 0));
-        };
-        const Value preferred = Apply(OpKind::kAnd, {select({pair[0], pair[2]})[0],
-                                                     Apply(OpKind::kNot, is_padding(pair[1]))});
-        const Value keep = Apply(OpKind::kOr, {preferred, is_padding(pair[3])});
-        return Values{Select(keep, pair[0], pair[2]), Select(keep, pair[1], pair[3])};
-      })[1];
-  const ir::IndexingAxes axes{.collapsed = {0}, .index_map = {0}, .index_vector = chosen.rank()};
-  return Reshape(Scatter(Broadcast(initial, {size}), chosen, source, axes, scatter),
-                 operand.dims());
+  return ExpandReduceFreely(x, Scalar(x, x.element(), 0), axes, OpKind::kAdd);
 }
 
 Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less) {
@@ -109,7 +73,8 @@ Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less) {
   for (Value& input : inputs)
     input = Reshape(Transpose(input, order), {Product(Pick(dims, others)), dims[axis]});
   Values sorted = ir::Sort(inputs, 1, less);
-  for (Value& result : sorted) result = UndoTranspose(Reshape(result, Pick(dims, order)), order);
+  for (Value& result : sorted)
+    result = Transpose(Reshape(result, Pick(dims, order)), ir::Inverse(order));
   return sorted;
 }
 

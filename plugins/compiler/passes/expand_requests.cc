@@ -34,12 +34,6 @@ Dims OrderOf(const Op& op, std::string_view name, size_t index, int64_t rank) {
   return order;
 }
 
-Dims Inverse(const Dims& permutation) {
-  Dims inverse(permutation.size());
-  for (int64_t i = 0; i < std::ssize(permutation); ++i) inverse[permutation[i]] = i;
-  return inverse;
-}
-
 std::map<size_t, size_t> AliasesOf(const Op& op, const CustomCall& call) {
   const ir::Attribute* const list = op.attributes.Find("output_operand_aliases");
   if (list == nullptr) return {};
@@ -281,7 +275,7 @@ Values RequestWriter::Call(const Op& op, CustomCall call, Values operands) {
   call.aliases = AliasesOf(op, call);
   Values results = Ask(std::move(call), operands, stored);
   for (size_t i = 0; i < results.size(); ++i)
-    results[i] = Transpose(results[i], Inverse(orders[i]));
+    results[i] = Transpose(results[i], ir::Inverse(orders[i]));
   return results;
 }
 

@@ -1,6 +1,8 @@
 // Ops written in terms of the ones that simplify.h leaves.
 #pragma once
 
+#include <optional>
+
 #include "assay/core/ir/build_ops.h"
 #include "assay/plugins/compiler/plan.h"
 
@@ -11,22 +13,34 @@ using ir::Values;
 
 // expand_reductions.cc
 
-// The array that Transpose(array, order) would turn into `x`.
-Value UndoTranspose(Value x, const Dims& order);
 // f32 for a smaller float, whose sums would otherwise lose most of their few bits, and i32 for a
 // narrow integer.
 ElementType AccumulatorType(ElementType type);
 Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,
                     const ir::RegionBody& body);
+// For a commutative op, and an initial value that may be taken in any number of times.
+Value ExpandReduceFreely(Value x, Value initial, const Dims& axes, ir::OpKind kind);
 Value ExpandSum(Value x, const Dims& axes);
+Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less);
+Values ExpandBatchNorm(const ir::Op& op, const Values& operands);
+
+// expand_windows.cc
+
 // The array with the shape [positions..., window sizes...] of every window's elements.
 Value Windows(Value x, Value padding, const ir::Window& window);
 Values ExpandReduceWindow(const Values& inputs, const Values& initial, const ir::Window& window,
                           const ir::RegionBody& body);
+// As a scan, if each window runs from an element to one end of an axis. The op and the initial
+// value are as for ExpandReduceFreely.
+std::optional<Value> ExpandCumulative(Value x, Value initial, const ir::Window& window,
+                                      ir::OpKind kind);
 Value ExpandSelectAndScatter(Value operand, Value source, Value initial, const ir::Window& window,
                              const ir::RegionBody& select, const ir::RegionBody& scatter);
-Values ExpandSort(Values inputs, int64_t axis, const ir::RegionBody& less);
-Values ExpandBatchNorm(const ir::Op& op, const Values& operands);
+
+// expand_convolution.cc
+
+Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayType& result,
+                        const Target& target);
 
 // expand_extremes.cc
 
@@ -37,10 +51,10 @@ Values ExpandTopK(Value x, int64_t k);
 // expand_linear_algebra.cc
 
 Value Conjugate(Value x);
+// The type to multiply and add in: one that holds both operands and the result.
+ElementType ProductType(ElementType lhs, ElementType rhs, ElementType result);
 Value ExpandDot(Value lhs, Value rhs, const ir::DotAxes& axes, ElementType result,
                 bool may_be_coarse, const Target& target);
-Value ExpandConvolution(const ir::Op& op, const Values& operands, const ArrayType& result,
-                        const Target& target);
 Value ExpandTriangularSolve(const ir::Op& op, Value a, Value b);
 Value ExpandCholesky(Value a, bool lower);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/pjrt_types.h"
 #include "assay/core/ir/passes/inliner.h"
@@ -91,6 +92,7 @@ class Simplifier {
     }
     out_.function = std::move(builder_.Finish(results).functions[0]);
     ir::RemoveDeadOps(out_.function);
+    out_.products = FoldIntoProducts(out_.function, target_);
     return std::move(out_);
   }
 
@@ -167,6 +169,21 @@ class Simplifier {
     return promoted;
   }
 
+  // The op of a region that may be applied in any order, if it changes nothing to take the initial
+  // value in more than once.
+  std::optional<OpKind> FreeOp(const ir::Region& region, Value initial) const {
+    if (!IsCommutative(region)) return std::nullopt;
+    const OpKind kind = region.ops[0].kind;
+    if (kind != OpKind::kAdd && kind != OpKind::kXor && kind != OpKind::kMultiply) return kind;
+    const auto splat = splats_.find(initial.id);
+    const ElementType type = initial.element();
+    if (splat == splats_.end() || IsComplex(type)) return std::nullopt;
+    const uint64_t bits = PartBits(*splat->second, 0);
+    const double value = IsFloat(type) ? DecodeFloat(type, bits) : static_cast<double>(bits);
+    if (value != (kind == OpKind::kMultiply ? 1 : 0)) return std::nullopt;
+    return kind;
+  }
+
   Values RewriteReduction(const Op& op, const Values& operands) {
     Values inputs = Promoted(op, operands, 0);
     Values initial = Promoted(op, operands, op.results.size());
@@ -185,11 +202,19 @@ class Simplifier {
         *values = {ir::Convert(values->at(0), AccumulatorType(values->at(0).element()))};
       body = ir::Combiner(OpKind::kAdd);
     }
-    return Promoted(op,
-                    op.kind == OpKind::kReduce
-                        ? ExpandReduce(inputs, initial, op.attributes.Integers("dimensions"), body)
-                        : ExpandReduceWindow(inputs, initial, ir::Window::Of(op), body),
-                    0);
+    const std::optional<OpKind> free = FreeOp(region, operands.back());
+    Values results;
+    if (op.kind == OpKind::kReduce) {
+      const Dims axes = op.attributes.Integers("dimensions");
+      results = free ? Values{ExpandReduceFreely(inputs[0], initial[0], axes, *free)}
+                     : ExpandReduce(inputs, initial, axes, body);
+    } else {
+      const ir::Window window = ir::Window::Of(op);
+      const std::optional<Value> scan =
+          free ? ExpandCumulative(inputs[0], initial[0], window, *free) : std::nullopt;
+      results = scan ? Values{*scan} : ExpandReduceWindow(inputs, initial, window, body);
+    }
+    return Promoted(op, results, 0);
   }
 
   Values RewriteScatter(const Op& op, const Values& operands) {

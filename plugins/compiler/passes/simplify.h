@@ -1,12 +1,14 @@
 #pragma once
 
 #include "assay/core/ir/module.h"
+#include "assay/plugins/compiler/passes/products.h"
 #include "assay/plugins/compiler/plan.h"
 
 namespace assay::compiler {
 
 struct Simplified {
   ir::Function function;
+  Products products;
   std::vector<bool> result_is_token;
   std::vector<Request> requests;
 };
@@ -15,9 +17,9 @@ struct Simplified {
 // left has no tuples or tokens, and only:
 //
 //   - the ops that IsFusible accepts, dynamic_update_slice, scatter, while, case and if;
-//   - reduce, over one axis;
+//   - reduce, over one axis, and the two ops of own_ops.h;
 //   - sort and forward fft, of the rows of a matrix;
-//   - dot_general, where the target has a library call for it or it fills tiles;
+//   - dot_general, as products.h has it, where the target has a library call or it fills tiles;
 //   - top_k and sparse composites, where the target has a library call for them;
 //   - custom_call and replica_id, as expand_requests.h has them.
 //
