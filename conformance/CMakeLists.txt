@@ -66,7 +66,7 @@ add_library(assay_data_suites OBJECT
   suites/numerics/product_probe.cc
   suites/numerics/grids/collective_sizes.cc suites/numerics/grids/collectives.cc suites/numerics/grids/sharded.cc
   suites/numerics/cases/elementwise.cc suites/numerics/cases/generated.cc suites/numerics/cases/indexing.cc
-  suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc
+  suites/numerics/cases/large.cc suites/numerics/cases/linear_algebra.cc suites/numerics/cases/model_sizes.cc
   suites/numerics/cases/movement.cc suites/numerics/cases/precision.cc suites/numerics/cases/quantized.cc
   suites/numerics/cases/random_numbers.cc
   suites/numerics/cases/reductions.cc suites/numerics/cases/regressions.cc
@@ -74,8 +74,9 @@ add_library(assay_data_suites OBJECT
   suites/numerics/cases/sparse.cc suites/numerics/cases/structure.cc suites/numerics/cases/table.cc
   suites/numerics/cases/traced.cc suites/numerics/cases/transfers.cc
   suites/numerics/sweep/screen.cc suites/numerics/sweep/sweep.cc suites/numerics/sweep/tally.cc
-  suites/performance/bench.cc suites/performance/dense.cc suites/performance/overheads.cc
-  suites/performance/relations.cc suites/performance/sparse.cc)
+  suites/performance/bench.cc suites/performance/dense.cc suites/performance/dispatch.cc suites/performance/growth.cc
+  suites/performance/layers.cc suites/performance/operations.cc suites/performance/overheads.cc
+  suites/performance/ratios.cc suites/performance/sparse.cc suites/performance/whole_models.cc)
 # The regression programs are files that `assay check` can run too, and go into the program as text.
 set(regressions "${CMAKE_CURRENT_SOURCE_DIR}/suites/numerics/regressions")
 file(GLOB regression_files CONFIGURE_DEPENDS "${regressions}/*.mlir")

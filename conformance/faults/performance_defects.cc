@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -41,15 +42,25 @@ void SleepForSquareOf(double size, double nanoseconds) {
   std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(size * size * nanoseconds));
 }
 
-// Each run of a program with an FFT takes time that grows with the square of its argument's size.
-void TransformDirectly(PJRT_Api& api) {
-  static std::map<PJRT_LoadedExecutable*, bool> has_fft;
+// Each run of a program with the op takes time that grows with the square of its argument's size.
+template <ir::OpKind kOp>
+void RunQuadratically(PJRT_Api& api) {
+  static std::map<PJRT_LoadedExecutable*, bool> has_op;
   PlantEach(api, {
-    ASSAY_AFTER(PJRT_Client_Compile, has_fft[args->executable] = Mentions(*args, "stablehlo.fft")),
+    ASSAY_AFTER(PJRT_Client_Compile, has_op[args->executable] = Mentions(*args, Info(kOp).name)),
         ASSAY_BEFORE(PJRT_LoadedExecutable_Execute,
-                     if (has_fft[args->executable]) SleepForSquareOf(
+                     if (has_op[args->executable]) SleepForSquareOf(
                          static_cast<double>(TypeOf(args->argument_lists[0][0]).size()), 0.2))
   });
+}
+
+// As a pass would that goes through the whole program once for each branch.
+void VisitEachPairOfBranches(const PJRT_Client_Compile_Args& args) {
+  const std::optional<ir::Module> module = ModuleWith(args, "stablehlo.if");
+  if (!module) return;
+  const auto branches =
+      std::ranges::count(module->Entry().body.ops, ir::OpKind::kIf, &ir::Op::kind);
+  SleepForSquareOf(static_cast<double>(branches), 20'000);
 }
 
 PJRT_Error* ExecuteTwiceAsSlowly(PJRT_LoadedExecutable_Execute_Args* args) {
@@ -78,7 +89,10 @@ constexpr std::array kPerformanceDefects = std::to_array<Defect>({
                   std::this_thread::sleep_for(std::chrono::microseconds(500)))},
     {"overhead", "thread_on_every_call", "PERF-7",
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, std::thread([] {}).join())},
-    {"overhead", "quadratic_fft", "PERF-8", TransformDirectly},
+    {"overhead", "quadratic_fft", "PERF-8", RunQuadratically<ir::OpKind::kFft>},
+    {"overhead", "quadratic_running_sum", "PERF-8", RunQuadratically<ir::OpKind::kReduceWindow>},
+    {"overhead", "quadratic_compile", "PERF-9",
+     ASSAY_BEFORE(PJRT_Client_Compile, VisitEachPairOfBranches(*args))},
     // These two are for `assay bench`: one for its checks, and one that only a baseline shows.
     {"overhead", "products_subtract", "",
      ASSAY_MISCOMPILE("stablehlo.multiply", "stablehlo.subtract")},

@@ -263,8 +263,10 @@ constexpr std::array kRequirements = std::to_array<Requirement>({
      "the time of elementwise work and of transfers grows no faster than their size"},
     {"PERF-7", kMust, kProfile, "a warm call makes no queue or thread of its own"},
     {"PERF-8", kMust, kProfile,
-     "the time of an FFT, a top-k, a sum, a scan and a sparse product grows no faster than its "
-     "algorithm's"},
+     "the time of an op, a loop and a chain of branches grows no faster than its algorithm's"},
+    {"PERF-9", kMust, kProfile,
+     "the time to compile grows about as the program's length does, and less than its arrays' "
+     "sizes"},
 });
 
 }  // namespace

@@ -41,6 +41,10 @@ std::string Rate(double amount, double seconds, double peak) {
 
 std::string DurationIfAny(double seconds) { return seconds > 0 ? Duration(seconds) : ""; }
 
+std::string MebibytesIfAny(double bytes) {
+  return bytes > 0 ? fmt::format("{:.1f}", bytes / 0x1p20) : "";
+}
+
 std::string NameOf(const ConfigReport& config) {
   return Printable(config.name) + (config.emulated ? " (emulated)" : "");
 }
@@ -63,6 +67,7 @@ Row RowOf(const ConfigReport& config, const CaseResult& result) {
           NameOf(config),
           Duration(run),
           DurationIfAny(timing.Median(&Round::compile_seconds)),
+          MebibytesIfAny(timing.Median(&Round::peak_bytes)),
           Rate(timing.flops, run, peak.flops),
           Rate(timing.bytes, run, peak.bytes),
           versus ? fmt::format("{:.3f}", versus->ratio) : "",
@@ -95,6 +100,7 @@ void AddFamilies(const Report& report, const ConfigReport& config, std::vector<R
     std::string baseline;
     GeometricMean run;
     GeometricMean compile;
+    GeometricMean memory;
   };
   std::vector<Family> families;
   for (const CaseResult& result : config.cases) {
@@ -107,13 +113,18 @@ void AddFamilies(const Report& report, const ConfigReport& config, std::vector<R
     const auto baseline = std::ranges::find(report.configs, versus.baseline, &ConfigReport::name);
     const CaseResult* const other =
         baseline == report.configs.end() ? nullptr : Find(*baseline, result.id);
-    const double compile = result.timing->Median(&Round::compile_seconds);
-    if (other != nullptr && other->timing && compile > 0)
-      families.back().compile.Add(compile / other->timing->Median(&Round::compile_seconds));
+    if (other == nullptr || !other->timing) continue;
+    const auto add = [&](GeometricMean& mean, double Round::* field) {
+      const double ours = result.timing->Median(field);
+      const double theirs = other->timing->Median(field);
+      if (ours > 0 && theirs > 0) mean.Add(ours / theirs);
+    };
+    add(families.back().compile, &Round::compile_seconds);
+    add(families.back().memory, &Round::peak_bytes);
   }
   for (const Family& family : families)
-    rows.push_back(
-        {family.name, NameOf(config), family.run.Text(), family.compile.Text(), family.baseline});
+    rows.push_back({family.name, NameOf(config), family.run.Text(), family.compile.Text(),
+                    family.memory.Text(), family.baseline});
 }
 
 // A spreadsheet would take some text for a formula.
@@ -143,7 +154,7 @@ std::string ToTable(const Report& report) {
   }
   if (ids.empty()) return "";
   std::vector<Row> rows = {
-      {"workload", "config", "run", "compile", "GFLOP/s", "GB/s", "ratio", ""}};
+      {"workload", "config", "run", "compile", "peak MiB", "GFLOP/s", "GB/s", "ratio", ""}};
   for (const std::string& id : ids) {
     std::string name = id.substr(id.find('/') + 1);
     for (const ConfigReport& config : report.configs) {
@@ -151,7 +162,7 @@ std::string ToTable(const Report& report) {
         rows.emplace_back(RowOf(config, *result))[0] = std::exchange(name, "");
     }
   }
-  std::vector<Row> families = {{"geometric mean", "config", "run", "compile", "over"}};
+  std::vector<Row> families = {{"geometric mean", "config", "run", "compile", "memory", "over"}};
   for (const ConfigReport& config : report.configs) AddFamilies(report, config, families);
   return heading + "\n" + Align(rows) + (families.size() > 1 ? "\n" + Align(families) : "");
 }
@@ -160,7 +171,7 @@ std::string ToCsv(const Report& report) {
   std::string text =
       "config,id,status,emulated,run_seconds,compile_seconds,trace_seconds,flops_per_second,bytes_"
       "per_second,"
-      "max_ulp,baseline,ratio,ratio_low,ratio_high,finding\n";
+      "max_ulp,baseline,ratio,ratio_low,ratio_high,finding,peak_bytes\n";
   const auto figure = [](double value) { return fmt::format("{:.6g}", value); };
   for (const ConfigReport& config : report.configs) {
     for (const CaseResult& result : config.cases) {
@@ -179,6 +190,8 @@ std::string ToCsv(const Report& report) {
         }
       }
       row.resize(15);
+      const double peak = result.timing ? result.timing->Median(&Round::peak_bytes) : 0;
+      row.push_back(peak > 0 ? fmt::format("{:.0f}", peak) : "");
       text += Join(row, ",") + "\n";
     }
   }

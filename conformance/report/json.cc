@@ -48,7 +48,9 @@ Json Encode(const Timing& timing) {
                               {"trace_seconds", round.trace_seconds},
                               {"host_seconds", round.host_seconds},
                               {"runs", round.runs}});
+    if (round.peak_bytes > 0) json["rounds"].back()["peak_bytes"] = round.peak_bytes;
   }
+  if (const double peak = timing.Median(&Round::peak_bytes); peak > 0) json["peak_bytes"] = peak;
   if (const std::optional<Comparison>& versus = timing.comparison) {
     json["comparison"] = {{"baseline", versus->baseline},
                           {"ratio", versus->ratio},
@@ -114,7 +116,7 @@ Timing DecodeTiming(const Json& json) {
   for (const Json& each : json.at("rounds")) {
     const Round& round = timing.rounds.emplace_back(
         Round{each.at("run_seconds"), each.at("compile_seconds"), each.at("trace_seconds"),
-              each.at("host_seconds"), each.at("runs")});
+              each.at("host_seconds"), each.at("runs"), each.value("peak_bytes", 0.0)});
     if (round.run_seconds <= 0 || round.host_seconds <= 0)
       Invalid("a round's times must be above zero");
   }

@@ -16,6 +16,7 @@ struct Round {
   double trace_seconds = 0;
   double host_seconds = 0;  // Of a fixed piece of the host's own work, which shows how busy it was.
   int64_t runs = 0;
+  double peak_bytes = 0;  // How much more memory was in use during the first run. Zero if unknown.
 };
 
 // A run time over a baseline's.

@@ -1,6 +1,7 @@
 #include "assay/conformance/suites/host.h"
 
 #include <elf.h>
+#include <malloc.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -24,6 +25,15 @@ std::vector<T> ReadAt(std::ifstream& file, uint64_t offset, uint64_t count) {
   return items;
 }
 
+int64_t StatusBytes(std::string_view field) {
+  std::ifstream status("/proc/self/status");
+  int64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == field) status >> kibibytes;
+  }
+  return kibibytes << 10;
+}
+
 }  // namespace
 
 int AvailableThreads() {
@@ -37,6 +47,15 @@ int64_t AvailableMemory() {
   if (const char* const limit = std::getenv("ASSAY_WORKER_MEMORY"))
     available = std::min<int64_t>(available, std::strtoll(limit, nullptr, 10));
   return std::max<int64_t>(available, 0);
+}
+
+int64_t ResidentRise(const std::function<void()>& work) {
+  malloc_trim(0);  // Or the work could reuse what was freed before it, unseen.
+  const bool is_reset =
+      static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush);
+  const int64_t before = StatusBytes("VmRSS:");
+  work();
+  return is_reset ? std::max<int64_t>(StatusBytes("VmHWM:") - before, 0) : 0;
 }
 
 std::vector<std::string> ExportedSymbols(const std::string& library) {

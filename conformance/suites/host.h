@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,10 @@ int AvailableThreads();
 
 // How many more bytes it can use without swapping or being killed, as far as the system says.
 int64_t AvailableMemory();
+
+// Runs the work, and gives the most bytes by which the process's resident memory rose meanwhile.
+// Zero if the system does not say.
+int64_t ResidentRise(const std::function<void()>& work);
 
 // The symbols that a loaded library offers to others. Throws UNIMPLEMENTED if its file does not
 // list them.

@@ -22,7 +22,7 @@ class Walker {
   void UnshareResults(const Plan& plan) {
     std::set<int> taken = {kNotOurs};
     for (size_t i = 0; i < plan.results.size(); ++i) {
-      const bool is_first = taken.insert(slots_[plan.results[i]]).second;
+      const bool is_first = taken.insert(BlockOf(plan.results[i])).second;
       if (!is_first) held_ += plan.result_types[i].bytes();
     }
     peak_ = std::max(peak_, held_);
@@ -43,14 +43,14 @@ class Walker {
   }
   void operator()(const Share& step) {
     std::vector<int> shared;
-    for (const Slot slot : step.from) ++blocks_[shared.emplace_back(slots_[slot])].references;
+    for (const Slot slot : step.from) ++blocks_[shared.emplace_back(BlockOf(slot))].references;
     for (size_t i = 0; i < shared.size(); ++i) {
       Point(step.to[i], shared[i]);
       Drop(shared[i]);
     }
   }
   void operator()(const MakeWritable& step) {
-    const int block = slots_[step.slot];
+    const int block = BlockOf(step.slot);
     if (block == kNotOurs || blocks_[block].references > 1)
       (*this)(Allocate{step.slot, step.bytes});
   }
@@ -92,9 +92,15 @@ class Walker {
     repeating_ = false;
   }
 
+  int BlockOf(Slot slot) const {
+    const auto found = slots_.find(slot);
+    return found == slots_.end() ? kNotOurs : found->second;
+  }
+
   void Point(Slot slot, int block) {
     ++blocks_[block].references;
     Drop(std::exchange(slots_[slot], block));
+    if (block == kNotOurs) slots_.erase(slot);  // Each branch copies what is left.
   }
 
   void Drop(int block) {

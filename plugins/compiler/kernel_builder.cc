@@ -20,9 +20,6 @@ Reg Binary(Opcode opcode, Reg a, Reg b, bool gives_bool = false) {
 
 }  // namespace
 
-KernelBuilder::KernelBuilder(int64_t rows, int64_t columns, bool widens, bool inlines_math)
-    : kernel_{.rows = rows, .columns = columns}, widens_(widens), inlines_math_(inlines_math) {}
-
 int KernelBuilder::Fold(const Instruction& instruction) {
   const auto [a, b, c] = instruction.operands;
   const Opcode opcode = instruction.opcode;
@@ -189,6 +186,6 @@ Reg Modulo(Reg index, int64_t divisor) {
                       : Bitcast(Bitcast(index, ElementType::kU64) % divisor, ElementType::kI64);
 }
 
-Reg Widen(Reg a) { return a.builder->widens() ? Cast(a, ElementType::kF64) : a; }
+Reg Widen(Reg a) { return a.builder->target().widens_f32() ? Cast(a, ElementType::kF64) : a; }
 
 }  // namespace assay::compiler

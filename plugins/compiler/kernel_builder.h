@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "assay/plugins/compiler/kernel.h"
+#include "assay/plugins/compiler/target.h"
 
 namespace assay::compiler {
 
@@ -25,13 +26,12 @@ using Regs = std::vector<Reg>;
 
 class KernelBuilder {
  public:
-  // With `widens`, formulas for f32 may use f64. `inlines_math` is as in Target.
-  KernelBuilder(int64_t rows, int64_t columns, bool widens, bool inlines_math = false);
+  KernelBuilder(int64_t rows, int64_t columns, const Target& target)
+      : kernel_{.rows = rows, .columns = columns}, target_(target) {}
   KernelBuilder(const KernelBuilder&) = delete;
   KernelBuilder& operator=(const KernelBuilder&) = delete;
 
-  bool widens() const { return widens_; }
-  bool inlines_math() const { return inlines_math_; }
+  const Target& target() const { return target_; }
 
   Reg Emit(Opcode opcode, ElementType type, std::initializer_list<Reg> operands = {},
            uint64_t immediate = 0);
@@ -77,8 +77,7 @@ class KernelBuilder {
   void Block(int64_t trips, const std::function<void()>& body);
 
   Kernel kernel_;
-  bool widens_;
-  bool inlines_math_;
+  const Target& target_;
   std::map<Instruction, int> pure_;
   std::vector<int> blocks_of_code_;
   std::vector<double> costs_of_code_;

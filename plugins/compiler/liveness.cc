@@ -89,8 +89,13 @@ LiveSet InsertInRepeat(Repeat& repeat, const LiveSet& after, const Effect& effec
 }
 
 void InsertInBranch(Branch& branch, const LiveSet& after, const Effect& effect) {
+  // To copy all that is live would make a long chain of branches quadratic.
+  LiveSet kept;
+  for (const Slots& slots : {effect.uses, effect.definitions})
+    std::ranges::copy_if(slots, std::inserter(kept, kept.end()),
+                         [&](Slot slot) { return after.contains(slot); });
   for (Steps& steps : branch.branches) {
-    const LiveSet needed = InsertReleases(steps, after);
+    const LiveSet needed = InsertReleases(steps, kept);
     ReleaseFirst(steps, Difference({effect.uses.begin(), effect.uses.end()}, needed));
   }
 }

@@ -19,7 +19,11 @@ TEST_F(Bench, ChecksAndTimesEveryFamilyAndWritesEachFormat) {
       Shell("jq -r '[.configs[1].cases[] | select(.run_seconds > 0 and .compile_seconds >= 0) | "
             ".id | split(\"/\")[1]] | unique | join(\" \")' out/report.json")
           .out,
-      "attention dispatch dot elementwise fft math random reduce scan sparse top_k transfer\n");
+      "attention convolution cumulative dispatch dot elementwise fft gather math model pooling "
+      "product random reduce scan scatter sort sparse top_k transfer\n");
+  // A run cannot take less memory than its result, which here is 1 MiB.
+  EXPECT_GE(std::stod(Case("cpu", "performance/elementwise/chain/262144").fields.at("peak_bytes")),
+            1 << 19);
   EXPECT_EQ(Shell("jq '.benchmarks | length + 1' out/benchmark.json").out,
             Shell("wc -l <out/bench.csv").out);
   EXPECT_TRUE(Exits(Shell("xmllint --noout out/topology.xml out/junit.xml"), 0));

@@ -53,8 +53,7 @@ class ModelBench final : public suite::Bench {
     std::vector<Buffer> arguments;
     arguments.reserve(arrays.size());
     for (const SharedArray& array : arrays) arguments.push_back(Put(*array));
-    suite::AwaitAll(arguments);
-    NoteIfNotFinite(executable(arguments));
+    NoteIfNotFinite(RunFirst(executable, arguments));
 
     const auto run = [&] {
       const Executable::Execution execution = executable.Launch(arguments);

@@ -21,6 +21,14 @@ Dims AxesFrom(int64_t first, int64_t count) {
   return axes;
 }
 
+Value Pool(Value x, const ir::Window& window, OpKind kind, double identity) {
+  ir::Attributes attributes;
+  window.AddTo(attributes, OpKind::kReduceWindow);
+  const Value initial = ScalarOf(x, identity);
+  return x.builder->Emit(OpKind::kReduceWindow, {x, initial}, std::move(attributes), {},
+                         {ir::CombiningRegion({x}, Combiner(kind))})[0];
+}
+
 }  // namespace
 
 Value ScalarOf(Value like, double value) {
@@ -68,8 +76,13 @@ Value Convolve(Value x, Value kernel, const ir::ConvolutionLayout& layout, int64
   window.strides.assign(window.sizes.size(), stride);
   window.low.assign(window.sizes.size(), padding);
   window.high = window.low;
+  return Convolve(x, kernel, layout, window);
+}
+
+Value Convolve(Value x, Value kernel, const ir::ConvolutionLayout& layout, const ir::Window& window,
+               int64_t feature_groups) {
   ir::Attributes attributes = {{"dimension_numbers", layout.ToAttribute()},
-                               {"feature_group_count", Attribute::Integer(1)},
+                               {"feature_group_count", Attribute::Integer(feature_groups)},
                                {"batch_group_count", Attribute::Integer(1)},
                                {"precision_config", DefaultPrecision()}};
   window.AddTo(attributes, OpKind::kConvolution);
@@ -88,11 +101,34 @@ ir::Window PoolingWindow(int64_t rank, int64_t size, int64_t stride, int64_t pad
 }
 
 Value MaxPool(Value x, const ir::Window& window) {
+  return Pool(x, window, OpKind::kMaximum, kLowest);
+}
+
+Value SumPool(Value x, const ir::Window& window) { return Pool(x, window, OpKind::kAdd, 0); }
+
+Value Unpool(Value x, Value gradient, const ir::Window& window) {
   ir::Attributes attributes;
-  window.AddTo(attributes, OpKind::kReduceWindow);
-  const Value lowest = ScalarOf(x, kLowest);
-  return x.builder->Emit(OpKind::kReduceWindow, {x, lowest}, std::move(attributes), {},
-                         {ir::CombiningRegion({x}, Combiner(OpKind::kMaximum))})[0];
+  window.AddTo(attributes, OpKind::kSelectAndScatter);
+  const Value zero = ScalarOf(x, 0);
+  const ir::RegionBody keeps_first = [](const Values& pair) {
+    return Values{Compare(pair[0], "GE", pair[1])};
+  };
+  return x.builder->Emit(
+      OpKind::kSelectAndScatter, {x, gradient, zero}, std::move(attributes), {},
+      {ir::CombiningRegion({x}, keeps_first), ir::CombiningRegion({x}, Combiner(OpKind::kAdd))})[0];
+}
+
+ir::Window RunningWindow(const Dims& dims, int64_t axis) {
+  ir::Window window = ir::Window::OfSize(Dims(dims.size(), 1));
+  window.sizes[axis] = dims[axis];
+  window.low[axis] = dims[axis] - 1;
+  return window;
+}
+
+Values Ascending(const Values& arrays) {
+  return Sort(arrays, arrays[0].rank() - 1, [](const Values& pair) {
+    return Values{Compare(pair[0], "LT", pair[1], /*total_order=*/IsFloat(pair[0].element()))};
+  });
 }
 
 Value Relu(Value x) { return Apply(OpKind::kMaximum, {x, Filled(x, 0)}); }

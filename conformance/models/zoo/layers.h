@@ -33,8 +33,18 @@ ir::ConvolutionLayout FeaturesLast(int64_t spatial_rank);
 // `stride` and `padding` hold on each spatial axis.
 Value Convolve(Value x, Value kernel, const ir::ConvolutionLayout& layout, int64_t stride,
                int64_t padding);
+Value Convolve(Value x, Value kernel, const ir::ConvolutionLayout& layout, const ir::Window& window,
+               int64_t feature_groups = 1);
 ir::Window PoolingWindow(int64_t rank, int64_t size, int64_t stride, int64_t padding);
 Value MaxPool(Value x, const ir::Window& window);
+Value SumPool(Value x, const ir::Window& window);
+// Sends each gradient to the element that was the largest of its window.
+Value Unpool(Value x, Value gradient, const ir::Window& window);
+// The window with which pooling gives running totals along an axis, as JAX's cumsum does.
+ir::Window RunningWindow(const Dims& dims, int64_t axis);
+
+// Along the last axis, by the first array, as JAX's sort and argsort do.
+Values Ascending(const Values& arrays);
 
 Value Relu(Value x);
 Value Mean(Value x, const Dims& axes);

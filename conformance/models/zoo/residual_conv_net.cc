@@ -47,19 +47,20 @@ Value ResidualBlock(Net& net, const std::string& name, Value x, int64_t stride, 
 
 }  // namespace
 
-programs::Problem ResidualConvNet(ElementType type, uint64_t seed) {
+programs::Problem ResidualConvNet(ElementType type, uint64_t seed, const ConvNetSize& size) {
   Net net(type, seed);
-  const Value images = net.Uniform("images", {type, {2, 38, 34, 3}}, 0, 1);
+  const Value images = net.Uniform("images", {type, size.images}, 0, 1);
   net.Enter("standardize");
   Value x = Scaled(images - Filled(images, 0.45), 1 / 0.225);
-  x = ConvolveAndNorm(net, "stem", x, {.size = 7, .stride = 2, .channels = 16});
+  x = ConvolveAndNorm(net, "stem", x, {.size = 7, .stride = 2, .channels = size.channels[0]});
   net.Enter("stem/relu");
   x = Relu(x);
   net.Enter("stem/pool");
   x = MaxPool(x, PoolingWindow(x.rank(), /*size=*/3, /*stride=*/2, /*padding=*/1));
 
-  x = ResidualBlock(net, "block1", x, /*stride=*/1, /*channels=*/16);
-  x = ResidualBlock(net, "block2", x, /*stride=*/2, /*channels=*/24);
+  for (size_t i = 0; i < size.channels.size(); ++i)
+    x = ResidualBlock(net, "block" + std::to_string(i + 1), x, /*stride=*/i == 0 ? 1 : 2,
+                      size.channels[i]);
 
   net.Enter("head/pool");
   x = Convert(Mean(Convert(x, net.wide()), {1, 2}), type);

@@ -6,13 +6,7 @@
 namespace assay::models::zoo {
 namespace {
 
-constexpr int64_t kTexts = 6;
-constexpr int64_t kTextLength = 14;
-constexpr int64_t kVocabulary = 37;  // Fewer than the tokens, so the scatter has repeated indices.
-constexpr int64_t kEmbeddingWidth = 12;
 constexpr int64_t kTaps = 3;
-constexpr int64_t kFilters = 20;
-constexpr int64_t kPooledWidth = kTextLength / 2 * kFilters;
 constexpr int64_t kClasses = 5;
 
 // Or their gradients.
@@ -50,7 +44,7 @@ Activations Forward(Net& net, const Weights& weights, Value tokens) {
   net.Enter("forward/pool");
   saved.pooled = MaxPool(saved.active, PairsOfPositions());
   net.Enter("forward/head");
-  saved.flat = Reshape(saved.pooled, {kTexts, kPooledWidth});
+  saved.flat = Reshape(saved.pooled, {tokens.dims()[0], weights.head.dims()[0]});
   saved.head = Convert(weights.head, net.type());
   saved.logits = Convert(Project(saved.flat, saved.head), net.wide());
   return saved;
@@ -62,6 +56,7 @@ struct Loss {
 };
 
 Loss CrossEntropy(Net& net, Value logits, Value labels) {
+  const auto texts = static_cast<double>(labels.dims()[0]);
   net.Enter("loss/log_softmax");
   const Value shifted = LessMaximum(logits);
   const Value powers = Apply(OpKind::kExponential, shifted);
@@ -72,24 +67,11 @@ Loss CrossEntropy(Net& net, Value logits, Value labels) {
   const Value classes = Iota(net.builder(), {ElementType::kI32, logits.dims()}, 1);
   const Value wanted = Convert(Compare(classes, "EQ", AlongFirst(labels, classes)), net.wide());
   const Value sum = Sum(wanted * logs, {0, 1});
-  const Value loss = sum / ScalarOf(sum, -kTexts);
+  const Value loss = sum / ScalarOf(sum, -texts);
 
   net.Enter("backward/loss");
   const Value chances = powers / AlongFirst(total, logits);
-  return {loss, Scaled(chances - wanted, 1.0 / kTexts)};
-}
-
-// Sends each gradient to the element that was the largest of its window.
-Value Unpool(Value x, Value gradient, const ir::Window& window) {
-  ir::Attributes attributes;
-  window.AddTo(attributes, OpKind::kSelectAndScatter);
-  const Value zero = ScalarOf(x, 0);
-  const ir::RegionBody keeps_first = [](const Values& pair) {
-    return Values{Compare(pair[0], "GE", pair[1])};
-  };
-  return x.builder->Emit(
-      OpKind::kSelectAndScatter, {x, gradient, zero}, std::move(attributes), {},
-      {ir::CombiningRegion({x}, keeps_first), ir::CombiningRegion({x}, Combiner(OpKind::kAdd))})[0];
+  return {loss, Scaled(chances - wanted, 1 / texts)};
 }
 
 Weights Backward(Net& net, const Weights& weights, const Activations& saved, Value wide_by_logits) {
@@ -153,15 +135,17 @@ Value Adam(Net& net, Value weight, Value gradient, const Moment& first, const Mo
 
 }  // namespace
 
-programs::Problem TrainingStep(ElementType type, uint64_t seed) {
+programs::Problem TrainingStep(ElementType type, uint64_t seed, const ClassifierSize& size) {
+  const int64_t pooled_width = size.text_length / 2 * size.filters;
   Net net(type, seed);
   const ElementType wide = net.wide();
-  const Weights weights{
-      net.Weight("table", {wide, {kVocabulary, kEmbeddingWidth}}, 1),
-      net.Weight("filters", {wide, {kTaps, kEmbeddingWidth, kFilters}}, kTaps * kEmbeddingWidth),
-      net.Weight("head", {wide, {kPooledWidth, kClasses}}, kPooledWidth)};
-  const Value tokens = net.Indices("tokens", {kTexts, kTextLength}, 0, kVocabulary - 1);
-  const Value labels = net.Indices("labels", {kTexts}, 0, kClasses - 1);
+  const Weights weights{net.Weight("table", {wide, {size.vocabulary, size.embedding_width}}, 1),
+                        net.Weight("filters", {wide, {kTaps, size.embedding_width, size.filters}},
+                                   kTaps * size.embedding_width),
+                        net.Weight("head", {wide, {pooled_width, kClasses}}, pooled_width)};
+  const Value tokens =
+      net.Indices("tokens", {size.texts, size.text_length}, 0, size.vocabulary - 1);
+  const Value labels = net.Indices("labels", {size.texts}, 0, kClasses - 1);
 
   const Activations saved = Forward(net, weights, tokens);
   const Loss loss = CrossEntropy(net, saved.logits, labels);

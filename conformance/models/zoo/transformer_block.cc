@@ -1,4 +1,4 @@
-// One block of a decoder, which takes a few new tokens after those that its caches hold.
+// A decoder, which takes a few new tokens after those that its caches hold.
 #include <cmath>
 #include <numbers>
 
@@ -8,30 +8,20 @@
 namespace assay::models::zoo {
 namespace {
 
-constexpr int64_t kSequences = 2;
-constexpr int64_t kNewTokens = 5;
-constexpr int64_t kCacheLength = 28;
-constexpr int64_t kHeads = 3;
-constexpr int64_t kHeadWidth = 16;
-constexpr int64_t kModelWidth = kHeads * kHeadWidth;
-constexpr int64_t kMlpWidth = 176;
-constexpr int64_t kWords = 101;
-
-Value EmbedAt(Net& net, Value tokens, Value position) {
-  net.Enter("embedding/tokens");
-  const Value words = net.Uniform("table", {net.type(), {kWords, kModelWidth}}, -1, 1);
+Value EmbedAt(Net& net, Value words, Value tokens, Value position, const DecoderSize& size) {
   const Value x = LookUp(words, AsRowIndices(tokens));
 
   net.Enter("embedding/positions");
-  const Value places = net.Uniform("table", {net.type(), {kCacheLength, kModelWidth}}, -0.5, 0.5);
+  const Value places =
+      net.Uniform("table", {net.type(), {size.cache_length, size.width()}}, -0.5, 0.5);
   const Value rows =
-      DynamicSlice(places, {position, ScalarOf(position, 0)}, {kNewTokens, kModelWidth});
+      DynamicSlice(places, {position, ScalarOf(position, 0)}, {size.new_tokens, size.width()});
   return x + AlongLast(rows, x);
 }
 
 Value LayerNorm(Net& net, Value input) {
-  const Value scale = net.Uniform("scale", {net.wide(), {kModelWidth}}, 0.8, 1.2);
-  const Value bias = net.Uniform("bias", {net.wide(), {kModelWidth}}, -0.1, 0.1);
+  const Value scale = net.Uniform("scale", {net.wide(), {input.dims().back()}}, 0.8, 1.2);
+  const Value bias = net.Uniform("bias", {net.wide(), {input.dims().back()}}, -0.1, 0.1);
   const Value x = Convert(input, net.wide());
   const Value centred = x - AlongFirst(Mean(x, {2}), x);
   const Value variance = Mean(centred * centred, {2});
@@ -42,20 +32,22 @@ Value LayerNorm(Net& net, Value input) {
 }
 
 // [sequence, token, head, feature]
-Value IntoHeads(Net& net, Value x) {
-  return Reshape(DenseLayer(net, x, kModelWidth), {kSequences, kNewTokens, kHeads, kHeadWidth});
+Value IntoHeads(Net& net, Value x, const DecoderSize& size) {
+  return Reshape(DenseLayer(net, x, size.width()),
+                 {size.sequences, size.new_tokens, size.heads, size.head_width});
 }
 
 // The cache is full of values, so a mask or an update in the wrong place changes the result.
-Value UpdatedCache(Net& net, Value fresh, Value position) {
-  const Value cache =
-      net.Uniform("cache", {net.type(), {kSequences, kCacheLength, kHeads, kHeadWidth}}, -1.5, 1.5);
+Value UpdatedCache(Net& net, Value fresh, Value position, int64_t length) {
+  ArrayType type = fresh.type();
+  type.dims[1] = length;
+  const Value cache = net.Uniform("cache", type, -1.5, 1.5);
   const Value zero = ScalarOf(position, 0);
   return DynamicUpdateSlice(cache, fresh, {zero, position, zero, zero});
 }
 
 Value MaskLaterTokens(Net& net, Value scores, Value position) {
-  const ArrayType grid{ElementType::kI32, {kNewTokens, kCacheLength}};
+  const ArrayType grid{ElementType::kI32, {scores.dims()[2], scores.dims()[3]}};
   const Value row = Iota(net.builder(), grid, 0);
   const Value column = Iota(net.builder(), grid, 1);
   const Value is_seen = AlongLast(Compare(column, "LE", row + AlongLast(position, row)), scores);
@@ -73,17 +65,17 @@ struct Attended {
   Value values;
 };
 
-Attended Attend(Net& net, Value x, Value position) {
+Attended Attend(Net& net, Value x, Value position, const DecoderSize& size) {
   net.Enter("attention/query");
-  const Value queries = IntoHeads(net, x);
+  const Value queries = IntoHeads(net, x, size);
   net.Enter("attention/key");
-  const Value keys = UpdatedCache(net, IntoHeads(net, x), position);
+  const Value keys = UpdatedCache(net, IntoHeads(net, x, size), position, size.cache_length);
   net.Enter("attention/value");
-  const Value values = UpdatedCache(net, IntoHeads(net, x), position);
+  const Value values = UpdatedCache(net, IntoHeads(net, x, size), position, size.cache_length);
 
   net.Enter("attention/scores");  // [sequence, head, token, place in the cache]
   const Value products = Product(queries, keys, {{0, 2}, {0, 2}, {3}, {3}});
-  const Value scores = Scaled(Convert(products, net.wide()), 1 / std::sqrt(kHeadWidth));
+  const Value scores = Scaled(Convert(products, net.wide()), 1 / std::sqrt(size.head_width));
   net.Enter("attention/mask");
   const Value masked = MaskLaterTokens(net, scores, position);
   net.Enter("attention/softmax");
@@ -93,7 +85,7 @@ Attended Attend(Net& net, Value x, Value position) {
   const Value mixed = Product(values, weights, {{0, 2}, {0, 1}, {1}, {3}});
   const Value joined = Reshape(Transpose(mixed, {0, 3, 1, 2}), x.dims());
   net.Enter("attention/output");
-  return {DenseLayer(net, joined, kModelWidth), keys, values};
+  return {DenseLayer(net, joined, size.width()), keys, values};
 }
 
 // The approximation by tanh, which is JAX's default.
@@ -103,33 +95,46 @@ Value Gelu(Value x) {
   return x * Scaled(tanh + Filled(x, 1), 0.5);
 }
 
-Value Mlp(Net& net, Value x) {
+Value Mlp(Net& net, Value x, const DecoderSize& size) {
   net.Enter("mlp/up");
-  const Value hidden = DenseLayer(net, x, kMlpWidth);
+  const Value hidden = DenseLayer(net, x, size.mlp_width);
   net.Enter("mlp/gelu");
   const Value active = Gelu(hidden);
   net.Enter("mlp/down");
-  return DenseLayer(net, active, kModelWidth);
+  return DenseLayer(net, active, size.width());
 }
 
 }  // namespace
 
-programs::Problem TransformerBlock(ElementType type, uint64_t seed) {
+programs::Problem TransformerBlock(ElementType type, uint64_t seed, const DecoderSize& size) {
   Net net(type, seed);
-  const Value tokens = net.Indices("tokens", {kSequences, kNewTokens}, 0, kWords - 1);
+  const Value tokens = net.Indices("tokens", {size.sequences, size.new_tokens}, 0, size.words - 1);
   // Some of the cache is before the new tokens, and some is after them.
-  const Value position = net.Indices("position", {}, 1, kCacheLength - kNewTokens - 1);
-  Value x = EmbedAt(net, tokens, position);
+  const Value position = net.Indices("position", {}, 1, size.cache_length - size.new_tokens - 1);
+  net.Enter("embedding/tokens");
+  const Value words = net.Uniform("table", {type, {size.words, size.width()}}, -1, 1);
+  Value x = EmbedAt(net, words, tokens, position, size);
 
-  net.Enter("attention/norm");
-  const Attended attended = Attend(net, LayerNorm(net, x), position);
-  net.Enter("attention/residual");
-  x = x + attended.output;
+  Values caches;
+  for (int64_t block = 0; block < size.blocks; ++block) {
+    net.Enter("attention/norm");
+    const Attended attended = Attend(net, LayerNorm(net, x), position, size);
+    caches.insert(caches.end(), {attended.keys, attended.values});
+    net.Enter("attention/residual");
+    x = x + attended.output;
 
-  net.Enter("mlp/norm");
-  const Value change = Mlp(net, LayerNorm(net, x));
-  net.Enter("mlp/residual");
-  return net.Finish({x + change, attended.keys, attended.values});
+    net.Enter("mlp/norm");
+    const Value change = Mlp(net, LayerNorm(net, x), size);
+    net.Enter("mlp/residual");
+    x = x + change;
+  }
+  if (size.gives_logits) {
+    net.Enter("logits");
+    const Value normal = LayerNorm(net, x);
+    x = Project(normal, Transpose(words, {1, 0}));
+  }
+  caches.insert(caches.begin(), x);
+  return net.Finish(caches);
 }
 
 }  // namespace assay::models::zoo

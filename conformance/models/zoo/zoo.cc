@@ -8,9 +8,12 @@ namespace assay::models {
 
 std::span<const Specimen> Zoo() {
   static const auto specimens = std::to_array<Specimen>({
-      {"transformer_block", zoo::TransformerBlock},
-      {"residual_conv_net", zoo::ResidualConvNet},
-      {"training_step", zoo::TrainingStep},
+      {"transformer_block",
+       [](ElementType type, uint64_t seed) { return zoo::TransformerBlock(type, seed); }},
+      {"residual_conv_net",
+       [](ElementType type, uint64_t seed) { return zoo::ResidualConvNet(type, seed); }},
+      {"training_step",
+       [](ElementType type, uint64_t seed) { return zoo::TrainingStep(type, seed); }},
   });
   return specimens;
 }

@@ -1,10 +1,14 @@
 #include "assay/conformance/suites/performance/bench.h"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <thread>
 
 #include "assay/conformance/suites/host.h"
+#include "assay/conformance/suites/raw_calls.h"
+#include "assay/core/ir/text/printer.h"
 
 namespace assay::suite {
 namespace {
@@ -29,6 +33,20 @@ double HostSeconds() {
   });
 }
 
+struct DeviceMemory {
+  int64_t in_use = 0;
+  int64_t peak = 0;
+};
+
+// Zeros, if the plugin keeps no such figures.
+DeviceMemory MemoryInUse(const Device& device) try {
+  const auto figures =
+      Raw(device).api().Call(ASSAY_SLOT(PJRT_Device_MemoryStats), {.device = Raw(device).device});
+  return {figures.bytes_in_use, figures.peak_bytes_in_use_is_set ? figures.peak_bytes_in_use : 0};
+} catch (const Error&) {
+  return {};
+}
+
 }  // namespace
 
 double Seconds(const Work& work) {
@@ -47,6 +65,26 @@ Executable Bench::Prepare(const Program& program, const Device& target) {
   round_.compile_seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return executable;
+}
+
+Executable Bench::Prepare(const ir::Module& module) {
+  return Prepare(Program(ir::Print(module)), device());
+}
+
+std::vector<Buffer> Bench::RunFirst(const Executable& executable,
+                                    const std::vector<Buffer>& arguments) {
+  AwaitAll(arguments);
+  const DeviceMemory before = MemoryInUse(device());
+  std::vector<Buffer> outputs;
+  const int64_t on_host = ResidentRise([&] {
+    outputs = executable(arguments);
+    AwaitAll(outputs);
+  });
+  // A device's peak cannot be reset, so it is this run's only if it has risen.
+  const int64_t peak = MemoryInUse(device()).peak;
+  round_.peak_bytes =
+      static_cast<double>(std::max(on_host, peak > before.peak ? peak - before.in_use : 0));
+  return outputs;
 }
 
 uint32_t Bench::NextBits() {
@@ -144,13 +182,20 @@ void Bench::Body() {
 
 Workloads ListWorkloads(Level level) {
   Workloads workloads;
-  for (const auto add : {AddOverheads, AddDense, AddSparse}) add(level, workloads);
+  for (const auto add : {AddOverheads, AddDense, AddOperations, AddWholeModels, AddSparse})
+    add(level, workloads);
   for (Workload& workload : workloads) workload.id.insert(0, "performance/");
   return workloads;
 }
 
 Case WorkloadCase(Level level, const std::string& id) {
-  return {.id = id, .recipe = {kWorkloadRecipe, std::to_string(static_cast<int>(level)), id}};
+  // Memory that a plugin has kept from one workload would hide the peak of the next.
+  const bool measures_memory = std::ranges::none_of(
+      std::array{"peak/", "performance/dispatch/", "performance/transfer/", "performance/sparse/"},
+      [&](const char* family) { return id.starts_with(family); });
+  return {.id = id,
+          .isolation = measures_memory ? Isolation::kFresh : Isolation::kShared,
+          .recipe = {kWorkloadRecipe, std::to_string(static_cast<int>(level)), id}};
 }
 
 CaseTest* MakeWorkloadTest(const std::vector<std::string>& recipe) {

@@ -31,6 +31,14 @@ class Bench : public CaseTest {
   }
 
   Executable Prepare(const Program& program, const Device& target);
+  Executable Prepare(const ir::Module& module);
+
+  // An executable's first run, whose peak of memory is the round's.
+  std::vector<Buffer> RunFirst(const Executable& executable, const std::vector<Buffer>& arguments);
+
+  // Runs a module, and adds nothing to the round.
+  using CaseTest::Run;
+  uint64_t seed() const { return context().seed; }
 
   // From -1 to 1, and whole numbers from `least` to `most`. They follow from the case's seed.
   Array<float> Uniform(const Dims& dims);

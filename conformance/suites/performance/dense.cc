@@ -23,7 +23,8 @@ struct Trial {
   Trial(Bench& bench, const Jit<Signature>& function, const Arrays&... arrays)
       : executable(bench.Prepare(function, Bench::device(), arrays.type()...)),
         arguments{Bench::device().Put(arrays)...} {
-    for (const Buffer& output : executable(arguments)) results.push_back(output.ToHost());
+    for (const Buffer& output : bench.RunFirst(executable, arguments))
+      results.push_back(output.ToHost());
   }
 
   template <typename T = float>

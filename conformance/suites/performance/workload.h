@@ -35,6 +35,8 @@ CaseTest* MakeWorkloadTest(const std::vector<std::string>& recipe);
 // Each is in the file of that name.
 void AddOverheads(Level level, Workloads& workloads);
 void AddDense(Level level, Workloads& workloads);
+void AddOperations(Level level, Workloads& workloads);
+void AddWholeModels(Level level, Workloads& workloads);
 void AddSparse(Level level, Workloads& workloads);
 
 }  // namespace assay::suite

@@ -185,7 +185,7 @@ Reg Log2(Reg x) {
 // PoCL's f64 functions give NaN where exp(x) overflows and half of it does not.
 Reg Hyperbolic(OpKind kind, Reg x) {
   const Reg usual = kind == OpKind::kCosh ? Cosh(x) : Sinh(x);
-  if (x.type != ElementType::kF64 || x.builder->inlines_math()) return usual;
+  if (x.type != ElementType::kF64 || x.builder->target().inlines_math) return usual;
   const Reg root = Exp(Abs(x) * 0.5);
   const Reg size = root * 0.5 * root;
   return Select(Abs(x) > 709, kind == OpKind::kCosh ? size : Select(x < 0, -size, size), usual);
@@ -193,7 +193,7 @@ Reg Hyperbolic(OpKind kind, Reg x) {
 
 // The result may be wider than the operands.
 Reg FloatOp(OpKind kind, Reg a, Reg b) {
-  const bool written_out = a.type == ElementType::kF32 && a.builder->inlines_math();
+  const bool written_out = a.type == ElementType::kF32 && a.builder->target().inlines_math;
   switch (kind) {
     case OpKind::kAcos:
       return Acos(a);
@@ -362,8 +362,13 @@ Element ReducePrecision(const Element& element, int64_t exponent_bits, int64_t f
 Element FusedMultiplyAdd(const Elements& operands) {
   const ElementType type = operands[0].type;
   if (!IsSmallFloat(type)) return {type, Fma(operands[0].real, operands[1].real, operands[2].real)};
-  const Reg product = Widen(Unpack(operands[0])) * Widen(Unpack(operands[1]));
-  const Reg term = Widen(Unpack(operands[2]));
+  // Only a product of bf16 can leave the range of f32.
+  const bool needs_f64 = type == ElementType::kBF16 && operands[0].real.builder->target().has_f64;
+  const auto wide = [&](const Element& x) {
+    return needs_f64 ? Cast(Unpack(x), ElementType::kF64) : Widen(Unpack(x));
+  };
+  const Reg product = wide(operands[0]) * wide(operands[1]);
+  const Reg term = wide(operands[2]);
   const Reg sum = product + term;
   const Reg moved = sum - product;
   const Reg error = (product - (sum - moved)) + (term - moved);

@@ -32,10 +32,7 @@ class Emitter {
  public:
   Emitter(const ir::Function& function, const Fusion& fusion, const Target& target, int64_t rows,
           int64_t columns)
-      : function_(function),
-        fusion_(fusion),
-        builder_(rows, columns, target.widens_f32(), target.inlines_math),
-        algebra_(builder_) {}
+      : function_(function), fusion_(fusion), builder_(rows, columns, target), algebra_(builder_) {}
 
   KernelBuilder& builder() { return builder_; }
 

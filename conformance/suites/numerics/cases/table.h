@@ -35,6 +35,8 @@ Family AddingWideIntegers, Reducing, ReducingEveryWay, ReducingInOrder, Reducing
 Family Multiplying, MultiplyingTiles, MultiplyingInParts, TransformingManyRows, MultiplyingWider,
     Convolving, Fusing, Factoring, Solving, Normalising;
 Problems Transforming(Inputs& inputs, ElementType type, const Dims& lengths);
+// model_sizes.cc
+Family MultiplyingViews, ConvolvingLayers, Scanning, MovingMuch;
 // structure.cc
 Family Controlling, Stepping, Calling, Embedding, Identifying;
 

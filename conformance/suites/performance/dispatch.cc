@@ -1,6 +1,4 @@
-// Each case compares two measurements from the same run, so no machine is too slow to pass. Noise
-// only ever adds time, so a measurement is the least of several, and a relation must fail in every
-// one of a few attempts.
+// The cases about what a call costs, apart from its work.
 #include <malloc.h>
 #include <sched.h>
 #include <unistd.h>
@@ -13,60 +11,15 @@
 #include <thread>
 
 #include "assay/conformance/suites/long_work.h"
-#include "assay/conformance/suites/performance/bench.h"
+#include "assay/conformance/suites/performance/ratios.h"
 #include "assay/conformance/suites/workloads.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/ir/build_ops.h"
-#include "assay/core/sparse/ops.h"
-#include "assay/core/trace/control.h"
-#include "assay/core/trace/ops.h"
 
 namespace assay::suite {
 namespace {
 
 using test::Ramp;
-
-constexpr int kAttempts = 4;
-
-// Runs the work up to `most` times, stopping early once `budget` seconds are spent. It runs three
-// times at least, unless that takes over a second. Returns how often.
-int RepeatFor(int most, double budget, const Work& work) {
-  int count = 0;
-  for (double spent = 0; count < most && spent < (count < 3 ? 1 : budget); ++count)
-    spent += Seconds(work);
-  return count;
-}
-
-double Fastest(const Work& work) {
-  double least = HUGE_VAL;
-  RepeatFor(200, 0.05, [&] { least = std::min(least, Seconds(work)); });
-  return least;
-}
-
-struct Timing {
-  double subject;
-  double baseline;
-};
-
-// Returns a note of the figures.
-std::string ExpectRatioAtMost(double limit, std::string_view subject, std::string_view baseline,
-                              const std::function<Timing()>& measure) {
-  Timing timing = measure();
-  for (int attempt = 1; attempt < kAttempts && timing.subject > limit * timing.baseline; ++attempt)
-    timing = measure();
-  std::string figures =
-      fmt::format("{} took {:.1f} us, and {} {:.1f} us: a ratio of {:.3g}, against a limit of {}",
-                  subject, timing.subject * 1e6, baseline, timing.baseline * 1e6,
-                  timing.subject / timing.baseline, limit);
-  if (timing.subject > limit * timing.baseline) ADD_FAILURE() << figures;
-  return figures;
-}
-
-Work RunAndWait(Executable executable, std::vector<Buffer> arguments) {
-  return [executable = std::move(executable), arguments = std::move(arguments)] {
-    executable(arguments)[0].Ready().Wait();
-  };
-}
 
 ASSAY_CASE("performance/dispatch/long_work", "PERF-1") {
   const std::optional<LongProduct> product = LongProduct::On(device(), 0.03);
@@ -267,80 +220,6 @@ ASSAY_CASE("performance/dispatch/many_arguments", "PERF-5") {
   const Work many = call_with(512);
   findings().note = ExpectRatioAtMost(3 * 32, "a call with 512 arguments", "one with 16",
                                       [&] { return Timing{Fastest(many), Fastest(few)}; });
-}
-
-// The smaller array is already past most caches. Six times the size may take up to 18 times as
-// long, which leaves room for the memory system and is half of what quadratic work would take.
-std::string ExpectLinear(const std::function<Work(int64_t)>& work_of_size) {
-  constexpr int64_t kSize = 9 << 20;
-  const Work small = work_of_size(kSize);
-  const Work large = work_of_size(6 * kSize);
-  return ExpectRatioAtMost(18, "216 MiB", "36 MiB",
-                           [&] { return Timing{Fastest(large), Fastest(small)}; });
-}
-
-ASSAY_CASE("performance/elementwise/linear", "PERF-6") {
-  findings().note = ExpectLinear([](int64_t size) {
-    const Buffer input = Put(Array<float>::Zeros({size}));
-    return RunAndWait(Compile(AddOne(input.type())), {input});
-  });
-}
-
-ASSAY_CASE("performance/transfer/linear", "PERF-6") {
-  findings().note = ExpectLinear([](int64_t size) -> Work {
-    return [array = Ramp<int32_t>(size)] { Put(array).Ready().Wait(); };
-  });
-}
-
-// An algorithm that should be near linear gets 32 times the size. The limit lies halfway, as a
-// ratio, between that and the square, with half again for logarithms and caches.
-std::string ExpectNearLinear(int64_t size, const std::function<Tensor(Tensor)>& function) {
-  const Jit jit(function);
-  const auto work_of_size = [&](int64_t length) {
-    auto array = Array<float>::Zeros({length});
-    for (int64_t i = 0; i < length; ++i) array[i] = static_cast<float>(i * 7919 % 10'007);
-    return RunAndWait(jit.Compile(CaseTest::device(), array.type()),
-                      {CaseTest::device().Put(array)});
-  };
-  const Work small = work_of_size(size);
-  const Work large = work_of_size(32 * size);
-  return ExpectRatioAtMost(270, fmt::format("a size of {}", 32 * size),
-                           fmt::format("one of {}", size),
-                           [&] { return Timing{Fastest(large), Fastest(small)}; });
-}
-
-ASSAY_CASE("performance/fft/growth", "PERF-8", .needs = {Feature::kComplex}) {
-  findings().note = ExpectNearLinear(1024, [](const Tensor& x) { return Fft(x); });
-}
-
-ASSAY_CASE("performance/top_k/growth", "PERF-8", .level = Level::kStandard) {
-  findings().note = ExpectNearLinear(1 << 14, [](const Tensor& x) { return TopK(x, 100).first; });
-}
-
-ASSAY_CASE("performance/reduce/growth", "PERF-8", .level = Level::kStandard) {
-  findings().note = ExpectNearLinear(1 << 17, [](const Tensor& x) { return Sum(x); });
-}
-
-// Copying the whole output at each step would make it quadratic.
-ASSAY_CASE("performance/scan/growth", "PERF-8", .level = Level::kStandard) {
-  findings().note = ExpectNearLinear(1024, [](const Tensor& x) {
-    return Scan(At(x, 0), x,
-                [](const Tensor& sum, const Tensor& next) { return std::pair(sum + next, sum); })
-        .second;
-  });
-}
-
-// A diagonal matrix, whose area grows with the square of its entries.
-ASSAY_CASE("performance/sparse/growth", "PERF-8", .level = Level::kStandard) {
-  findings().note = ExpectNearLinear(1024, [](const Tensor& x) {
-    const int64_t size = x.dim(0);
-    return MatMul({SparseFormat::kCsr,
-                   {size, size},
-                   x,
-                   Iota({ElementType::kI32, {size}}),
-                   Iota({ElementType::kI32, {size + 1}})},
-                  x);
-  });
 }
 
 }  // namespace
