@@ -28,10 +28,10 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"db2666dce9650d819f9fe043dba945b156e746d8cacff3ddeeee0de79357b7d4",
-     "76a7f8939c50d09032edde719415a3d959496374ed5a612cc3b59cf433989525",
-     "0dde60a795ca3fc109775106c595eeb77c9dcb5552dde514c8091d9e72f60478",
-     "db2923011edd094140c5c4a847ef6041ca3e32b04584aa5f1e19d7a7d85f5d40"},
+    {"d6e7de17208e97c422fd42b9c18ec76399b60c06cec7bec7861f36af113131a0",
+     "b51fb154f891e98bb10de676262b121f89dc8179e297eb62153f52401f8aa464",
+     "f7889ed3f40101bdb60b39e0b88821d8e5037a653e812be1493ba1fc01d3ca4e",
+     "f27f31ec44758efc8c40847653151cdc3b381cbb8b3ffd58a703e35bb77915be"},
 }};
 
 std::vector<std::string> IdsOf(const ConfigReport& config) {

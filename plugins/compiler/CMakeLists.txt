@@ -12,4 +12,4 @@ add_library(assay_compiler STATIC
   passes/products.cc passes/simplify.cc passes/views.cc)
 target_link_libraries(assay_compiler PUBLIC assay_ir)
 
-assay_add_test(compiler_test SOURCES compiler_test.cc LIBRARIES assay_compiler)
+assay_add_test(compiler_test SOURCES compiler_test.cc passes/passes_test.cc LIBRARIES assay_compiler)

@@ -44,8 +44,8 @@ endif()
 
 assay_add_backend(cpu SOURCES backend.cc LIBRARIES assay_cpu_library)
 
-assay_add_test(cpu_test SOURCES cpu_test.cc scatter_test.cc sharing_test.cc test_client.cc
-  LIBRARIES assay_cpu_library ${CMAKE_DL_LIBS} NEEDS assay_cpu)
+assay_add_test(cpu_test SOURCES cpu_test.cc products/product_test.cc scatter_test.cc sharing_test.cc test_client.cc
+  LIBRARIES assay_cpu_library rapidcheck ${CMAKE_DL_LIBS} NEEDS assay_cpu)
 if(ASSAY_BUILD_TESTS)
   target_compile_definitions(cpu_test PRIVATE ASSAY_CPU_PLUGIN="$<TARGET_FILE:assay_cpu>")
 endif()

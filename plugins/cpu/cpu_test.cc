@@ -77,7 +77,7 @@ TEST(Compiler, DoesNotRepeatWorkUnderABroadcast) {
       2);
 }
 
-TEST(Compiler, GivesAProductToTheBlasWithNoCopy) {
+TEST(Compiler, MakesOneCallOfAProduct) {
   const compiler::Plan plan = PlanFor({30, 40}, [](Value x) {
     return Values{Dot(x, x, {.lhs_contracting = {0}, .rhs_contracting = {0}})};
   });

@@ -1,6 +1,7 @@
 #include "assay/plugins/cpu/thread_pool.h"
 
 #include <hwloc.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,6 +13,21 @@
 #include "assay/plugins/sdk/ordering/wait.h"
 
 namespace assay::cpu {
+namespace {
+
+// Linux may wake a helper on the core of the thread that woke it. In a virtual machine it may then
+// leave the two there while another core is idle.
+void LeaveCore(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+}  // namespace
 
 int AvailableThreads() {
   hwloc_topology_t raw = nullptr;
@@ -51,7 +67,11 @@ void ThreadPool::ForEach(int64_t count, const std::function<void(int64_t)>& task
       if (++progress->finished == count) progress->finished.notify_one();
     }
   };
-  for (int64_t i = 1; i < std::min<int64_t>(threads_, count); ++i) helpers_.Post(work);
+  const auto help = [work, core = sched_getcpu()] {
+    LeaveCore(core);
+    work();
+  };
+  for (int64_t i = 1; i < std::min<int64_t>(threads_, count); ++i) helpers_.Post(help);
   work();
   sdk::SpinUntil([&] { return progress->finished == count; });
   for (int64_t seen = progress->finished; seen < count; seen = progress->finished)
