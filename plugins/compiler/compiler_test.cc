@@ -74,7 +74,6 @@ TEST(GpuPlan, SharesOutAScatterOfAnyType) {
     });
     EXPECT_LT(LongestItem(plan), 1000);
     EXPECT_EQ(Uses(plan, Opcode::kAtomicAdd), type == ElementType::kI32);
-    EXPECT_FALSE(Uses(plan, Opcode::kCompareExchange));
   }
 }
 

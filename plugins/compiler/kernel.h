@@ -49,7 +49,7 @@ enum class Opcode : uint8_t {
   kLoad,
   kStore,  // buffer[a] = b
   // Atomically: if (buffer[a] == b) buffer[a] = c. Gives the old value. u32 or u64, and only for a
-  // target with no work-groups.
+  // target with no work-groups. The compiler has no use for it at present.
   kCompareExchange,
   kAtomicAdd,  // Atomically: buffer[a] += b. Only of the types that the target lists.
   kBarrier,    // Every item of the work-group must reach it. It orders their shared arrays.

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <map>
 #include <mutex>
 #include <numeric>
@@ -144,7 +145,8 @@ std::string CompileTier(std::span<const compiler::Kernel> kernels,
         std::max(kWorthOptimizing, kWorthOptimizingEach * static_cast<double>(kernel.code.size()));
     return (CostOfRun(kernel) >= worth) == optimizing;
   };
-  if (std::ranges::none_of(kernels, in_tier)) return "";
+  if (std::ranges::none_of(representatives, [&](size_t i) { return in_tier(kernels[i]); }))
+    return "";
   const std::shared_ptr<llvm::TargetMachine> machine = Engine::Get().BorrowMachine(optimizing);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
@@ -161,8 +163,8 @@ std::string CompileTier(std::span<const compiler::Kernel> kernels,
 std::string Fingerprint(std::span<const compiler::Kernel> kernels) {
   std::vector<int64_t> words;
   for (const compiler::Kernel& kernel : kernels) {
-    words.insert(words.end(),
-                 {kernel.rows, kernel.columns, kernel.buffer_count, std::ssize(kernel.code)});
+    words.insert(words.end(), {kernel.rows, kernel.columns, kernel.buffer_count,
+                               std::ssize(kernel.code), std::bit_cast<int64_t>(CostOfRun(kernel))});
     for (const auto& [opcode, type, operands, immediate] : kernel.code) {
       words.insert(words.end(),
                    {static_cast<int64_t>(opcode), static_cast<int64_t>(type), operands[0],

@@ -229,6 +229,25 @@ TEST_F(Cuda, UsesTf32OnlyWhereBothTheOptionAndTheProgramAllowIt) {
             kExact);
 }
 
+TEST_F(Cuda, GivesHalvesToCublasInTheirOwnTypesAndWhereTheyLie) {
+  for (const char* const type : {"f16", "bf16"}) {
+    folder_.Write("p.mlir", fmt::format(R"(func.func @main() -> tensor<32x48xf32> {{
+      %0 = stablehlo.iota dim = 1 : tensor<32x16x{0}>
+      %1 = stablehlo.iota dim = 0 : tensor<48x16x{0}>
+      %2 = stablehlo.transpose %1, dims = [1, 0] : (tensor<48x16x{0}>) -> tensor<16x48x{0}>
+      %3 = stablehlo.dot_general %0, %2, contracting_dims = [1] x [0]
+          : (tensor<32x16x{0}>, tensor<16x48x{0}>) -> tensor<32x48xf32>
+      return %3 : tensor<32x48xf32>
+    }})",
+                                        type));
+    ASSERT_TRUE(Exits(Assay("run p.mlir --out o"), 0));
+    EXPECT_EQ(Array<float>(ReadNpy(folder_ / "o/0.npy"))[47], 47 * 120);
+    EXPECT_TRUE(
+        Says(Assay("run p.mlir --out o", "ASSAY_STAND_IN_FAIL=cublasGemmStridedBatchedEx").err,
+             {"cublasGemmStridedBatchedEx failed"}));
+  }
+}
+
 TEST_F(Cuda, DevicesAreShownWithTheirPlaceInTheMachine) {
   const auto object = [](const std::string& type, int index, const std::string& set) {
     return "<object type=\"" + type + "\" os_index=\"" + std::to_string(index) + "\" cpuset=\"" +

@@ -362,7 +362,7 @@ Element ReducePrecision(const Element& element, int64_t exponent_bits, int64_t f
 Element FusedMultiplyAdd(const Elements& operands) {
   const ElementType type = operands[0].type;
   if (!IsSmallFloat(type)) return {type, Fma(operands[0].real, operands[1].real, operands[2].real)};
-  // Only a product of bf16 can leave the range of f32.
+  // A product of bf16 can leave the range of f32, and the sum bring it back.
   const bool needs_f64 = type == ElementType::kBF16 && operands[0].real.builder->target().has_f64;
   const auto wide = [&](const Element& x) {
     return needs_f64 ? Cast(Unpack(x), ElementType::kF64) : Widen(Unpack(x));

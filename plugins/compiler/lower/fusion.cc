@@ -25,6 +25,10 @@ bool OnlyIndexes(OpKind kind) {
          kind == OpKind::kIota || kind == kWindows;
 }
 
+bool IsSlicing(OpKind kind) {
+  return kind == OpKind::kSlice || kind == OpKind::kDynamicSlice || kind == OpKind::kGather;
+}
+
 // One kernel's reading of a value.
 struct Use {
   static constexpr int kIdentity = 0;  // The work item reads the element at its own place.
@@ -34,6 +38,7 @@ struct Use {
   int pattern;    // Uses with one kernel and one pattern read the same elements.
   bool repeated;  // Elements are read more than once, so computing them there would repeat work.
   int depth;
+  bool partial = false;  // Most elements are not read at all.
 };
 
 // Visits one region's ops from last to first, so that all of a value's uses are known when it is
@@ -112,7 +117,7 @@ class RegionFuser {
   }
 
   // A kernel that asks of each element which piece it lies in cannot use a processor's vectors.
-  bool IsWorthAssembling(const Op& op) const {
+  bool IsWorthAssembling(const Op& op) {
     constexpr size_t kMostPieces = 8;
     if (op.kind != OpKind::kPad && op.kind != OpKind::kConcatenate) return false;
     const auto trims = [&](const char* name) {
@@ -121,9 +126,15 @@ class RegionFuser {
     };
     // A huge one is likely never to be stored.
     const int64_t size = function_.ArrayOf(op.results[0]).size();
-    return target_.has_few_threads() && size >= (1 << 12) && size <= (1 << 26) &&
-           op.operands.size() <= kMostPieces && !trims("edge_padding_low") &&
-           !trims("edge_padding_high");
+    if (!target_.has_few_threads() || size < (1 << 12) || size > (1 << 26) ||
+        op.operands.size() > kMostPieces || trims("edge_padding_low") || trims("edge_padding_high"))
+      return false;
+    const Needs& needs = needs_[op.results[0]];
+    if (needs.memory_by != kNever || std::ranges::any_of(needs.uses, &Use::repeated)) return true;
+    // It would not be stored otherwise, so it must be mostly data, and mostly read.
+    const bool is_mostly_padding =
+        op.kind == OpKind::kPad && size > 2 * function_.ArrayOf(op.operands[0]).size();
+    return !is_mostly_padding && !std::ranges::all_of(needs.uses, &Use::partial);
   }
 
   // Whether `op` reads some elements of the operand more than once.
@@ -157,6 +168,8 @@ class RegionFuser {
     if (!same_place) {
       use.pattern = type.size() == 1 ? Use::kOnlyElement : next_pattern_++;
       use.repeated = type.size() != 1 && (use.repeated || Repeats(op, operand));
+      use.partial |=
+          IsSlicing(op.kind) && type.size() > 2 * function_.ArrayOf(op.results[0]).size();
     }
     ++use.depth;
     needs_[value].uses.push_back(use);
@@ -205,10 +218,10 @@ class RegionFuser {
         RegionFuser(function_, region, target_, fusion_).Run();
     } else if (op.kind == OpKind::kScatter) {
       in_memory = op.results.size();
-      for (size_t i = 0; i < in_memory; ++i) overwritten_at_[op.operands[i]] = position;
+      for (size_t i = 0; i < in_memory; ++i) overwritten_at_[Unreshaped(op.operands[i])] = position;
     } else if (op.kind == OpKind::kDynamicUpdateSlice) {
       in_memory = 2;  // The update too: it may read the operand, which is about to change in place.
-      overwritten_at_[op.operands[0]] = position;
+      overwritten_at_[Unreshaped(op.operands[0])] = position;
     } else if (op.kind == OpKind::kFft) {
       in_memory = target_.Offers(DescribeTransform(function_.ArrayOf(op.results[0]))) ? 1 : 0;
     } else if (op.kind == OpKind::kReduce || op.kind == OpKind::kSort || op.kind == kScan ||
@@ -264,13 +277,14 @@ class RegionFuser {
   // For an op that takes a part of an array: the position at which the array is updated in place.
   // To read the part any later would force a copy of the whole, such as a cache of keys.
   int WhenSourceIsOverwritten(const Op& op) const {
-    if (op.kind != OpKind::kSlice && op.kind != OpKind::kDynamicSlice && op.kind != OpKind::kGather)
-      return kNever;
-    const auto found = overwritten_at_.find(op.operands[0]);
+    if (!IsSlicing(op.kind)) return kNever;
+    const auto found = overwritten_at_.find(Unreshaped(op.operands[0]));
     const bool is_part =
         function_.ArrayOf(op.results[0]).size() < function_.ArrayOf(op.operands[0]).size();
     return found != overwritten_at_.end() && is_part ? found->second : kNever;
   }
+
+  ValueId Unreshaped(ValueId value) const { return OwnerOfMemory(value, fusion_.definitions); }
 
   void RunBefore(int kernel, int position) {
     kernels_[kernel].deadline = std::min(kernels_[kernel].deadline, position);
@@ -337,6 +351,12 @@ class RegionFuser {
 bool IsSplat(const Op* op) {
   return op != nullptr && op->kind == OpKind::kConstant &&
          op->attributes.DenseArray("value").is_splat();
+}
+
+ValueId OwnerOfMemory(ValueId value, std::span<const Op* const> definitions) {
+  while (definitions[value] != nullptr && definitions[value]->kind == OpKind::kReshape)
+    value = definitions[value]->operands[0];
+  return value;
 }
 
 bool IsFusible(const Op& op) {

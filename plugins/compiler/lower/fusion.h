@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "assay/core/ir/module.h"
@@ -32,6 +33,9 @@ Fusion Fuse(const ir::Function& function, const Target& target);
 
 // Whether any one element of the op's result can be computed on its own.
 bool IsFusible(const ir::Op& op);
+
+// A reshape shares its operand's memory, so this is the value before any reshapes.
+ir::ValueId OwnerOfMemory(ir::ValueId value, std::span<const ir::Op* const> definitions);
 
 bool IsSplat(const ir::Op* op);
 

@@ -63,7 +63,7 @@ void KernelWriter::RunSweep(const Sweep& sweep) {
   auto inner = dims.begin() + sweep.axis + 1;
   const auto last = std::find_if(dims.rbegin(), std::reverse_iterator(inner),
                                  [](int64_t size) { return size > 1; });
-  if (*last >= kLeastWidth && last.base() != inner) inner = last.base() - 1;
+  if (last.base() != inner && *last >= kLeastWidth) inner = last.base() - 1;
   if (!target_.has_few_threads() || Product({inner, dims.end()}) < kLeastWidth) inner = dims.end();
   const Dims across(inner, dims.end());
   const int64_t width = std::min(Product(across), kMostWidth);

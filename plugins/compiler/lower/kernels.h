@@ -41,9 +41,9 @@ class KernelWriter {
     Dims dims;
     int64_t axis;
     int64_t run;
-    Visitor start;  // For the first element of each run. It may be empty.
-    Visitor next;   // For each element that follows.
-    bool next_takes_first = false;
+    Visitor start;                  // For the first element of each run. It may be empty.
+    Visitor next;                   // For each element that follows.
+    bool next_takes_first = false;  // Then `next` is for the first element too, after `start`.
   };
   void RunSweep(const Sweep& sweep);
 

@@ -126,17 +126,16 @@ class KernelWriter::Scatter {
     return fixed;
   }
 
-  // Each work item goes in order through updates that can collide only with each other. That is
-  // quicker than atomics are, and gives the same sums on every run.
+  // Each work item goes in order through updates that can collide only with each other. That needs
+  // no atomics, and gives the same sums on every run, but leaves some scatters to one thread.
   void WriteInOrder() {
     const Dims fixed = FixedAxes();
     const int64_t last = std::ssize(updates_) - 1;
     const bool has_rows = ir::Contains(fixed, last) && ir::Contains(axes_.window, last);
     Dims grid = updates_;
     Dims serial(updates_.size(), 1);
-    for (const int64_t axis : ir::OtherAxes(last + 1, fixed)) {
-      if (!IsUnique()) std::swap(grid[axis], serial[axis]);
-    }
+    const Dims colliding = IsUnique() ? Dims() : ir::OtherAxes(last + 1, fixed);
+    for (const int64_t axis : colliding) std::swap(grid[axis], serial[axis]);
     if (has_rows) grid[last] = CountOfRuns(updates_[last], kWindowStretch);
 
     writer_.Run(grid, [&](Emitter& emitter, const Index& index) {

@@ -1,5 +1,5 @@
 // A convolution is a product of the kernel with the input's windows. Those are never stored: the
-// product reads them from the input, which is copied only if it must be padded.
+// product reads them from the input, or from one copy of it that is padded or converted.
 #include <algorithm>
 
 #include "assay/plugins/compiler/passes/expansions.h"
@@ -137,7 +137,8 @@ class Convolution {
 
   // A transposed convolution, such as the gradient of a strided one, mostly multiplies the zeros
   // that dilate its input. Positions that lie one dilation apart meet the input with the same taps,
-  // so each such phase is a plain convolution with those taps alone.
+  // so each such phase is a plain convolution with those taps alone. So those zeros make no NaN
+  // with an infinite weight.
   Value InPhases(Value input, Value kernel, const ir::Window& window, const Dims& dims,
                  size_t spatial) const {
     const int64_t period = window.base_dilations[spatial];

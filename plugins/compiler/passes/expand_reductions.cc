@@ -51,11 +51,13 @@ Values ExpandReduce(Values inputs, const Values& initial, const Dims& axes,
 Value ExpandReduceFreely(Value x, Value initial, const Dims& axes, OpKind kind) {
   // A round that shrinks the array less than this is not worth storing.
   constexpr int64_t kLeastShrinking = 16;
+  // A larger array is likely never to be stored, and nor must a sixteenth of it be.
+  constexpr int64_t kMostElements = 1 << 28;
   Dims rest = axes;
   std::ranges::sort(rest);
   const Dims last = LastNeighbours(rest, x.dims());
   if (last.size() == rest.size() || Product(Pick(x.dims(), last)) < kLeastShrinking ||
-      x.type().size() > (1 << 28))
+      x.type().size() > kMostElements)
     return ExpandReduce({x}, {initial}, axes, ir::Combiner(kind))[0];
   rest.resize(rest.size() - last.size());
   return ExpandReduceFreely(ExpandReduce({x}, {initial}, last, ir::Combiner(kind))[0], initial,

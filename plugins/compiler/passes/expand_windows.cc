@@ -129,12 +129,12 @@ Value Windows(Value x, Value padding, const ir::Window& window) {
 }
 
 Values ExpandReduceWindow(const Values& inputs, const Values& initial, const ir::Window& window,
-                          const ir::RegionBody& body) {
+                          const ir::RegionBody& body, bool may_scan) {
   constexpr int64_t kLeastOverlap =
       65;  // How many windows an element is in, for scans to be quicker.
   const Dims positions = window.Positions(inputs[0].dims());
   if (const std::optional<int64_t> axis = OnlyAxis(window);
-      axis && Product(positions) > 0 &&
+      may_scan && axis && Product(positions) > 0 &&
       std::min(positions[*axis], window.sizes[*axis] / window.strides[*axis]) >= kLeastOverlap)
     return SlideByScans(inputs, initial, window, *axis, body);
 
@@ -168,11 +168,21 @@ std::optional<Value> ExpandCumulative(Value x, Value initial, const ir::Window& 
 
 Value ExpandSelectAndScatter(Value operand, Value source, Value initial, const ir::Window& window,
                              const ir::RegionBody& select, const ir::RegionBody& scatter) {
-  // Each window's choice is found with its position, which is -1 for padding.
+  // The first axes, along which the window is one element, are a batch that threads can share out.
+  const Dims dims = operand.dims();
+  size_t batched = 0;
+  while (batched < dims.size() && window.sizes[batched] == 1 && window.strides[batched] == 1 &&
+         window.low[batched] == 0 && window.high[batched] == 0)
+    ++batched;
+  const Dims rows = {Product(std::span(dims).first(batched)),
+                     Product(std::span(dims).subspan(batched))};
+  const Dims source_dims = source.dims();
+  const Dims source_rows = {rows[0], Product(std::span(source_dims).subspan(batched))};
+
+  // Each window's choice is found with its position in the row, which is -1 for padding.
   ir::Builder& builder = *operand.builder;
-  const int64_t size = operand.type().size();
-  const ElementType counter = size <= INT32_MAX ? ElementType::kI32 : ElementType::kI64;
-  const Value positions = Reshape(ir::Iota(builder, {counter, {size}}, 0), operand.dims());
+  const ElementType counter = rows[1] <= INT32_MAX ? ElementType::kI32 : ElementType::kI64;
+  const Value positions = Reshape(ir::Iota(builder, {counter, rows}, 1), dims);
   const Values nothing = {ir::Splat(builder, {operand.element(), {}}, 0),
                           ir::Splat(builder, {counter, {}}, -1)};
   const Value chosen =
@@ -185,9 +195,14 @@ Value ExpandSelectAndScatter(Value operand, Value source, Value initial, const i
         const Value keep = Apply(OpKind::kOr, {preferred, is_padding(pair[3])});
         return Values{Select(keep, pair[0], pair[2]), Select(keep, pair[1], pair[3])};
       })[1];
-  const ir::IndexingAxes axes{.collapsed = {0}, .index_map = {0}, .index_vector = chosen.rank()};
-  return Reshape(Scatter(Broadcast(initial, {size}), chosen, source, axes, scatter),
-                 operand.dims());
+  const ir::IndexingAxes axes{.collapsed = {1},
+                              .index_map = {1},
+                              .operand_batch = {0},
+                              .indices_batch = {0},
+                              .index_vector = 2};
+  return Reshape(Scatter(Broadcast(initial, rows), Reshape(chosen, source_rows),
+                         Reshape(source, source_rows), axes, scatter),
+                 dims);
 }
 
 }  // namespace assay::compiler

@@ -29,7 +29,7 @@ Values ExpandBatchNorm(const ir::Op& op, const Values& operands);
 // The array with the shape [positions..., window sizes...] of every window's elements.
 Value Windows(Value x, Value padding, const ir::Window& window);
 Values ExpandReduceWindow(const Values& inputs, const Values& initial, const ir::Window& window,
-                          const ir::RegionBody& body);
+                          const ir::RegionBody& body, bool may_scan = true);
 // As a scan, if each window runs from an element to one end of an axis. The op and the initial
 // value are as for ExpandReduceFreely.
 std::optional<Value> ExpandCumulative(Value x, Value initial, const ir::Window& window,

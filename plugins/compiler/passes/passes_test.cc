@@ -146,13 +146,62 @@ TEST(Fusion, ReadsAPartOfACacheBeforeItIsUpdatedInPlace) {
         {type, {kF32, {1, 1000}}, {kI32, {}}},
         [](const Values& x) {
           const Value first = DynamicUpdateSlice(x[0], x[1], {x[2], x[2]});
-          const Value keys = SliceAxis(first, 0, 3, 4);
+          const Value keys = SliceAxis(Reshape(first, {1, 100'000}), 1, 3000, 4000);
           const Value second = DynamicUpdateSlice(first, x[1], {x[2] + x[2], x[2]});
           return Values{second, keys * x[1]};
         },
         target);
     EXPECT_LT(PeakOf(plan),
               2 * type.bytes());  // The argument is not donated, so it is copied once.
+  }
+}
+
+TEST(Fusion, StoresNoPadThatIsMostlyPadding) {
+  const Plan plan = PlanOf(
+      {{kF32, {1, 4096}}},
+      [](const Values& x) {
+        const Value zero = Splat(*x[0].builder, {kF32, {}}, 0);
+        Value sum = Pad(x[0], zero, {0, 0}, {31, 0}, {0, 0});
+        for (int64_t row = 1; row < 32; ++row)
+          sum = sum + Pad(x[0], zero, {row, 0}, {31 - row, 0}, {0, 0});
+        return Values{sum};
+      },
+      Target());
+  EXPECT_EQ(PeakOf(plan), 32 * 4096 * 4);
+}
+
+TEST(Products, KeepNoLargeArrayForTheSakeOfOneRow) {
+  const ArrayType type{kF32, {256, 256}};
+  const Plan plan = PlanOf(
+      {type},
+      [](const Values& x) {
+        Values rows;
+        for (int i = 0; i < 8; ++i)
+          rows.push_back(SliceAxis(ir::MatrixProduct(x[0], x[0]), 0, i, i + 1));
+        for (Value& row : rows) row = ir::MatrixProduct(row, x[0]);
+        return rows;
+      },
+      Taking<StridedProduct>());
+  EXPECT_LT(PeakOf(plan), 2 * type.bytes());
+}
+
+TEST(RegionsOfScalars, MayHaveProductsAndRunningSums) {
+  const auto each = [](const Values& scalar) {
+    const Value square = Broadcast(scalar[0], {32, 32});
+    const Value running = SumOfWindows(ir::MatrixProduct(square, square),
+                                       {{32, 1}, {1, 1}, {1, 1}, {1, 1}, {31, 0}, {0, 0}}, 0);
+    return Values{Sum(running, {0, 1})};
+  };
+  for (const Target& target : EveryKindOfTarget()) {
+    const Plan plan = PlanOf(
+        {{kF32, {3}}},
+        [&](const Values& x) {
+          ir::Builder& builder = *x[0].builder;
+          return builder.Emit(OpKind::kMap, x, {{"dimensions", ir::Attribute::Integers({0})}},
+                              {x[0].type()}, {builder.MakeRegion({ArrayType{kF32, {}}}, each)});
+        },
+        target);
+    EXPECT_EQ(plan.kernels.size(), 1);
   }
 }
 

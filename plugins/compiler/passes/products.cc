@@ -28,6 +28,13 @@ bool IsSameView(const MatrixView& a, const MatrixView& b) {
          a.columns == b.columns;
 }
 
+bool IsScattered(const MatrixView& view) {
+  const auto has_run = [](const Strides& strides) {
+    return !strides.empty() && strides.back().step == 1;
+  };
+  return !has_run(view.rows) && !has_run(view.columns);
+}
+
 // Whether a conversion keeps every value, among those that models make before a product.
 bool Widens(ElementType from, ElementType to) {
   using enum ElementType;
@@ -38,22 +45,28 @@ bool Widens(ElementType from, ElementType to) {
 class ProductFolder {
  public:
   ProductFolder(ir::Function& function, const Target& target)
-      : function_(function), target_(target), values_(function.types.size()) {}
+      : function_(function),
+        target_(target),
+        values_(function.types.size()),
+        definitions_(function.types.size()) {}
 
   Products Run() && {
-    Survey(function_.body);
+    Survey(function_.body, /*loops=*/0);
     for (const auto& [dot, plain] : dots_) Fold(*dot, plain);
     ir::RemoveDeadOps(function_);
     return std::move(products_);
   }
 
  private:
+  // An order is an op's place among all the function's.
   struct Facts {
-    Op* definition = nullptr;
-    int order = 0;  // Of that op, among all.
+    int order = 0;
+    int loops = 0;  // How many it is made in.
     int uses = 0;
-    Op* user = nullptr;              // The last.
-    int overwritten_at = INT32_MAX;  // The order of the first op that updates it in place.
+    const Op* last_user = nullptr;
+    // These two are kept for the owner of the memory.
+    int needed_until = 0;
+    int overwritten_at = INT32_MAX;  // By the first op that updates it in place.
   };
 
   // One way to see an operand or the result: in which value's memory, and how.
@@ -64,41 +77,57 @@ class ProductFolder {
   };
   using Forms = std::vector<Form>;  // Each folds in one op more than the last.
 
-  void Survey(ir::Region& region) {
+  Facts& MemoryOf(ValueId value) {
+    return values_[OwnerOfMemory(value, {definitions_.data(), definitions_.size()})];
+  }
+
+  void Survey(ir::Region& region, int loops) {
     for (Op& op : region.ops) {
       ++order_;
       for (const ValueId operand : op.operands) {
         ++values_[operand].uses;
-        values_[operand].user = &op;
+        values_[operand].last_user = &op;
+        MemoryOf(operand).needed_until = order_;
       }
       if (op.kind == OpKind::kDynamicUpdateSlice || op.kind == OpKind::kScatter) {
-        int& first = values_[op.operands[0]].overwritten_at;
+        int& first = MemoryOf(op.operands[0]).overwritten_at;
         first = std::min(first, order_);
       }
-      for (const ValueId result : op.results) values_[result] = {&op, order_};
+      for (const ValueId result : op.results) {
+        values_[result] = {order_, loops};
+        definitions_[result] = &op;
+      }
       if (op.kind == OpKind::kDotGeneral) {
         const MatrixProduct plain =
             DescribeProduct(function_.ArrayOf(op.operands[0]), function_.ArrayOf(op.operands[1]),
                             ir::DotAxes::Of(op), MayBeCoarse(op));
         dots_.emplace_back(&op, WithViews(plain));
       }
-      for (ir::Region& inner : op.regions) Survey(inner);
+      for (ir::Region& inner : op.regions)
+        Survey(inner, loops + (op.kind == OpKind::kWhile ? 1 : 0));
     }
-    for (const ValueId result : region.results) ++values_[result].uses;
+    for (const ValueId result : region.results) {
+      ++values_[result].uses;
+      MemoryOf(result).needed_until = ++order_;
+    }
   }
 
   // To read through a slice keeps all of its operand in memory until the product has run.
   bool IsWorthKeeping(const Op& slice, const Op& dot) const {
-    const Facts& whole = values_[slice.operands[0]];
-    const bool is_much = 4 * function_.ArrayOf(slice.results[0]).size() >=
-                         function_.ArrayOf(slice.operands[0]).size();
-    const bool is_stored = whole.definition == nullptr || !IsFusible(*whole.definition);
-    return (is_much || is_stored) && whole.overwritten_at > values_[dot.results[0]].order;
+    const ValueId whole =
+        OwnerOfMemory(slice.operands[0], {definitions_.data(), definitions_.size()});
+    const Op* const maker = definitions_[whole];
+    const int now = values_[dot.results[0]].order;
+    const bool is_kept_anyway = maker == nullptr || maker->kind == OpKind::kConstant ||
+                                (!IsFusible(*maker) && values_[whole].needed_until > now);
+    const bool is_much =
+        4 * function_.ArrayOf(slice.results[0]).size() >= function_.ArrayOf(whole).size();
+    return (is_kept_anyway || is_much) && values_[whole].overwritten_at > now;
   }
 
   Forms OperandForms(const Op& dot, size_t operand, const MatrixView& view) const {
     Forms forms = {{dot.operands[operand], view}};
-    while (const Op* const op = values_[forms.back().value].definition) {
+    while (const Op* const op = definitions_[forms.back().value]) {
       std::optional<MatrixView> next = forms.back().view;
       if (op->kind == OpKind::kConvert) {
         next->type = function_.ArrayOf(op->operands[0]).element;
@@ -110,6 +139,11 @@ class ProductFolder {
       for (Form& form : forms) form.has_patches |= op->kind == kWindows;
       forms.push_back({op->operands[0], *next});
     }
+    // A copy that is made once, before a loop, is better than scattered reads at every step.
+    const int loops = values_[dot.results[0]].loops;
+    while (forms.size() > 1 && IsScattered(forms.back().view) && !forms.end()[-2].has_patches &&
+           values_[forms.end()[-2].value].loops < loops)
+      forms.pop_back();
     return forms;
   }
 
@@ -117,7 +151,7 @@ class ProductFolder {
   Forms ResultForms(const Op& dot, const MatrixView& view) const {
     Forms forms = {{dot.results[0], view}};
     while (values_[forms.back().value].uses == 1) {
-      const Op* const op = values_[forms.back().value].user;
+      const Op* const op = values_[forms.back().value].last_user;
       if (op == nullptr) break;
       std::optional<MatrixView> next = forms.back().view;
       if (op->kind == OpKind::kTranspose) {
@@ -136,7 +170,7 @@ class ProductFolder {
     const Dims dims = function_.ArrayOf(forms.back().value).dims;
     for (const Form& form : forms) {
       function_.types[form.value].array.dims = dims;
-      Op& op = *values_[form.value].definition;
+      Op& op = *definitions_[form.value];
       if (op.kind == OpKind::kTranspose) op.kind = OpKind::kReshape;
     }
   }
@@ -149,7 +183,8 @@ class ProductFolder {
       return StridedProduct{lhs[a].view, rhs[b].view, result[c].view, plain.may_be_coarse};
     };
 
-    // The tiled kernel takes any form, so it is used unless the library takes one with no patches.
+    // The form that folds in the most, of those that the library takes. Failing that, the tiled
+    // kernel takes any, so where there is such a kernel no patches are stored for a library's sake.
     std::array chosen = {lhs.size() - 1, rhs.size() - 1, result.size() - 1};
     int64_t best = -1;
     for (size_t a = lhs.size(); a-- > 0;) {
@@ -171,6 +206,7 @@ class ProductFolder {
   ir::Function& function_;
   const Target& target_;
   std::vector<Facts> values_;
+  std::vector<Op*> definitions_;                      // Null for a parameter.
   std::vector<std::pair<Op*, StridedProduct>> dots_;  // As they were before any was folded.
   int order_ = 0;
   Products products_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
@@ -127,16 +128,29 @@ class Simplifier {
     return Flatten(region.results);
   }
 
-  ir::RegionBody Body(const ir::Region& region) {
-    return [this, &region](const Values& arguments) { return Replay(region, arguments); };
+  // A region of scalars runs inside one work item, which can neither call a library nor launch
+  // kernels.
+  ir::RegionBody Body(const ir::Region& region, bool of_scalars = true) {
+    return [this, &region, of_scalars](const Values& arguments) {
+      const bool outer = std::exchange(in_scalars_, in_scalars_ || of_scalars);
+      Values results = Replay(region, arguments);
+      in_scalars_ = outer;
+      return results;
+    };
+  }
+
+  const Target& TargetOfProducts() const {
+    static const Target kBare;
+    return in_scalars_ ? kBare : target_;
   }
 
   Values Copy(const Op& op, const Values& operands, OpKind kind, ir::Attributes attributes) {
     std::vector<ir::Region> regions;
     regions.reserve(op.regions.size());
+    const bool of_scalars = kind != OpKind::kWhile && kind != OpKind::kIf && kind != OpKind::kCase;
     for (const ir::Region& region : op.regions) {
-      regions.push_back(
-          builder_.MakeRegion(Leaves(function_.TypesOf(region.parameters)), Body(region)));
+      regions.push_back(builder_.MakeRegion(Leaves(function_.TypesOf(region.parameters)),
+                                            Body(region, of_scalars)));
     }
     const Values results = builder_.Emit(kind, operands, std::move(attributes),
                                          Leaves(function_.TypesOf(op.results)), std::move(regions));
@@ -210,9 +224,11 @@ class Simplifier {
                      : ExpandReduce(inputs, initial, axes, body);
     } else {
       const ir::Window window = ir::Window::Of(op);
-      const std::optional<Value> scan =
-          free ? ExpandCumulative(inputs[0], initial[0], window, *free) : std::nullopt;
-      results = scan ? Values{*scan} : ExpandReduceWindow(inputs, initial, window, body);
+      const std::optional<Value> scan = free && !in_scalars_
+                                            ? ExpandCumulative(inputs[0], initial[0], window, *free)
+                                            : std::nullopt;
+      results = scan ? Values{*scan}
+                     : ExpandReduceWindow(inputs, initial, window, body, /*may_scan=*/!in_scalars_);
     }
     return Promoted(op, results, 0);
   }
@@ -312,11 +328,11 @@ class Simplifier {
       case OpKind::kDotGeneral: {
         const Values factors = PreparedFactors(op, in);
         return {ExpandDot(factors[0], factors[1], ir::DotAxes::Of(op), ResultOf(op).element,
-                          MayBeCoarse(op), target_)};
+                          MayBeCoarse(op), TargetOfProducts())};
       }
       case OpKind::kConvolution:
       case OpKind::kDynamicConv:
-        return {ExpandConvolution(op, in, ResultOf(op), target_)};
+        return {ExpandConvolution(op, in, ResultOf(op), TargetOfProducts())};
       case OpKind::kTriangularSolve:
         return {ExpandTriangularSolve(op, in[0], in[1])};
       case OpKind::kCholesky:
@@ -340,6 +356,7 @@ class Simplifier {
   const ir::Function& function_;
   const Target& target_;
   const Surroundings& surroundings_;
+  bool in_scalars_ = false;
   Simplified out_;
   ir::Builder builder_;
   RequestWriter requests_;

@@ -20,8 +20,6 @@ constexpr int64_t kBlockRows = 768;
 constexpr int64_t kPackedRows =
     48;  // Of the lhs at a time: a whole number of tiles and of vectors.
 
-int64_t CeilDivide(int64_t amount, int64_t unit) { return (amount + unit - 1) / unit; }
-
 bool HasBytePairs(const StridedProduct& product) {
 #ifdef __x86_64__
   return product.result.type == ElementType::kI32 && ByteWidth(product.lhs.type) == 1 &&

@@ -11,6 +11,8 @@
 
 namespace assay::cpu {
 
+inline int64_t CeilDivide(int64_t amount, int64_t unit) { return (amount + unit - 1) / unit; }
+
 // A product with its buffers. Its depth is cut into parts, whose sums go to separate results.
 struct ProductJob {
   compiler::StridedProduct product;
@@ -20,7 +22,7 @@ struct ProductJob {
   int64_t part_depth;
   int64_t part_step = 0;  // From one part's result to the next, in elements.
 
-  int64_t parts() const { return (product.depth() + part_depth - 1) / part_depth; }
+  int64_t parts() const { return CeilDivide(product.depth(), part_depth); }
   // In simple instructions, as the pool counts them.
   double cost() const {
     return static_cast<double>(product.batch() * product.columns()) *
@@ -90,7 +92,7 @@ class OffsetTable {
 // `unit`, of which there must be at least `count`.
 struct Stretch {
   Stretch(int64_t extent, int64_t unit, int64_t count, int64_t which) {
-    const int64_t units = (extent + unit - 1) / unit;
+    const int64_t units = CeilDivide(extent, unit);
     first = units * which / count * unit;
     size = std::min(units * (which + 1) / count * unit, extent) - first;
   }

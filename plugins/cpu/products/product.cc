@@ -38,7 +38,7 @@ int64_t PartDepth(const StridedProduct& product) {
   const int64_t size = product.batch() * product.rows() * product.columns();
   int64_t parts = std::min({product.depth() / least, kMostSums / size, kMostParts});
   parts = std::max<int64_t>(parts / 2 * 2, 1);
-  return ((product.depth() + parts - 1) / parts + 15) / 16 * 16;
+  return CeilDivide(product.depth(), parts * 16) * 16;
 }
 
 void Multiply(const ProductJob& job, ThreadPool& pool) {

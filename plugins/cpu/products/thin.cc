@@ -193,9 +193,8 @@ void MultiplyThin(const ProductJob& job, ThreadPool& pool) {
   const int64_t matrices = job.product.batch() * job.parts();
   const int64_t threads = std::min<int64_t>(pool.TasksFor(job.cost()), pool.threads());
   const int64_t wanted = IsOneRun(job.product.rhs.columns) ? threads : pool.TasksFor(job.cost());
-  const int64_t across =
-      std::clamp((wanted + matrices - 1) / matrices, (columns + kMostColumns - 1) / kMostColumns,
-                 (columns + kUnit - 1) / kUnit);
+  const int64_t across = std::clamp(CeilDivide(wanted, matrices), CeilDivide(columns, kMostColumns),
+                                    CeilDivide(columns, kUnit));
   VisitResultType(job.product.result.type, [&]<typename T>(T) {
     pool.ForStretches(matrices * across, job.cost(), [&](int64_t begin, int64_t end) {
       ThinMultiplier<T> multiplier(job);
