@@ -114,13 +114,14 @@ void AddFamilies(const Report& report, const ConfigReport& config, std::vector<R
     const CaseResult* const other =
         baseline == report.configs.end() ? nullptr : Find(*baseline, result.id);
     if (other == nullptr || !other->timing) continue;
-    const auto add = [&](GeometricMean& mean, double Round::* field) {
+    const auto add = [&](GeometricMean& mean, double Round::* field, double least) {
       const double ours = result.timing->Median(field);
       const double theirs = other->timing->Median(field);
-      if (ours > 0 && theirs > 0) mean.Add(ours / theirs);
+      if (ours > 0 && theirs > 0) mean.Add(std::max(ours, least) / std::max(theirs, least));
     };
-    add(families.back().compile, &Round::compile_seconds);
-    add(families.back().memory, &Round::peak_bytes);
+    add(families.back().compile, &Round::compile_seconds, 0);
+    // Less than this is lost among the pages that the process already had.
+    add(families.back().memory, &Round::peak_bytes, 0x1p20);
   }
   for (const Family& family : families)
     rows.push_back({family.name, NameOf(config), family.run.Text(), family.compile.Text(),

@@ -18,6 +18,13 @@ constexpr size_t kLarge = size_t{128} << 10;  // From here, malloc may go to the
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kCacheLine = 64;
 
+// AddressSanitizer sees an overrun only of a whole allocation.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kIsSanitized = true;
+#else
+constexpr bool kIsSanitized = false;
+#endif
+
 class IdleBlocks {
  public:
   static IdleBlocks& Get() {
@@ -75,7 +82,10 @@ class IdleBlocks {
 
 }  // namespace
 
-HostMemory::HostMemory(size_t bytes) : owned_bytes_(std::max<size_t>(bytes, 1)) {
+HostMemory::HostMemory(size_t bytes) {
+  data_ = few_.data();
+  if (bytes <= few_.size() && !kIsSanitized) return;
+  owned_bytes_ = std::max<size_t>(bytes, 1);
   void* data = nullptr;
   if (bytes < kLarge) {
     data = std::malloc(owned_bytes_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "assay/plugins/sdk/backend.h"
@@ -23,7 +24,8 @@ class HostMemory final : public sdk::Memory {
 
  private:
   std::byte* data_;
-  size_t owned_bytes_ = 0;
+  size_t owned_bytes_ = 0;                                   // Of a block of its own.
+  alignas(std::max_align_t) std::array<std::byte, 32> few_;  // A scalar needs no second allocation.
 };
 
 }  // namespace assay::cpu

@@ -99,10 +99,11 @@ class PlanProgram::Runner {
       if (arguments[i]->borrowed) borrowed_.push_back(arguments[i]);
       slots_[plan.parameters[i]] = std::move(arguments[i]);
     }
-    Memories results;
+    Memories results = std::move(arguments);  // Only for its capacity.
+    results.clear();
     try {
       RunSteps(plan.steps);
-      results = TakeResults();
+      TakeResults(results);
     } catch (...) {
       Attempt([&] { device_.Finish(); });  // What is queued must not outlive its kernels.
       throw;
@@ -183,15 +184,13 @@ class PlanProgram::Runner {
     memory = std::move(copy);
   }
 
-  Memories TakeResults() {
+  void TakeResults(Memories& results) {
     const compiler::Plan& plan = program_.plan_;
-    Memories results;
     results.reserve(plan.results.size());
     for (const compiler::Slot slot : plan.results) results.push_back(slots_[slot]);
     slots_.clear();
-    if (!program_.UnsharesResults()) return results;
+    if (!program_.UnsharesResults()) return;
     for (size_t i = 0; i < results.size(); ++i) Unshare(results[i], plan.result_types[i].bytes());
-    return results;
   }
 
   std::span<Memory* const> Buffers(const compiler::Slots& slots) {

@@ -162,21 +162,22 @@ void Stream::Enqueue(std::shared_ptr<Job> job, Outcome inputs) {
 Stream::Execution Stream::Execute(std::shared_ptr<const Program> program,
                                   std::vector<ContentsPtr> arguments) {
   ExitGuard::WatchThisThread();
-  const auto job =
-      std::make_shared<Job>(shared_from_this(), std::move(program), std::move(arguments));
-  std::vector<std::shared_ptr<Event>> inputs = job->PendingInputs();
-  const bool may_run_here = inputs.empty() && WorkOf(job->program->cost()) <= most_inline_work_;
+  Job job(shared_from_this(), std::move(program), std::move(arguments));
+  std::vector<std::shared_ptr<Event>> inputs = job.PendingInputs();
+  const bool may_run_here = inputs.empty() && WorkOf(job.program->cost()) <= most_inline_work_;
 
   TakePlace();
-  job->has_place = true;
+  job.has_place = true;
   if (std::unique_lock lock(feeding_, std::defer_lock); may_run_here && lock.try_lock()) {
-    Outcome outcome = job->Run();
+    Outcome outcome = job.Run();
     lock.unlock();
-    job->End(std::move(outcome));
-    return std::move(job->execution);
+    job.End(std::move(outcome));
+    return std::move(job.execution);
   }
-  WhenAll(std::move(inputs), [job](const Outcome& given) { job->stream->Enqueue(job, given); });
-  return job->execution;
+  const auto later = std::make_shared<Job>(std::move(job));
+  WhenAll(std::move(inputs),
+          [later](const Outcome& given) { later->stream->Enqueue(later, given); });
+  return later->execution;
 }
 
 void Stream::Drain() {
