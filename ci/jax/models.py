@@ -151,8 +151,9 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 def compare(name: str, workload: Workload) -> None:
     function, on_host = workload
     inputs = [jax.device_put(on_host, jax.devices(each)[0]) for each in ("assay", "cpu")]
-    programs, compiles = zip(*(timed(jax.jit(function).lower(*each).compile) for each in inputs))
-    turns = list(zip(programs, inputs))
+    compiled = [timed(jax.jit(function).lower(*each).compile) for each in inputs]
+    programs, compiles = zip(*compiled, strict=True)
+    turns = list(zip(programs, inputs, strict=True))
     ours, theirs = (jax.tree.leaves(program(*arguments)) for program, arguments in turns)
     for actual, expected in zip(ours, theirs, strict=True):
         largest = float(np.abs(np.asarray(expected)).max())

@@ -213,6 +213,7 @@ void TimeSorting(Bench& bench, const Dims& dims, ElementType type, bool gives_pl
   const Array<float> keys = bench.Whole(dims, -5'000'000, 5'000'000);
   const int64_t length = dims.back();
   std::vector<std::pair<float, int32_t>> sorted;
+  sorted.reserve(keys.size());
   for (int64_t i = 0; i < keys.size(); ++i) sorted.emplace_back(keys[i], i % length);
   for (auto row = sorted.begin(); row != sorted.end(); row += length) std::sort(row, row + length);
   Operation operation(bench);
@@ -356,7 +357,7 @@ class OperationList {
 
   template <typename Time, typename... Arguments>
   void Add(const std::string& name, const Dims& sizes, int64_t flops, Time time,
-           Arguments... arguments) {
+           const Arguments&... arguments) {
     workloads_.push_back({fmt::format("{}/{}", name, fmt::join(sizes, "x")),
                           [=](Bench& bench) { time(bench, arguments...); },
                           static_cast<double>(flops)});

@@ -190,8 +190,8 @@ class ProductFolder {
     for (size_t a = lhs.size(); a-- > 0;) {
       if (lhs[a].has_patches && !target_.has_few_threads()) break;
       for (size_t b = rhs.size(); b-- > 0;) {
-        for (size_t c = result.size(); c-- > 0 && std::cmp_greater(a + b + c, best);) {
-          if (!CallFor(product(a, b, c), target_)) continue;
+        for (size_t c = result.size(); c-- > 0;) {
+          if (std::cmp_less_equal(a + b + c, best) || !CallFor(product(a, b, c), target_)) continue;
           chosen = {a, b, c};
           best = static_cast<int64_t>(a + b + c);
         }

@@ -37,8 +37,11 @@ void TransposeSquare(Square<T>& rows) {
     // The first two are those that processors have one instruction for, which swap rows 1 and 2.
     round(1, ASSAY_SHUFFLE(0, 8, 1, 9, 4, 12, 5, 13), ASSAY_SHUFFLE(2, 10, 3, 11, 6, 14, 7, 15));
     round(2, ASSAY_SHUFFLE(0, 1, 8, 9, 4, 5, 12, 13), ASSAY_SHUFFLE(2, 3, 10, 11, 6, 7, 14, 15));
-    std::swap(rows[1], rows[2]);
-    std::swap(rows[5], rows[6]);
+    for (const int i : {1, 5}) {
+      const Vector<T> first = rows[i];
+      rows[i] = rows[i + 1];
+      rows[i + 1] = first;
+    }
     round(4, ASSAY_SHUFFLE(0, 1, 2, 3, 8, 9, 10, 11), ASSAY_SHUFFLE(4, 5, 6, 7, 12, 13, 14, 15));
   }
 #undef ASSAY_SHUFFLE

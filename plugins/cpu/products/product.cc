@@ -22,10 +22,11 @@ ProductJob Swapped(ProductJob job) {
 }
 
 ProductJob QuickerWayRound(const ProductJob& job) {
-  const ProductJob swapped = Swapped(job);
+  ProductJob swapped = Swapped(job);
   if (IsThin(job.product)) return job;
   if (IsThin(swapped.product)) return swapped;
-  return CyclesInBlocks(swapped.product) < CyclesInBlocks(job.product) ? swapped : job;
+  if (CyclesInBlocks(swapped.product) < CyclesInBlocks(job.product)) return swapped;
+  return job;
 }
 
 // A deep product with a small result is shared out by depth. The parts follow from the shape alone,

@@ -19,27 +19,16 @@ bool IsOneRun(const compiler::Strides& strides) {
   return strides.size() == 1 && RunLength(strides) >= 16;
 }
 
-// Lines are too short for a processor to learn to read ahead in them. So each function below is
-// told how far `ahead` the next lines are.
-void Prefetch(const void* address) { __builtin_prefetch(address, /*rw=*/0, /*locality=*/2); }
-
-int64_t DistanceToNext(Offsets offsets, size_t first) {
-  return first + kStreams < offsets.size() ? offsets[first + kStreams] - offsets[first] : 0;
-}
-
 // sums[i] += the product of `factors` with the line that starts at lines[i].
 template <typename T, typename Stored>
 void AddDots(std::span<const T> factors, const std::array<const Stored*, kStreams>& lines,
-             int64_t ahead, std::span<T> sums) {
+             std::span<T> sums) {
   Vector<T> totals[kStreams] = {};  // NOLINT(modernize-avoid-c-arrays): templates drop attributes.
   const size_t whole = factors.size() / kLanes<T> * kLanes<T>;
   for (size_t k = 0; k < whole; k += kLanes<T>) {
     const Vector<T> factor = LoadVector(&factors[k]);
 #pragma GCC unroll 8
-    for (int i = 0; i < kStreams; ++i) {
-      totals[i] += factor * LoadWidened<T>(lines[i] + k);
-      Prefetch(lines[i] + k + ahead);
-    }
+    for (int i = 0; i < kStreams; ++i) totals[i] += factor * LoadWidened<T>(lines[i] + k);
   }
   std::array<T, kStreams * kLanes<T>> lanes;
 #pragma GCC unroll 8
@@ -54,8 +43,7 @@ void AddDots(std::span<const T> factors, const std::array<const Stored*, kStream
 
 // sums += each of the first kCount lines, times its factor.
 template <int kCount, typename T, typename Stored>
-void AddLines(const T* given_factors, const Stored* const* given_lines, int64_t ahead,
-              std::span<T> sums) {
+void AddLines(const T* given_factors, const Stored* const* given_lines, std::span<T> sums) {
   std::array<T, kCount> factors;
   std::array<const Stored*, kCount> lines;
   std::copy_n(given_factors, kCount, factors.begin());
@@ -64,10 +52,7 @@ void AddLines(const T* given_factors, const Stored* const* given_lines, int64_t 
   for (size_t at = 0; at < whole; at += kLanes<T>) {
     Vector<T> total = {};
 #pragma GCC unroll 8
-    for (int i = 0; i < kCount; ++i) {
-      total += factors[i] * LoadWidened<T>(lines[i] + at);
-      Prefetch(lines[i] + at + ahead);
-    }
+    for (int i = 0; i < kCount; ++i) total += factors[i] * LoadWidened<T>(lines[i] + at);
     StoreVector(LoadVector(&sums[at]) + total, &sums[at]);
   }
   for (size_t at = whole; at < sums.size(); ++at) {
@@ -147,10 +132,8 @@ class ThinMultiplier {
       for (size_t i = 0; i < count; ++i) lines[i] = rhs + depths[k + i];
       for (int64_t row = 0; row < rows_; ++row) {
         const T* const factors = &RowOf(factors_, row)[k];
-        count == 1
-            ? AddLines<1>(factors, lines.data(), DistanceToNext(depths, k), RowOf(sums_, row))
-            : AddLines<kStreams>(factors, lines.data(), DistanceToNext(depths, k),
-                                 RowOf(sums_, row));
+        count == 1 ? AddLines<1>(factors, lines.data(), RowOf(sums_, row))
+                   : AddLines<kStreams>(factors, lines.data(), RowOf(sums_, row));
       }
       k += count;
     }
@@ -164,8 +147,7 @@ class ThinMultiplier {
       for (size_t i = 0; i < kStreams; ++i)
         lines[i] = rhs + columns[first + std::min(i, count - 1)];
       for (int64_t row = 0; row < rows_; ++row)
-        AddDots<T>(RowOf(factors_, row), lines, DistanceToNext(columns, first),
-                   RowOf(sums_, row).subspan(first, count));
+        AddDots<T>(RowOf(factors_, row), lines, RowOf(sums_, row).subspan(first, count));
     }
   }
 
