@@ -60,7 +60,15 @@ void VisitEachPairOfBranches(const PJRT_Client_Compile_Args& args) {
   if (!module) return;
   const auto branches =
       std::ranges::count(module->Entry().body.ops, ir::OpKind::kIf, &ir::Op::kind);
-  SleepForSquareOf(static_cast<double>(branches), 20'000);
+  SleepForSquareOf(static_cast<double>(branches), 45'000);
+}
+
+// As a compiler would that writes out code for each element, and then compares all the pieces.
+void UnrollArrays(const PJRT_Client_Compile_Args& args) {
+  const std::optional<ir::Module> module = ModuleWith(args, "stablehlo.multiply");
+  if (!module || module->Entry().body.parameters.empty()) return;
+  const ir::Function& entry = module->Entry();
+  SleepForSquareOf(static_cast<double>(entry.ArrayOf(entry.body.parameters[0]).size()), 0.12);
 }
 
 PJRT_Error* ExecuteTwiceAsSlowly(PJRT_LoadedExecutable_Execute_Args* args) {
@@ -91,6 +99,8 @@ constexpr std::array kPerformanceDefects = std::to_array<Defect>({
      ASSAY_BEFORE(PJRT_LoadedExecutable_Execute, std::thread([] {}).join())},
     {"overhead", "quadratic_fft", "PERF-8", RunQuadratically<ir::OpKind::kFft>},
     {"overhead", "quadratic_running_sum", "PERF-8", RunQuadratically<ir::OpKind::kReduceWindow>},
+    {"overhead", "compile_unrolls_arrays", "PERF-9",
+     ASSAY_BEFORE(PJRT_Client_Compile, UnrollArrays(*args))},
     {"overhead", "quadratic_compile", "PERF-9",
      ASSAY_BEFORE(PJRT_Client_Compile, VisitEachPairOfBranches(*args))},
     // These two are for `assay bench`: one for its checks, and one that only a baseline shows.

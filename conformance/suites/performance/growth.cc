@@ -187,7 +187,9 @@ void AddGrowth(Cases& cases) {
     cases.push_back({.id = fmt::format("performance/{}/compile/growth", layer.name),
                      .requirement = "PERF-9",
                      .make = [&layer] { return new CompileGrowth(layer); },
-                     .level = layer.name == "branches" ? Level::kQuick : Level::kStandard,
+                     .level = layer.name == "branches" || layer.name == "elementwise"
+                                  ? Level::kQuick
+                                  : Level::kStandard,
                      .needs = needs});
   }
 }

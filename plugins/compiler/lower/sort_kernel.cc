@@ -68,18 +68,23 @@ Slots KernelWriter::SortRows(const Dims& dims, const ElementTypes& types, const 
     const Reg next_left =
         builder.Variable(FindInLeftRun({first, width, length}, first, trips, before));
 
-    builder.For(Min(length - first, Like(first, stretch)), stretch, [&](Reg step) {
+    const auto take_next = [&](Reg step) {
       const Reg at = first + step;
       const RunPair pair(at, width, length);
-      const Reg from_left = Select(at == pair.left, at, builder.Read(next_left));
+      const Reg from_left = builder.Read(next_left);
       const Reg from_right = pair.right + (at - from_left);
       const Reg last = Like(at, length - 1);
       const Reg right_first = before(Min(from_right, last), from_left);
       const Reg take_right = (from_left >= pair.right) | ((from_right < pair.end) & right_first);
       const Reg source = Select(take_right, from_right, from_left);
       emitter.StoreEach(merged, column(at), emitter.LoadEach(sorted, types, column(source)));
-      builder.Write(next_left, from_left + Cast(~take_right, ElementType::kI64));
-    });
+      const Reg in_same_pair = from_left + Cast(~take_right, ElementType::kI64);
+      builder.Write(next_left, Select(at + 1 == pair.end, pair.end, in_same_pair));
+    };
+    // Intel's compiler, as Debian 12 has it, overflows its stack if the last choice above reaches
+    // an index.
+    if (stretch == 1) return take_next(builder.Index(0));
+    builder.For(Min(length - first, Like(first, stretch)), stretch, take_next);
   };
   Launch pass = MakeKernel({dims[0], CountOfRuns(length, stretch)}, merge);
   for (pass.parameter = 1; pass.parameter < length; pass.parameter *= 2) {
