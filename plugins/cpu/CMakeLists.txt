@@ -35,14 +35,14 @@ target_link_libraries(assay_host_jit
 
 set(vector_sources fft.cc sparse.cc top_k.cc
   products/blocked.cc products/pack.cc products/product.cc products/thin.cc products/tiles.cc)
-add_library(assay_cpu_library STATIC blas.cc host_memory.cc lapack.cc thread_pool.cc ${vector_sources})
+add_library(assay_cpu_library STATIC blas.cc host_memory.cc thread_pool.cc ${vector_sources})
 target_link_libraries(assay_cpu_library PUBLIC assay_host_jit PRIVATE PkgConfig::CPU_LIBRARIES)
 if(NOT ASSAY_SANITIZERS)
   set_source_files_properties(${vector_sources}
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
 endif()
 
-assay_add_backend(cpu SOURCES backend.cc LIBRARIES assay_cpu_library)
+assay_add_backend(cpu SOURCES backend.cc lapack.cc LIBRARIES assay_cpu_library PkgConfig::CPU_LIBRARIES)
 
 assay_add_test(cpu_test SOURCES cpu_test.cc products/product_test.cc scatter_test.cc sharing_test.cc test_client.cc
   LIBRARIES assay_cpu_library rapidcheck ${CMAKE_DL_LIBS} NEEDS assay_cpu)

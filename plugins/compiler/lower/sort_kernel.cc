@@ -27,18 +27,21 @@ struct RunPair {
 Reg FindInLeftRun(const RunPair& pair, Reg at, int64_t trips,
                   const std::function<Reg(Reg, Reg)>& before) {
   KernelBuilder& builder = *at.builder;
-  const Reg low = builder.Variable(Max(at - (pair.end - pair.right), pair.left));
-  const Reg high = builder.Variable(Min(at, pair.right));
+  // These count from the run's start. Intel's compiler, as Debian 12 has it, overflows its stack if
+  // such a variable reaches an index with no addition on the way.
+  const Reg rank = at - pair.left;
+  const Reg low = builder.Variable(Max(rank - (pair.end - pair.right), Like(at, 0)));
+  const Reg high = builder.Variable(Min(rank, pair.right - pair.left));
   builder.Loop(trips, [&] {
     const Reg least = builder.Read(low);
     const Reg most = builder.Read(high);
     builder.BreakIf(least >= most);
     const Reg middle = (least + most) >> 1;
-    const Reg right_first = before(pair.right + (at - middle) - 1, middle);
+    const Reg right_first = before(pair.right + (rank - middle) - 1, pair.left + middle);
     builder.Write(low, Select(right_first, least, middle + 1));
     builder.Write(high, Select(right_first, middle, most));
   });
-  return builder.Read(low);
+  return pair.left + builder.Read(low);
 }
 
 }  // namespace
@@ -81,8 +84,6 @@ Slots KernelWriter::SortRows(const Dims& dims, const ElementTypes& types, const 
       const Reg in_same_pair = from_left + Cast(~take_right, ElementType::kI64);
       builder.Write(next_left, Select(at + 1 == pair.end, pair.end, in_same_pair));
     };
-    // Intel's compiler, as Debian 12 has it, overflows its stack if the last choice above reaches
-    // an index.
     if (stretch == 1) return take_next(builder.Index(0));
     builder.For(Min(length - first, Like(first, stretch)), stretch, take_next);
   };
