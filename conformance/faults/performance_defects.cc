@@ -56,7 +56,7 @@ void RunQuadratically(PJRT_Api& api) {
 
 // As a pass would that goes through the whole program once for each branch.
 void VisitEachPairOfBranches(const PJRT_Client_Compile_Args& args) {
-  const std::optional<ir::Module> module = ModuleWith(args, "stablehlo.if");
+  const std::optional<ir::Module> module = ModuleWith(args, "if");
   if (!module) return;
   const auto branches =
       std::ranges::count(module->Entry().body.ops, ir::OpKind::kIf, &ir::Op::kind);
@@ -65,7 +65,7 @@ void VisitEachPairOfBranches(const PJRT_Client_Compile_Args& args) {
 
 // As a compiler would that writes out code for each element, and then compares all the pieces.
 void UnrollArrays(const PJRT_Client_Compile_Args& args) {
-  const std::optional<ir::Module> module = ModuleWith(args, "stablehlo.multiply");
+  const std::optional<ir::Module> module = ModuleWith(args, "multiply");
   if (!module || module->Entry().body.parameters.empty()) return;
   const ir::Function& entry = module->Entry();
   SleepForSquareOf(static_cast<double>(entry.ArrayOf(entry.body.parameters[0]).size()), 0.12);
