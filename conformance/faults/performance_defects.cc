@@ -60,7 +60,7 @@ void VisitEachPairOfBranches(const PJRT_Client_Compile_Args& args) {
   if (!module) return;
   const auto branches =
       std::ranges::count(module->Entry().body.ops, ir::OpKind::kIf, &ir::Op::kind);
-  SleepForSquareOf(static_cast<double>(branches), 45'000);
+  SleepForSquareOf(static_cast<double>(branches), 100'000);
 }
 
 // As a compiler would that writes out code for each element, and then compares all the pieces.

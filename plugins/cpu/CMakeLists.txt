@@ -44,8 +44,10 @@ endif()
 
 assay_add_backend(cpu SOURCES backend.cc lapack.cc LIBRARIES assay_cpu_library PkgConfig::CPU_LIBRARIES)
 
+# Unoptimised, the SDK's archive has a copy of a string function that RapidCheck calls. Taken from
+# there, it would bring in the whole of a plugin, so the C++ library comes first.
 assay_add_test(cpu_test SOURCES cpu_test.cc products/product_test.cc scatter_test.cc sharing_test.cc test_client.cc
-  LIBRARIES assay_cpu_library rapidcheck ${CMAKE_DL_LIBS} NEEDS assay_cpu)
+  LIBRARIES assay_cpu_library rapidcheck stdc++ ${CMAKE_DL_LIBS} NEEDS assay_cpu)
 if(ASSAY_BUILD_TESTS)
   target_compile_definitions(cpu_test PRIVATE ASSAY_CPU_PLUGIN="$<TARGET_FILE:assay_cpu>")
 endif()

@@ -41,7 +41,7 @@ ASSAY_CASE("performance/transfer/linear", "PERF-6") {
 // Work that should be near linear gets this many times the size. The limit lies halfway, as a
 // ratio, between that and the square, with half again for logarithms and caches.
 constexpr int64_t kGrowth = 32;
-constexpr double kMostSlowing = 270;
+double MostSlowing(int64_t growth) { return std::floor(1.5 * std::pow(growth, 1.5)); }
 
 // Whole numbers below 10,007, in no order.
 Buffer Scrambled(int64_t length) {
@@ -53,7 +53,7 @@ Buffer Scrambled(int64_t length) {
 std::string ExpectNearLinear(int64_t size, const std::function<Work(int64_t)>& work_of_size) {
   const Work small = work_of_size(size);
   const Work large = work_of_size(kGrowth * size);
-  return ExpectRatioAtMost(kMostSlowing, fmt::format("a size of {}", kGrowth * size),
+  return ExpectRatioAtMost(MostSlowing(kGrowth), fmt::format("a size of {}", kGrowth * size),
                            fmt::format("one of {}", size),
                            [&] { return Timing{Fastest(large), Fastest(small)}; });
 }
@@ -103,17 +103,16 @@ ASSAY_CASE("performance/sparse/growth", "PERF-8", .level = Level::kStandard) {
       });
 }
 
-constexpr int64_t kFewBranches = 16;
-
-// A layer, `count` times over. No two programs are the same, so no cache can have one.
-ir::Module Repeated(const Layer& layer, int64_t size, int64_t count) {
+// A layer, `count` times over, each time with a constant after it. With `is_fresh`, those differ
+// from layer to layer and from program to program, so no cache can have any of it.
+ir::Module Repeated(const Layer& layer, int64_t size, int64_t count, bool is_fresh) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   const int64_t salt = now / std::chrono::microseconds(1) % (1 << 22);
   ir::Builder builder;
   ir::Value x = builder.Parameter(ArrayType{ElementType::kF32, {size}});
   for (int64_t i = 0; i < count; ++i) {
     x = layer.apply(x);
-    x = x * Like(x, 0.5 + std::ldexp(static_cast<double>(salt + i), -24));
+    x = x * Like(x, is_fresh ? 0.5 + std::ldexp(static_cast<double>(salt + i), -24) : 0.5);
   }
   return builder.Finish({x});
 }
@@ -125,9 +124,10 @@ class RunGrowth final : public CaseTest {
  private:
   void Body() override {
     findings().note = ExpectNearLinear(layer_.size, [&](int64_t size) {
-      const int64_t count = layer_.grows_in_length ? size / layer_.size * kFewBranches : 1;
+      const int64_t count = layer_.grows_in_length ? size / layer_.size * 4 : 1;
       const int64_t length = layer_.grows_in_length ? layer_.size : size;
-      return RunAndWait(Compile(Repeated(layer_, length, count)), {Scrambled(length)});
+      return RunAndWait(Compile(Repeated(layer_, length, count, /*is_fresh=*/false)),
+                        {Scrambled(length)});
     });
   }
 
@@ -141,7 +141,7 @@ class CompileGrowth final : public CaseTest {
 
  private:
   double SecondsToCompile(int64_t size, int64_t count) {
-    const ir::Module module = Repeated(layer_, size, count);
+    const ir::Module module = Repeated(layer_, size, count, /*is_fresh=*/true);
     const Buffer input = Scrambled(size);
     Work run;
     const double compiling = Seconds([&] { run = RunAndWait(Compile(module), {input}); });
@@ -154,16 +154,21 @@ class CompileGrowth final : public CaseTest {
     // A backend may rightly take more care over a larger program. That is a step, and not growth,
     // so no compile counts as quicker than this.
     constexpr double kLeastSeconds = 0.01;
-    const int64_t few = layer_.grows_in_length ? kFewBranches : 1;
+    const int64_t few = layer_.grows_in_length ? 16 : 1;
     SecondsToCompile(layer_.size, 1);  // The first may start the compiler.
     const auto against_least = [&](int64_t size, int64_t count) {
       const double least = std::max(SecondsToCompile(layer_.size, few), kLeastSeconds);
       return Timing{SecondsToCompile(size, count), least};
     };
-    findings().note =
-        ExpectRatioAtMost(kMostSlowing, fmt::format("compiling {} in a row", kGrowth * few),
-                          fmt::format("compiling {}", few),
-                          [&] { return against_least(layer_.size, kGrowth * few); });
+    // A compiler may be slow and still linear, so the program stops growing once it takes this
+    // long.
+    constexpr double kLongCompile = 2;
+    int64_t growth = 4;
+    while (growth < kGrowth && SecondsToCompile(layer_.size, growth * few) < kLongCompile)
+      growth = std::min(4 * growth, kGrowth);
+    findings().note = ExpectRatioAtMost(
+        MostSlowing(growth), fmt::format("compiling {} in a row", growth * few),
+        fmt::format("compiling {}", few), [&] { return against_least(layer_.size, growth * few); });
     if (layer_.grows_in_length) return;
     findings().note +=
         "; " + ExpectRatioAtMost(kGrowth,
