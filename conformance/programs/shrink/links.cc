@@ -130,7 +130,7 @@ class Linker {
         const Dims axes = attributes.Integers("broadcast_dimensions");
         for (int64_t i = 0; i < std::ssize(axes); ++i)
           Pairs(in_[0], {i}, out_[0], {axes[i]},
-                DimsOf(in_[0])[i] != 1 || DimsOf(out_[0])[axes[i]] == 1);
+                DimsOf(in_[0]).at(i) != 1 || DimsOf(out_[0]).at(axes[i]) == 1);
         break;
       }
       case OpKind::kConcatenate:
