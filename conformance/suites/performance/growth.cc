@@ -41,7 +41,7 @@ ASSAY_CASE("performance/transfer/linear", "PERF-6") {
 // Work that should be near linear gets this many times the size. The limit lies halfway, as a
 // ratio, between that and the square, with half again for logarithms and caches.
 constexpr int64_t kGrowth = 32;
-double MostSlowing(int64_t growth) { return std::floor(1.5 * std::pow(growth, 1.5)); }
+double MostSlowing(int64_t growth) { return std::min(1.5 * std::pow(growth, 1.5), 270.0); }
 
 // Whole numbers below 10,007, in no order.
 Buffer Scrambled(int64_t length) {

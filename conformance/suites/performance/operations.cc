@@ -16,6 +16,14 @@ namespace {
 namespace zoo = models::zoo;
 using ir::Value;
 
+HostArray Converted(const Array<float>& numbers, ElementType type) {
+  HostArray array({type, numbers.dims()});
+  for (int64_t i = 0; i < numbers.size(); ++i)
+    SetPartBits(array, i,
+                IsFloat(type) ? EncodeFloat(type, numbers[i]) : static_cast<int64_t>(numbers[i]));
+  return array;
+}
+
 // One op with its inputs.
 class Operation {
  public:
@@ -26,11 +34,8 @@ class Operation {
 
   // A parameter of any type that holds the numbers. An f32 keeps them for the check.
   Value Input(const Array<float>& numbers, ElementType type = ElementType::kF32) {
-    HostArray array = numbers;
-    if (type != ElementType::kF32) array = HostArray({type, numbers.dims()});
-    for (int64_t i = 0; type != ElementType::kF32 && i < numbers.size(); ++i)
-      SetPartBits(array, i,
-                  IsFloat(type) ? EncodeFloat(type, numbers[i]) : static_cast<int64_t>(numbers[i]));
+    const HostArray array =
+        type == ElementType::kF32 ? HostArray(numbers) : Converted(numbers, type);
     arguments_.push_back(Bench::device().Put(array));
     bytes_ += static_cast<double>(array.bytes().size());
     return builder_.Parameter(array.type());
@@ -114,9 +119,7 @@ struct ConvolutionShape {
   Dims input;
   Dims kernel;
   ir::ConvolutionLayout layout;
-  int64_t stride = 1;
   int64_t low = 1;
-  int64_t high = 1;
   int64_t input_dilation = 1;
   int64_t groups = 1;
 };
@@ -134,8 +137,7 @@ double ConvolvedAt(const ConvolutionShape& shape, const Array<float>& input,
   for (int64_t tap = 0; tap < Product(sizes); ++tap) {
     for (const int i : {0, 1}) {
       weight[taps.spatial[i]] = i == 0 ? tap / sizes[1] : tap % sizes[1];
-      const int64_t dilated =
-          place[out.spatial[i]] * shape.stride + weight[taps.spatial[i]] - shape.low;
+      const int64_t dilated = place[out.spatial[i]] + weight[taps.spatial[i]] - shape.low;
       from[in.spatial[i]] =
           dilated % shape.input_dilation == 0 ? dilated / shape.input_dilation : -1;
     }
@@ -152,9 +154,8 @@ void TimeConvolution(Bench& bench, const ConvolutionShape& shape) {
   const Array<float> input = bench.Whole(shape.input, -2, 2);
   const Array<float> kernel = bench.Whole(shape.kernel, -2, 2);
   ir::Window window = ir::Window::OfSize(ir::Pick(shape.kernel, shape.layout.kernel.spatial));
-  window.strides.assign(2, shape.stride);
   window.low.assign(2, shape.low);
-  window.high.assign(2, shape.high);
+  window.high.assign(2, 1);
   window.base_dilations.assign(2, shape.input_dilation);
   Operation operation(bench);
   const Value x = operation.Input(input);
