@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -49,7 +48,9 @@ bool AreIndependent(const std::vector<Cut>& cuts) {
     all = all.Then(cut);
     if (!all.is_whole() && all.count > std::ssize(all.places)) return false;
   }
-  return all.is_whole() || std::ssize(std::set(all.places.begin(), all.places.end())) == all.count;
+  Dims holders(all.count);
+  for (const int64_t place : all.places) ++holders[place];
+  return std::ranges::min(holders) == std::ranges::max(holders);
 }
 
 bool Sharding::is_replicated() const {

@@ -28,7 +28,8 @@ struct Cut {
   Dims places;  // Of each partition. Empty if it is whole.
 };
 
-// Whether each choice of one piece from every cut is some partition's.
+// Whether each choice of one piece from every cut is held by equally many partitions, so that the
+// groups of a collective along one cut are all of one size.
 bool AreIndependent(const std::vector<Cut>& cuts);
 
 struct Sharding {

@@ -48,6 +48,16 @@ TEST(Shardings, ThatAreWrongSayWhy) {
   EXPECT_TRUE(Says(ErrorOf([] { InGspmd("{maximal device=8}"); }), {"partition 8 of 8"}));
 }
 
+TEST(Cuts, AreIndependentOnlyIfTheyCrossEvenly) {
+  const Cut all{6, Range(6)};
+  const Cut alternate{2, {0, 1, 0, 1, 0, 1}};
+  EXPECT_TRUE(AreIndependent({all.Major(3), alternate}));
+  EXPECT_TRUE(AreIndependent({Cut(), Cut()}));
+  EXPECT_FALSE(AreIndependent({alternate, alternate}));
+  // Two of the four pairs of pieces have two partitions each, and the others one.
+  EXPECT_FALSE(AreIndependent({all.Major(2), alternate}));
+}
+
 TEST(Shardings, AreReadBackAsTheyAreWritten) {
   EXPECT_TRUE(rc::check([] {
     Dims devices = Range(8);
