@@ -10,6 +10,7 @@
 #include "assay/core/ir/chlo/composites.h"
 #include "assay/core/ir/passes/inliner.h"
 #include "assay/core/ir/rules/verifier.h"
+#include "assay/core/ir/sharding/reader.h"
 
 namespace assay::models {
 namespace {
@@ -24,10 +25,8 @@ size_t ArraysIn(const ir::Type& type) {
 }
 
 bool OnlyForwards(const ir::Op& op) {
-  return op.kind == OpKind::kTuple || op.kind == OpKind::kShardingConstraint ||
-         op.kind == OpKind::kReshard || op.kind == OpKind::kAfterAll ||
-         op.kind == OpKind::kCreateToken ||
-         (op.kind == OpKind::kCustomCall && op.attributes.Text("call_target_name") == "Sharding");
+  return ir::IsPlacement(op) || op.kind == OpKind::kTuple || op.kind == OpKind::kAfterAll ||
+         op.kind == OpKind::kCreateToken;
 }
 
 // Replaces each value by the arrays in it. A token has none.

@@ -158,6 +158,14 @@ Value Sum(Value x, const Dims& axes) {
   return Reduce({x}, {Splat(*x.builder, {x.element(), {}}, 0)}, axes, Combiner(OpKind::kAdd))[0];
 }
 
+Values ReduceWindow(const Values& inputs, const Values& initial, const Window& window,
+                    const RegionBody& body) {
+  Attributes attributes;
+  window.AddTo(attributes, OpKind::kReduceWindow);
+  return BuilderOf(inputs).Emit(OpKind::kReduceWindow, Joined(inputs, initial),
+                                std::move(attributes), {}, {CombiningRegion(inputs, body)});
+}
+
 Value Scatter(Value x, Value indices, Value updates, const IndexingAxes& axes,
               const RegionBody& body) {
   return x.builder->Emit(OpKind::kScatter, {x, indices, updates},

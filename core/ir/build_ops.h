@@ -53,6 +53,8 @@ Region CombiningRegion(const Values& inputs, const RegionBody& body);
 Values Reduce(const Values& inputs, const Values& initial, const Dims& axes,
               const RegionBody& body);
 Value Sum(Value x, const Dims& axes);
+Values ReduceWindow(const Values& inputs, const Values& initial, const Window& window,
+                    const RegionBody& body);
 Value Scatter(Value x, Value indices, Value updates, const IndexingAxes& axes,
               const RegionBody& body);
 // Stable. `less` takes the two elements of the first input, then of the second, and so on.

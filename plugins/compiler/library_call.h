@@ -54,6 +54,8 @@ struct MatrixView {
   Strides batch;
   Strides rows;
   Strides columns;
+
+  bool operator==(const MatrixView&) const = default;
 };
 
 // A product whose operands are read where they lie, so that a transpose, a slice or the patches of

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/core/base/elements.h"
 #include "assay/core/base/fail.h"
 #include "assay/core/base/text.h"
@@ -84,8 +85,6 @@ constexpr std::array kMathNames = {
     ASSAY_MATH_FUNCTIONS(ASSAY_NAME)
 #undef ASSAY_NAME
 };
-
-int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // A work-group covers this many columns of as many rows as fit, so that no work item divides.
 int64_t TileWidth(const Kernel& kernel, int64_t group_size) {

@@ -5,6 +5,7 @@
 #include <complex>
 #include <mutex>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/plugins/cpu/library_calls.h"
 
 namespace assay::cpu {
@@ -43,7 +44,7 @@ void Multiply(const compiler::MatrixProduct& p, Gemm gemm, Pointers buffers, Thr
   const bool by_rows = p.rows >= p.columns;
   const int64_t extent = by_rows ? p.rows : p.columns;
   const int64_t threads = std::min<int64_t>(pool.TasksFor(cost), pool.threads());
-  const int64_t parts = std::min((threads + p.batch - 1) / p.batch, extent);
+  const int64_t parts = std::min(CeilDivide(threads, p.batch), extent);
   const WithoutBlasThreads alone;
   pool.ForStretches(p.batch * parts, cost, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {

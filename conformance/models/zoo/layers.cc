@@ -22,11 +22,7 @@ Dims AxesFrom(int64_t first, int64_t count) {
 }
 
 Value Pool(Value x, const ir::Window& window, OpKind kind, double identity) {
-  ir::Attributes attributes;
-  window.AddTo(attributes, OpKind::kReduceWindow);
-  const Value initial = ScalarOf(x, identity);
-  return x.builder->Emit(OpKind::kReduceWindow, {x, initial}, std::move(attributes), {},
-                         {ir::CombiningRegion({x}, Combiner(kind))})[0];
+  return ir::ReduceWindow({x}, {ScalarOf(x, identity)}, window, Combiner(kind))[0];
 }
 
 }  // namespace

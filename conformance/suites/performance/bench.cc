@@ -190,9 +190,10 @@ Workloads ListWorkloads(Level level) {
 
 Case WorkloadCase(Level level, const std::string& id) {
   // Memory that a plugin has kept from one workload would hide the peak of the next.
-  const bool measures_memory = std::ranges::none_of(
-      std::array{"peak/", "performance/dispatch/", "performance/transfer/", "performance/sparse/"},
-      [&](const char* family) { return id.starts_with(family); });
+  const bool measures_memory =
+      std::ranges::none_of(std::array{"peak/", "performance/dispatch/", "performance/transfer/",
+                                      "performance/fft/", "performance/sparse/"},
+                           [&](const char* family) { return id.starts_with(family); });
   return {.id = id,
           .isolation = measures_memory ? Isolation::kFresh : Isolation::kShared,
           .recipe = {kWorkloadRecipe, std::to_string(static_cast<int>(level)), id}};

@@ -182,20 +182,18 @@ class CompileGrowth final : public CaseTest {
 
 void AddGrowth(Cases& cases) {
   for (const Layer& layer : Layers()) {
-    const Features needs = layer.name == "fft" ? Features{Feature::kComplex} : Features();
-    if (layer.has_run_case) {
+    if (layer.run_level) {
       cases.push_back({.id = fmt::format("performance/{}/growth", layer.name),
                        .requirement = "PERF-8",
                        .make = [&layer] { return new RunGrowth(layer); },
-                       .level = layer.name == "cumulative/sum" ? Level::kQuick : Level::kStandard});
+                       .level = *layer.run_level,
+                       .needs = layer.needs});
     }
     cases.push_back({.id = fmt::format("performance/{}/compile/growth", layer.name),
                      .requirement = "PERF-9",
                      .make = [&layer] { return new CompileGrowth(layer); },
-                     .level = layer.name == "branches" || layer.name == "elementwise"
-                                  ? Level::kQuick
-                                  : Level::kStandard,
-                     .needs = needs});
+                     .level = layer.compile_level,
+                     .needs = layer.needs});
   }
 }
 

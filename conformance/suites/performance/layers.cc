@@ -169,15 +169,19 @@ Value TopLayer(Value x) {
 std::span<const Layer> Layers() {
   static const auto kLayers = std::to_array<Layer>({
       {"attention", AttentionLayer, 4096},
-      {.name = "branches", .apply = BranchLayer, .size = 16, .grows_in_length = true},
+      {.name = "branches",
+       .apply = BranchLayer,
+       .size = 16,
+       .compile_level = Level::kQuick,
+       .grows_in_length = true},
       {"convolution/depthwise", DepthwiseLayer, 4096},
       {"convolution/kernel_gradient", KernelGradientLayer, 4096},
       {"convolution/plain", ConvolutionLayer, 4096},
       {"cumulative/max", RunningMaxLayer, 1024},
-      {"cumulative/sum", RunningSumLayer, 1024},
+      {"cumulative/sum", RunningSumLayer, 1024, Level::kQuick},
       {"dot", DotLayer, 8192},
-      {"elementwise", ArithmeticLayer, 4096, /*has_run_case=*/false},
-      {"fft", FftLayer, 1024, /*has_run_case=*/false},
+      {"elementwise", ArithmeticLayer, 4096, std::nullopt, Level::kQuick},
+      {"fft", FftLayer, 1024, std::nullopt, Level::kStandard, {Feature::kComplex}},
       {"gather", GatherLayer, 4096},
       {"math", MathLayer, 4096},
       {"model", ResidualLayer, 8192},
@@ -186,11 +190,11 @@ std::span<const Layer> Layers() {
       {"product/batched", BatchedLayer, 8192},
       {"product/thin", ThinLayer, 8192},
       {"random", RandomLayer, 4096},
-      {"reduce", SumLayer, 4096, /*has_run_case=*/false},
+      {"reduce", SumLayer, 4096, std::nullopt},
       {"scan/cache", CacheLayer, 1 << 15},
       {"scatter", ScatterLayer, 4096},
       {"sort", SortLayer, 2048},
-      {"top_k", TopLayer, 4096, /*has_run_case=*/false},
+      {"top_k", TopLayer, 4096, std::nullopt},
   });
   return kLayers;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "assay/conformance/suites/case.h"
 #include "assay/core/ir/build_ops.h"
 
 namespace assay::suite {
@@ -15,7 +17,10 @@ struct Layer {
   // which is `size` times a power of 2.
   ir::Value (*apply)(ir::Value);
   int64_t size;
-  bool has_run_case = true;      // Otherwise, a case that is written by hand times its runs.
+  // Of its two cases. With none for its runs, a case that is written by hand times those.
+  std::optional<Level> run_level = Level::kStandard;
+  Level compile_level = Level::kStandard;
+  Features needs;
   bool grows_in_length = false;  // It is the number of layers that grows, and never the vector.
 };
 

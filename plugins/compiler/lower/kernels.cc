@@ -55,6 +55,11 @@ void KernelWriter::RunGroups(const Dims& dims, int64_t group_size, const Body& b
   steps_->push_back({AddKernel(std::move(emitter))});
 }
 
+Reg LengthOfStretch(Reg start, int64_t most, int64_t end) {
+  if (end % most == 0 || end < most) return Like(start, std::min(most, end));
+  return Min(end - start, Like(start, most));
+}
+
 void KernelWriter::RunSweep(const Sweep& sweep) {
   constexpr int64_t kLeastWidth = 8;
   constexpr int64_t kMostWidth = 2048;
@@ -70,15 +75,10 @@ void KernelWriter::RunSweep(const Sweep& sweep) {
   if (Product(dims) == 0) return;
 
   Dims grid(dims.begin(), inner);
-  grid[sweep.axis] = CountOfRuns(dims[sweep.axis], sweep.run);
-  grid.push_back(CountOfRuns(Product(across), width));
+  grid[sweep.axis] = CeilDivide(dims[sweep.axis], sweep.run);
+  grid.push_back(CeilDivide(Product(across), width));
   Run(grid, [&](Emitter& emitter, const Index& index) {
     KernelBuilder& builder = emitter.builder();
-    // How much of a stretch that starts at `start` lies before `end`.
-    const auto stretch = [&](Reg start, int64_t most, int64_t end) {
-      if (end % most == 0 || end < most) return builder.Index(std::min(most, end));
-      return Min(end - start, builder.Index(most));
-    };
     Regs outer = emitter.Coordinates(index);
     const Reg first_column = outer.back() * width;
     outer.pop_back();
@@ -92,12 +92,12 @@ void KernelWriter::RunSweep(const Sweep& sweep) {
         visitor(emitter, place, run);
       };
       if (width == 1) return at(builder.Index(0));
-      builder.For(stretch(first_column, width, Product(across)), width, at);
+      builder.For(LengthOfStretch(first_column, width, Product(across)), width, at);
     };
     const Reg first = run * sweep.run;
     if (sweep.start) visit(sweep.start, first);
     const int64_t skipped = sweep.next_takes_first ? 0 : 1;
-    builder.For(stretch(first, sweep.run, dims[sweep.axis]) + -skipped,
+    builder.For(LengthOfStretch(first, sweep.run, dims[sweep.axis]) + -skipped,
                 std::min(sweep.run, dims[sweep.axis]),
                 [&](Reg step) { visit(sweep.next, first + step + skipped); });
   });

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/plugins/compiler/lower/emitter.h"
 #include "assay/plugins/compiler/passes/products.h"
 
@@ -95,7 +96,8 @@ class KernelWriter {
   std::map<std::tuple<int64_t, int64_t, std::vector<Instruction>>, int> known_kernels_;
 };
 
-inline int64_t CountOfRuns(int64_t length, int64_t run) { return (length + run - 1) / run; }
+// The numbers below `end` are cut into stretches of `most`. This is for the one at `start`.
+Reg LengthOfStretch(Reg start, int64_t most, int64_t end);
 
 RowSelection DescribeSelection(const ArrayType& operand, int64_t count);
 

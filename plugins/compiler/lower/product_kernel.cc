@@ -48,7 +48,7 @@ class TiledProduct {
     const Operand left{lhs, NewSlab(), product_.lhs, tile[1] * span()};
     const Operand right{rhs, NewSlab(), Transposed(product_.rhs), tile[2] * span()};
     const ElementVariables sums(Elements(reach_ * reach_, ZeroElement(builder_, type_)));
-    builder_.For(CountOfRuns(product_.depth(), side_), [&](Reg slab) {
+    builder_.For(CeilDivide(product_.depth(), side_), [&](Reg slab) {
       Fetch(left, tile[0], slab * side_);
       Fetch(right, tile[0], slab * side_);
       builder_.Barrier();
@@ -131,7 +131,7 @@ void KernelWriter::WriteMatrixProduct(const ir::Op& op) {
   const int64_t most_reach = ByteWidth(product.result.type) <= 4 ? 4 : 2;
   const int64_t reach =
       std::min(product.rows(), product.columns()) >= 2 * side * most_reach ? most_reach : 1;
-  const auto tiles = [&](int64_t extent) { return CountOfRuns(extent, side * reach); };
+  const auto tiles = [&](int64_t extent) { return CeilDivide(extent, side * reach); };
   RunGroups({product.batch(), tiles(product.rows()), tiles(product.columns())}, side * side,
             [&](Emitter& emitter, const Index& index) {
               const int lhs = emitter.Buffer(op.operands[0]);

@@ -130,7 +130,7 @@ class KernelWriter::Reduction {
   }
 
   void WriteRuns(int64_t run) {
-    const Dims runs = Shortened(CountOfRuns(length(), run));
+    const Dims runs = Shortened(CeilDivide(length(), run));
     const Slots next = writer_.AllocateScratch(types_, runs);
     writer_.Run(runs, [&](Emitter& emitter, const Index& index) {
       const Regs place = emitter.Coordinates(index);
@@ -144,7 +144,7 @@ class KernelWriter::Reduction {
   // the results.
   bool WriteRows(int64_t run) {
     const bool last = length() <= 2 * run;
-    const Dims runs = Shortened(last ? 1 : CountOfRuns(length(), run));
+    const Dims runs = Shortened(last ? 1 : CeilDivide(length(), run));
     const Slots next = last ? writer_.AllocateResults(op_) : writer_.AllocateScratch(types_, runs);
     const auto total_of = [&](Regs place, Reg number) {
       place[axis_] = number;
@@ -210,8 +210,8 @@ class KernelWriter::Reduction {
     const int64_t width = std::min(
         WidestGroup(),
         std::max(kLeastGroup, static_cast<int64_t>(std::bit_floor<uint64_t>(length() / 4))));
-    const int64_t run = std::min(kShortRun, CountOfRuns(length(), width));
-    const Dims stretches = Shortened(CountOfRuns(length(), width * run));
+    const int64_t run = std::min(kShortRun, CeilDivide(length(), width));
+    const Dims stretches = Shortened(CeilDivide(length(), width * run));
     const bool last = stretches[axis_] == 1;
     const Slots next =
         last ? writer_.AllocateResults(op_) : writer_.AllocateScratch(types_, stretches);

@@ -27,7 +27,7 @@ void KernelWriter::ScanInto(const Slots& results, const Dims& dims, const ir::Op
   if (dims[axis] <= run) return;
 
   Dims runs = dims;  // All but the last.
-  runs[axis] = CountOfRuns(dims[axis], run) - 1;
+  runs[axis] = CeilDivide(dims[axis], run) - 1;
   const Slots totals = AllocateScratch(types, runs);
   ScanInto(totals, runs, op, [&](Emitter& emitter, const Index& index) {
     const Regs place = emitter.Coordinates(index);

@@ -136,7 +136,7 @@ class KernelWriter::Scatter {
     Dims serial(updates_.size(), 1);
     const Dims colliding = IsUnique() ? Dims() : ir::OtherAxes(last + 1, fixed);
     for (const int64_t axis : colliding) std::swap(grid[axis], serial[axis]);
-    if (has_rows) grid[last] = CountOfRuns(updates_[last], kWindowStretch);
+    if (has_rows) grid[last] = CeilDivide(updates_[last], kWindowStretch);
 
     writer_.Run(grid, [&](Emitter& emitter, const Index& index) {
       KernelBuilder& builder = emitter.builder();
@@ -159,9 +159,7 @@ class KernelWriter::Scatter {
     const int64_t step =
         RowMajorStrides(result_.dims)[axes_.OperandWindowAxes(result_.rank()).back()];
     const int64_t most = std::min(updates_.back(), kWindowStretch);
-    const Reg count = updates_.back() % most == 0
-                          ? builder.Index(most)
-                          : Min(updates_.back() - start.back(), builder.Index(most));
+    const Reg count = LengthOfStretch(start.back(), most, updates_.back());
     builder.If(landing.inside, [&] {
       builder.For(count, most, [&](Reg i) {
         Regs place = start;

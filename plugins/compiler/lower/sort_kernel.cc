@@ -87,7 +87,7 @@ Slots KernelWriter::SortRows(const Dims& dims, const ElementTypes& types, const 
     if (stretch == 1) return take_next(builder.Index(0));
     builder.For(Min(length - first, Like(first, stretch)), stretch, take_next);
   };
-  Launch pass = MakeKernel({dims[0], CountOfRuns(length, stretch)}, merge);
+  Launch pass = MakeKernel({dims[0], CeilDivide(length, stretch)}, merge);
   for (pass.parameter = 1; pass.parameter < length; pass.parameter *= 2) {
     steps_->push_back({pass});
     for (size_t i = 0; i < sorted.size(); ++i)

@@ -2,6 +2,7 @@
 // product reads them from the input, or from one copy of it that is padded or converted.
 #include <algorithm>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/plugins/compiler/passes/expansions.h"
 #include "assay/plugins/compiler/passes/products.h"
 
@@ -145,7 +146,7 @@ class Convolution {
     const int64_t axis = layout_.output.spatial[spatial];
     const int64_t tap_axis = layout_.kernel.spatial[spatial];
     Dims phase_dims = dims;
-    phase_dims[axis] = (dims[axis] + period - 1) / period;
+    phase_dims[axis] = CeilDivide(dims[axis], period);
     Dims stacked = phase_dims;
     stacked.insert(stacked.begin() + axis + 1, 1);
 

@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/core/base/elements.h"
 #include "assay/plugins/compiler/passes/expansions.h"
 
@@ -76,7 +77,7 @@ Values ExpandTopK(Value x, int64_t k) {
   const int64_t rows = x.type().size() / length;
   const auto block =
       static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::sqrt(length / k))));
-  const int64_t blocks = (length + block - 1) / block;
+  const int64_t blocks = CeilDivide(length, block);
   const Value matrix = Reshape(x, {rows, length});
   const Value keys = OrderKeys(matrix);
   const Value least = Limit(ir::Splat(*x.builder, {keys.element(), {}}, 0), false);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/core/base/fail.h"
 #include "assay/plugins/compiler/passes/expansions.h"
 
@@ -89,7 +90,7 @@ Values ThreefryBits(Value state, const Dims& dims, bool wide) {
 
 Values PhiloxBits(Value state, const Dims& dims, bool wide) {
   const int64_t per_block = wide ? 2 : 4;
-  const Dims blocks = {(Product(dims) + per_block - 1) / per_block};
+  const Dims blocks = {CeilDivide(Product(dims), per_block)};
   const Value low = Word(state, 1);
   const Value high = Word(state, state.dims()[0] == 3 ? 2 : 0);
   const auto carried = [&](Value sum) {

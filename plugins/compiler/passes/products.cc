@@ -23,11 +23,6 @@ MatrixView DenseView(ElementType type, int64_t batch, int64_t rows, int64_t colu
   return {type, 0, axis(batch, rows * columns), axis(rows, columns), axis(columns, 1)};
 }
 
-bool IsSameView(const MatrixView& a, const MatrixView& b) {
-  return a.type == b.type && a.offset == b.offset && a.batch == b.batch && a.rows == b.rows &&
-         a.columns == b.columns;
-}
-
 bool IsScattered(const MatrixView& view) {
   const auto has_run = [](const Strides& strides) {
     return !strides.empty() && strides.back().step == 1;
@@ -238,11 +233,11 @@ std::optional<LibraryCall> CallFor(const StridedProduct& product, const Target& 
   MatrixProduct dense{product.result.type, product.batch(), product.rows(), product.depth(),
                       product.columns(),   false,           false,          product.may_be_coarse};
   const StridedProduct upright = WithViews(dense);
-  dense.lhs_transposed = !IsSameView(product.lhs, upright.lhs);
-  dense.rhs_transposed = !IsSameView(product.rhs, upright.rhs);
+  dense.lhs_transposed = product.lhs != upright.lhs;
+  dense.rhs_transposed = product.rhs != upright.rhs;
   const StridedProduct same = WithViews(dense);
-  if (IsSameView(product.lhs, same.lhs) && IsSameView(product.rhs, same.rhs) &&
-      IsSameView(product.result, same.result) && target.Offers(dense))
+  if (product.lhs == same.lhs && product.rhs == same.rhs && product.result == same.result &&
+      target.Offers(dense))
     return dense;
   return std::nullopt;
 }

@@ -6,12 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "assay/core/base/ceil_divide.h"
 #include "assay/plugins/compiler/library_call.h"
 #include "assay/plugins/cpu/thread_pool.h"
 
 namespace assay::cpu {
-
-inline int64_t CeilDivide(int64_t amount, int64_t unit) { return (amount + unit - 1) / unit; }
 
 // A product with its buffers. Its depth is cut into parts, whose sums go to separate results.
 struct ProductJob {

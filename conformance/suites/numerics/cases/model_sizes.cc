@@ -96,16 +96,6 @@ Problem ConvolvingOnce(Inputs& inputs, ElementType type, const GroupSizes& featu
                             });
 }
 
-Values SlideWindow(const Values& x, const Values& initial, const ir::Window& window,
-                   const ir::RegionBody& body) {
-  ir::Attributes attributes;
-  window.AddTo(attributes, OpKind::kReduceWindow);
-  Values operands = x;
-  operands.insert(operands.end(), initial.begin(), initial.end());
-  return x[0].builder->Emit(OpKind::kReduceWindow, operands, attributes, {},
-                            {CombiningRegion(x, body)});
-}
-
 }  // namespace
 
 // Each index of the product is two axes, which the operands and the result have in any order.
@@ -168,8 +158,8 @@ Problems Scanning(Inputs& inputs, ElementType type) {
       return Values{Select(keep, p[0], p[2]), Select(keep, p[1], p[3])};
     };
     Values results =
-        SlideWindow({x[0], places}, {zoo::ScalarOf(x[0], 0), zoo::ScalarOf(places, INT32_MAX)},
-                    {{1, 70}, {1, 1}, {1, 1}, {1, 1}, {0, 5}, {0, 0}}, first_largest);
+        ir::ReduceWindow({x[0], places}, {zoo::ScalarOf(x[0], 0), zoo::ScalarOf(places, INT32_MAX)},
+                         {{1, 70}, {1, 1}, {1, 1}, {1, 1}, {0, 5}, {0, 0}}, first_largest);
     results.push_back(zoo::SumPool(x[0], {{1, 150}, {2, 2}, {1, 1}, {1, 1}, {0, 3}, {1, 40}}));
     return results;
   }));

@@ -159,10 +159,7 @@ Problems Summing(Inputs& inputs, ElementType type) {
 
 Problems Pooling(Inputs& inputs, ElementType type) {
   const auto pool = [](Value x, const ir::Window& window, OpKind op, double initial) {
-    ir::Attributes attributes;
-    window.AddTo(attributes, OpKind::kReduceWindow);
-    return x.builder->Emit(OpKind::kReduceWindow, {x, ScalarLike(x, initial)}, attributes, {},
-                           {CombiningRegion({x}, Combiner(op))})[0];
+    return ir::ReduceWindow({x}, {ScalarLike(x, initial)}, window, Combiner(op))[0];
   };
   Problems problems = {ExactProblem({inputs.Integers({type, {9, 23}}, 1, 5)}, [&](const Values& x) {
     ir::Window running_sum = ir::Window::OfSize({1, 23});

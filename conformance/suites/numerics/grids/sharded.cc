@@ -24,10 +24,7 @@ ir::Value WindowSum(ir::Value x, int64_t size, int64_t low, int64_t high, int64_
   window.high[0] = high;
   window.strides[0] = stride;
   window.window_dilations[0] = dilation;
-  ir::Attributes attributes;
-  window.AddTo(attributes, ir::OpKind::kReduceWindow);
-  return x.builder->Emit(ir::OpKind::kReduceWindow, {x, ScalarLike(x, 0)}, attributes, {},
-                         {ir::CombiningRegion({x}, ir::Combiner(ir::OpKind::kAdd))})[0];
+  return ir::ReduceWindow({x}, {ScalarLike(x, 0)}, window, ir::Combiner(ir::OpKind::kAdd))[0];
 }
 
 ir::Value Windows(ir::Value x) { return WindowSum(x, 3, 1, 1); }
