@@ -60,17 +60,20 @@ class Linker {
   }
 
   void LinkControl() {
-    const bool forwards = op_.kind == OpKind::kWhile || op_.kind == OpKind::kOptimizationBarrier;
+    if (op_.kind == OpKind::kAsyncStart) return;  // It gives a future, which has no axes.
+    const bool is_loop = op_.kind == OpKind::kWhile;
+    const bool forwards = is_loop || op_.kind == OpKind::kOptimizationBarrier;
     for (size_t i = 0; i < out_.size(); ++i) {
       ValueIds same = {out_[i]};
       if (forwards) same.push_back(in_[i]);
       for (const ir::Region& region : op_.regions) {
-        if (!region.parameters.empty()) same.push_back(region.parameters[i]);
-        if (&region != op_.regions.data() || op_.kind != OpKind::kWhile)
-          same.push_back(region.results[i]);
+        if (is_loop) same.push_back(region.parameters[i]);
+        if (!is_loop || &region != op_.regions.data()) same.push_back(region.results[i]);
       }
       Alike(same);
     }
+    for (size_t i = 0; op_.kind == OpKind::kManualComputation && i < in_.size(); ++i)
+      Alike({in_[i], op_.regions[0].parameters[i]});
   }
 
   void LinkDot() {

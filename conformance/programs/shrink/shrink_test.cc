@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include "assay/conformance/programs/generate/spread.h"
+#include "assay/conformance/programs/shrink/axes.h"
 #include "assay/core/base/text.h"
 #include "assay/core/ir/text/printer.h"
 #include "assay/core/ir/text/reader.h"
@@ -31,6 +32,26 @@ TEST(Shrinking, TriesOnlyValidProgramsWithNoNewCaveat) {
     RC_ASSERT(Shrink(first.problem, fails, {std::chrono::minutes(5)}).has_value());
     for (const std::string& text : tried) RC_ASSERT(ir::Print(ir::Read(text)) == text);
   }));
+}
+
+TEST(Shrinking, FollowsAxesThroughAManualComputationWithMoreResultsThanOperands) {
+  const Problem problem{ir::Read(R"(
+    sdy.mesh @m = <["p"=2]>
+    func.func @main(%x: tensor<3xf32>) -> (tensor<3xf32>, tensor<5xi32>) {
+      %y, %z = sdy.manual_computation(%x) in_shardings=[<@m, [{}]>]
+          out_shardings=[<@m, [{}]>, <@m, [{}]>] manual_axes={"p"} (%tile: tensor<3xf32>) {
+        %counts = stablehlo.iota dim = 0 : tensor<5xi32>
+        sdy.return %tile, %counts : tensor<3xf32>, tensor<5xi32>
+      } : (tensor<3xf32>) -> (tensor<3xf32>, tensor<5xi32>)
+      return %y, %z : tensor<3xf32>, tensor<5xi32>
+    })")};
+  std::vector<Dims> lengths;
+  for (const Axes& axes : AxisSets(problem, /*of_any_size=*/false)) {
+    lengths.emplace_back();
+    for (const Axis axis : axes)
+      lengths.back().push_back(problem.main().ArrayOf(axis.value).dims[axis.axis]);
+  }
+  EXPECT_EQ(lengths, (std::vector<Dims>{{3, 3, 3}, {5, 5}}));
 }
 
 }  // namespace
