@@ -5,6 +5,7 @@
 
 #include "assay/conformance/reference/interpreter.h"
 #include "assay/conformance/suites/numerics/cases/table.h"
+#include "assay/conformance/suites/numerics/sweep/sweep.h"
 #include "assay/conformance/suites/numerics/sweep/tally.h"
 #include "assay/conformance/suites/numerics/terms.h"
 #include "assay/core/ir/build_ops.h"
@@ -156,6 +157,19 @@ TEST(Screen, FindsWhatTheReferenceAloneFinds) {
           << op.name << " from " << first << ", fault " << fault << " at " << place;
     }
   }
+}
+
+// Without one, a sweep takes half an hour and not half a minute.
+TEST(Screen, CoversEverySweepOfAllF32) {
+  std::set<std::string> unscreened;
+  for (const Case& each : ListCases(Level::kFull)) {
+    if (each.id.ends_with("/exhaustive/f32")) unscreened.insert(each.id);
+  }
+  ASSERT_FALSE(unscreened.empty());
+  for (const ir::OpInfo& op : ir::KnownOps()) {
+    if (Screen::Covers(op.kind)) unscreened.erase(SweepCase({op.kind, kF32}).id);
+  }
+  EXPECT_EQ(unscreened, std::set<std::string>());
 }
 
 TEST(Screen, LeavesACloseCallToMpfr) {
