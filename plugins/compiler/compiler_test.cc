@@ -50,6 +50,26 @@ TEST(GpuPlan, GivesNoWorkItemALongReduction) {
             1000);
 }
 
+TEST(GpuPlan, GivesEachKernelAsManyBuffersAsItTakes) {
+  ir::Builder builder;
+  const Value indices = builder.Parameter(ArrayType{ElementType::kI32, {8, 1}});
+  const Value updates = builder.Parameter(Floats({8}));
+  const Value unused = builder.Parameter(Floats({8}));
+  const auto scatter = [&](Value terms) {
+    return Scatter(builder.Parameter(Floats({64})), indices, terms,
+                   {.collapsed = {0}, .index_map = {0}, .index_vector = 1},
+                   ir::Combiner(OpKind::kAdd));
+  };
+  const Value same = Apply(OpKind::kReal, Apply(OpKind::kComplex, {updates, unused}));
+  const Plan plan = Compile(builder.Finish({scatter(same), scatter(updates)}), kGpu);
+  ASSERT_TRUE(Has<Launch>(plan));
+  for (const Step& step : plan.steps) {
+    const auto* const launch = std::get_if<Launch>(&step.action);
+    if (launch == nullptr) continue;
+    EXPECT_EQ(std::ssize(launch->buffers), plan.kernels[launch->kernel].buffer_count);
+  }
+}
+
 TEST(GpuPlan, TilesAProductThatNoLibraryTakes) {
   const auto square = [](Value x) { return ir::MatrixProduct(x, x); };
   const Plan plan = PlanFor(Floats({1000, 1000}), square);

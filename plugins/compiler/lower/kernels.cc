@@ -37,8 +37,9 @@ Launch KernelWriter::AddKernel(Emitter&& emitter) {
     Unimplemented("the op needs {} arrays in one kernel, and the device takes {}", buffers.size(),
                   target_.most_buffers);
   }
-  const auto [entry, is_new] = known_kernels_.try_emplace(
-      {kernel.rows, kernel.columns, kernel.code}, static_cast<int>(plan_.kernels.size()));
+  const auto [entry, is_new] =
+      known_kernels_.try_emplace({kernel.rows, kernel.columns, kernel.buffer_count, kernel.code},
+                                 static_cast<int>(plan_.kernels.size()));
   if (is_new) plan_.kernels.push_back(std::move(kernel));
   plan_.kernels[entry->second].in_loop |= in_loop_;
   return {entry->second, std::move(buffers)};

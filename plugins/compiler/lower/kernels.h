@@ -93,7 +93,8 @@ class KernelWriter {
   Plan& plan_;
   Steps* steps_ = nullptr;
   bool in_loop_ = false;
-  std::map<std::tuple<int64_t, int64_t, std::vector<Instruction>>, int> known_kernels_;
+  // The same code may come with more buffers, if what read them was dead.
+  std::map<std::tuple<int64_t, int64_t, int, std::vector<Instruction>>, int> known_kernels_;
 };
 
 // The numbers below `end` are cut into stretches of `most`. This is for the one at `start`.
