@@ -129,7 +129,7 @@ ASSAY_CASE("abi/memories/statistics", "ABI-46", .isolation = Isolation::kFresh) 
   // A result, since a plugin may keep an upload on the host until it is needed.
   const HostArray zeros = Array<float>::Zeros({kBytes / 4});
   const Buffer buffer = Compile(AddOne(zeros.type()))(Put(zeros)).at(0);
-  test::Await(buffer.Ready());
+  buffer.Ready().Wait();  // A simulator may need all of --timeout for so many elements.
   const PJRT_Device_MemoryStats_Args now = ask();
   EXPECT_GE(now.bytes_in_use, before + kBytes) << "with a result of " << kBytes << " bytes";
   EXPECT_TRUE(!now.peak_bytes_in_use_is_set || now.peak_bytes_in_use >= now.bytes_in_use)
