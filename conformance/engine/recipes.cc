@@ -6,6 +6,7 @@
 
 #include "assay/conformance/engine/bench/model.h"
 #include "assay/conformance/runner/program_server.h"
+#include "assay/conformance/runner/supervisor.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/performance/workload.h"
 #include "assay/core/base/fail.h"

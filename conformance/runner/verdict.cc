@@ -1,5 +1,7 @@
 #include "assay/conformance/runner/verdict.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,4 +1,6 @@
 // What Assay's plugins do on several devices, beyond what the suite asks of any.
+#include <fmt/format.h>
+
 #include <future>
 
 #include "assay/conformance/programs/generate/spread.h"

@@ -1,4 +1,6 @@
 // The OpenCL, CUDA and Level Zero plugins, on PoCL and on the stand-in drivers.
+#include <fmt/format.h>
+
 #include <cstdlib>
 #include <filesystem>
 

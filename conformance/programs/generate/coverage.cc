@@ -1,5 +1,7 @@
 #include "assay/conformance/programs/generate/coverage.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "assay/conformance/programs/forms.h"

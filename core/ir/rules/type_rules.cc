@@ -6,6 +6,7 @@
 
 #include "assay/core/base/symbolic_dim.h"
 #include "assay/core/base/text.h"
+#include "assay/core/ir/precision_attributes.h"
 #include "assay/core/ir/sharding/reader.h"
 
 namespace assay::ir {

@@ -1,5 +1,7 @@
 // Libraries change a collective's algorithm as its array grows: from one step to two, from trees to
 // rings, and into chunks. The oracle would be too slow here, so each result has a formula.
+#include <fmt/format.h>
+
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/spread_program.h"

@@ -1,6 +1,8 @@
 // Collectives, and transfers between processes, by each way of naming who takes part.
 #include "assay/conformance/programs/generate/collectives.h"
 
+#include <fmt/format.h>
+
 #include "assay/conformance/check/each_process.h"
 #include "assay/conformance/programs/generate/spread.h"
 #include "assay/conformance/suites/numerics/cases/table.h"

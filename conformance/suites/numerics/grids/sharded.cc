@@ -1,4 +1,6 @@
 // Ops along an axis that is split among devices, so that each needs its neighbours' elements.
+#include <fmt/format.h>
+
 #include "assay/conformance/programs/generate/meshes.h"
 #include "assay/conformance/programs/judge/tracked.h"
 #include "assay/conformance/suites/numerics/cases/table.h"
