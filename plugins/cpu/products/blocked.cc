@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "assay/plugins/cpu/products/job.h"
 #include "assay/plugins/cpu/products/operand_types.h"
@@ -20,42 +21,11 @@ constexpr int64_t kBlockRows = 768;
 constexpr int64_t kPackedRows =
     48;  // Of the lhs at a time: a whole number of tiles and of vectors.
 
-bool HasBytePairs(const StridedProduct& product) {
-#ifdef __x86_64__
-  return product.result.type == ElementType::kI32 && ByteWidth(product.lhs.type) == 1 &&
-         ByteWidth(product.rhs.type) == 1 && HasFastFma();
-#else
-  return false;
-#endif
-}
-
-TileKernel KernelFor(const StridedProduct& product) {
-#ifdef __x86_64__
-  if (IsFloat(product.result.type) && __builtin_cpu_supports("avx512f")) return TileKernel::kWide;
-#endif
-  return HasBytePairs(product) ? TileKernel::kPairs : TileKernel::kPlain;
-}
-
 // If each depth were in a cache line of its own, a row would push the rhs out of the cache.
 bool ReadsLhsInPlace(const StridedProduct& product) {
   const compiler::Strides& depth = product.lhs.columns;
   return product.lhs.type == product.result.type &&
          (depth.empty() || std::abs(depth.back().step) <= 2);
-}
-
-// Puts the low halves of the elements at two depths into one.
-void JoinPairs(const Panels<uint32_t>& panels, int64_t lanes, int64_t depth) {
-  WithVectors([&] {
-    for (int64_t lane = 0; lane < lanes; lane += kLanes<uint32_t>) {
-      uint32_t* const column = panels.Lane(lane);
-      const int64_t width = panels.width;
-      for (int64_t k = 0; k < depth; k += 2) {
-        Vector<uint32_t> pair = LoadVector(column + k * width) & 0xffff;
-        if (k + 1 < depth) pair |= LoadVector(column + (k + 1) * width) << 16;
-        StoreVector(pair, column + k / 2 * width);
-      }
-    }
-  });
 }
 
 // A thread's memory for packing and for unfinished sums. Only what is used of it is ever touched.
@@ -98,6 +68,17 @@ class BlockMultiplier {
         packed_depths_(packed_strides_) {}
 
   void Multiply(int64_t matrix, int64_t part, const Stretch& rows, const Stretch& columns) {
+    TryToMultiply(matrix, part, rows, columns);
+    if (!std::exchange(would_flush_, false)) return;
+    kernel_ = TileKernel::kWide;  // It keeps subnormals, and otherwise gives the same bits.
+    TryToMultiply(matrix, part, rows, columns);
+  }
+
+ private:
+  static constexpr int64_t kPanelWidth = Workspace<T>::kPanelWidth;
+  static constexpr int64_t kPanelDepth = Workspace<T>::kPanelDepth;
+
+  void TryToMultiply(int64_t matrix, int64_t part, const Stretch& rows, const Stretch& columns) {
     const int64_t first = part * job_.part_depth;
     const int64_t depth = std::min(job_.part_depth, product_.depth() - first);
     T* const result =
@@ -110,7 +91,7 @@ class BlockMultiplier {
     FindRuns();
 
     const int64_t blocks = CeilDivide(depth, kBlockDepth);
-    for (int64_t block = 0; block < blocks; ++block) {
+    for (int64_t block = 0; block < blocks && !would_flush_; ++block) {
       Stretch depths(depth, kLanes<T>, blocks, block);
       depths.first += first;
       PackBlock(
@@ -124,10 +105,6 @@ class BlockMultiplier {
                    result_rows_.Of(rows.first, rows.size));
     }
   }
-
- private:
-  static constexpr int64_t kPanelWidth = Workspace<T>::kPanelWidth;
-  static constexpr int64_t kPanelDepth = Workspace<T>::kPanelDepth;
 
   // Cuts the result's columns into runs that lie side by side.
   void FindRuns() {
@@ -156,12 +133,11 @@ class BlockMultiplier {
     }
   }
 
-  void PackBlock(const SourceBlock& block, const Panels<T>& panels) const {
+  void PackBlock(const SourceBlock& block, const Panels<T>& panels) {
     Pack(block, panels);
-    if constexpr (std::is_integral_v<T>) {
-      if (kernel_ == TileKernel::kPairs)
-        JoinPairs(panels, std::ssize(block.lanes), std::ssize(block.depths));
-    }
+    if (!TakesPairs(kernel_)) return;
+    if constexpr (std::is_same_v<T, uint32_t>) JoinPairs(block, panels);
+    if constexpr (std::is_same_v<T, float>) would_flush_ |= !JoinPairs(block, panels);
   }
 
   // The last block of depths. Whole tiles go straight to the result, if its columns are in order.
@@ -177,9 +153,9 @@ class BlockMultiplier {
   void MultiplyRows(const SourceBlock& lhs, TileRow<T> row, T* result, Offsets result_rows) {
     const Panels<T> packed{space_.lhs.data(), kLanes<T>, kLanes<T> * kPanelDepth};
     const int64_t depth = std::ssize(lhs.depths);
-    row.depths = in_place_ ? lhs.depths
-                           : packed_depths_.Of(
-                                 0, kernel_ == TileKernel::kPairs ? CeilDivide(depth, 2) : depth);
+    row.depths = in_place_
+                     ? lhs.depths
+                     : packed_depths_.Of(0, TakesPairs(kernel_) ? CeilDivide(depth, 2) : depth);
     T* kept = space_.sums.data();
     // If the depth is one block, no sums outlive their tiles.
     const int64_t kept_step =
@@ -188,6 +164,7 @@ class BlockMultiplier {
       SourceBlock some = lhs;
       some.lanes = lhs.lanes.subspan(first, std::min(kPackedRows, std::ssize(lhs.lanes) - first));
       if (!in_place_) PackBlock(some, packed);
+      if (would_flush_) return;
       for (int64_t done = 0; done < std::ssize(some.lanes); kept += kept_step) {
         const int64_t left = std::ssize(some.lanes) - done;
         const int64_t count = left == 7 || left == 8 ? 4 : std::min(left, kTileRows);
@@ -211,6 +188,7 @@ class BlockMultiplier {
   const StridedProduct& product_;
   TileKernel kernel_;
   bool in_place_;
+  bool would_flush_ = false;  // The kernel for pairs of bf16 has met a number too small for it.
   Workspace<T>& space_ = Workspace<T>::OfThread();
   const compiler::Strides packed_strides_ = {{kBlockDepth, kLanes<T>}};
   OffsetTable lhs_rows_;
@@ -288,13 +266,9 @@ double CyclesInBlocks(const StridedProduct& product) {
                       std::min(2.0, 8.0 / static_cast<double>(RunLength(product.result.columns)));
 }
 
-void MultiplyInBlocks(const ProductJob& job, ThreadPool& pool) {
+void MultiplyInBlocks(const ProductJob& job, TileKernel kernel, ThreadPool& pool) {
   VisitResultType(job.product.result.type,
-                  [&]<typename T>(T) { MultiplyBlocksOf<T>(job, KernelFor(job.product), pool); });
-}
-
-void MultiplyInWideBlocksForTest(const ProductJob& job, ThreadPool& pool) {
-  MultiplyBlocksOf<float>(job, TileKernel::kWideForTest, pool);
+                  [&]<typename T>(T) { MultiplyBlocksOf<T>(job, kernel, pool); });
 }
 
 }  // namespace assay::cpu

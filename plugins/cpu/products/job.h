@@ -30,10 +30,10 @@ struct ProductJob {
   }
 };
 
+enum class TileKernel : uint8_t;
+
 // For any product. In blocked.cc.
-void MultiplyInBlocks(const ProductJob& job, ThreadPool& pool);
-// The same with the kernel for AVX-512, but compiled for any processor, so that any can test it.
-void MultiplyInWideBlocksForTest(const ProductJob& job, ThreadPool& pool);
+void MultiplyInBlocks(const ProductJob& job, TileKernel kernel, ThreadPool& pool);
 // Roughly how many cycles that takes for one matrix of the batch.
 double CyclesInBlocks(const compiler::StridedProduct& product);
 

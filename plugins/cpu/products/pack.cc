@@ -1,6 +1,7 @@
 #include "assay/plugins/cpu/products/pack.h"
 
 #include <array>
+#include <bit>
 
 #include "assay/plugins/cpu/products/operand_types.h"
 
@@ -123,7 +124,51 @@ void PackFrom(const SourceBlock& block, const Panels<T>& panels) {
   }
 }
 
+// `join` makes one vector of bits from two.
+template <typename T, typename Join>
+void JoinEachPair(const SourceBlock& block, const Panels<T>& panels, const Join& join) {
+  const int64_t depth = std::ssize(block.depths);
+  const int64_t width = panels.width;
+  for (int64_t lane = 0; lane < std::ssize(block.lanes); lane += kLanes<T>) {
+    T* const column = panels.Lane(lane);
+    for (int64_t k = 0; k < depth; k += 2) {
+      const Vector<T> first = LoadVector(column + k * width);
+      const Vector<T> second = k + 1 < depth ? LoadVector(column + (k + 1) * width) : Vector<T>{};
+      const Vector<uint32_t> pair = join(reinterpret_cast<Vector<uint32_t>>(first),
+                                         reinterpret_cast<Vector<uint32_t>>(second));
+      StoreVector(reinterpret_cast<Vector<T>>(pair), column + k / 2 * width);
+    }
+  }
+}
+
 }  // namespace
+
+void JoinPairs(const SourceBlock& block, const Panels<uint32_t>& panels) {
+  using Bits = Vector<uint32_t>;
+  WithVectors([&] {
+    JoinEachPair(block, panels,
+                 [](Bits first, Bits second) { return first << 16 | (second & 0xffff); });
+  });
+}
+
+bool JoinPairs(const SourceBlock& block, const Panels<float>& panels) {
+  using Bits = Vector<uint32_t>;
+  // From here up, a bf16 is a multiple of 2^-63, so sums of products are multiples of 2^-126.
+  constexpr auto kLeast = std::bit_cast<uint32_t>(0x1p-56F);
+  bool has_tiny = false;
+  WithVectors([&] {
+    Bits least = ~Bits{};
+    JoinEachPair(block, panels, [&](Bits first, Bits second) {
+      for (const Bits& bits : {first, second}) {
+        const Bits below = (bits & 0x7fffffff) - 1;  // A zero wraps round, and does not count.
+        least = below < least ? below : least;
+      }
+      return first | second >> 16;
+    });
+    for (int i = 0; i < kLanes<float>; ++i) has_tiny |= least[i] < kLeast - 1;
+  });
+  return !has_tiny;
+}
 
 template <typename T>
 void Pack(const SourceBlock& block, const Panels<T>& panels) {

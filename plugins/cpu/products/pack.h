@@ -30,4 +30,11 @@ struct Panels {
 template <typename T>
 void Pack(const SourceBlock& block, const Panels<T>& panels);
 
+// Turns a packed block into one of half the depth, whose elements each hold two of 16 bits. The
+// earlier depth is in the high half.
+void JoinPairs(const SourceBlock& block, const Panels<uint32_t>& panels);
+// The same for bf16. It returns false if one is so small that a product or a sum could be
+// subnormal.
+[[nodiscard]] bool JoinPairs(const SourceBlock& block, const Panels<float>& panels);
+
 }  // namespace assay::cpu

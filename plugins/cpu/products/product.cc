@@ -1,11 +1,13 @@
 // Real and integer products, convolutions among them. docs/backends.md says why these are not a
 // library's.
+#include <algorithm>
 #include <memory>
 
 #include "assay/plugins/compiler/passes/products.h"
 #include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/products/job.h"
 #include "assay/plugins/cpu/products/operand_types.h"
+#include "assay/plugins/cpu/products/tiles.h"
 
 namespace assay::cpu {
 namespace {
@@ -43,7 +45,9 @@ int64_t PartDepth(const StridedProduct& product) {
 }
 
 void Multiply(const ProductJob& job, ThreadPool& pool) {
-  IsThin(job.product) ? MultiplyThin(job, pool) : MultiplyInBlocks(job, pool);
+  if (IsThin(job.product)) return MultiplyThin(job, pool);
+  const auto can_multiply = [&](TileKernel kernel) { return CanMultiply(kernel, job.product); };
+  MultiplyInBlocks(job, *std::ranges::find_if(kTileKernels, can_multiply), pool);
 }
 
 // Each part has a result of its own, in the same order as the whole has.

@@ -11,6 +11,7 @@
 #include "assay/plugins/compiler/passes/products.h"
 #include "assay/plugins/cpu/library_calls.h"
 #include "assay/plugins/cpu/products/job.h"
+#include "assay/plugins/cpu/products/tiles.h"
 
 namespace assay::cpu {
 namespace {
@@ -105,23 +106,70 @@ RC_GTEST_PROP(StridedProduct, IsRightInAnyLayoutAndType, (unsigned seed)) {
   using Types = std::array<ElementType, 3>;
   const Types types =
       *rc::gen::element(Types{kF32, kF32, kF32}, Types{kF64, kF64, kF64}, Types{kBF16, kF16, kF32},
-                        Types{kF32, kI8, kF32}, Types{kI8, kU8, kI32}, Types{kI32, kI8, kI32});
+                        Types{kBF16, kBF16, kF32}, Types{kF32, kI8, kF32}, Types{kI8, kU8, kI32},
+                        Types{kI32, kI8, kI32});
   ThreadPool pool(*rc::gen::inRange(1, 6));
   RC_ASSERT(MultipliesRightly(seed, types, [&](const StridedProduct& product, Pointers buffers) {
     cpu::Run(product, buffers, pool);
   }));
 }
 
-TEST(StridedProduct, IsRightWithTheTilesOfAvx512) {
+// The kernels that this processor has for some types.
+std::vector<TileKernel> KernelsFor(const std::array<ElementType, 3>& types) {
+  const StridedProduct product{{types[0]}, {types[1]}, {types[2]}, false};
+  std::vector<TileKernel> kernels;
+  std::ranges::copy_if(kTileKernels, std::back_inserter(kernels),
+                       [&](TileKernel kernel) { return CanMultiply(kernel, product); });
+  return kernels;
+}
+
+TEST(StridedProduct, IsRightWithEveryKernel) {
   ThreadPool pool(3);
-  for (unsigned seed = 0; seed < 25; ++seed) {
-    EXPECT_TRUE(MultipliesRightly(seed, {kF32, kF32, kF32},
-                                  [&](const StridedProduct& product, Pointers buffers) {
-                                    MultiplyInWideBlocksForTest({product, buffers[0], buffers[1],
-                                                                 buffers[2], product.depth()},
-                                                                pool);
-                                  }))
-        << seed;
+  for (const std::array<ElementType, 3>& types :
+       {std::array{kF32, kF32, kF32}, {kF64, kF64, kF64}, {kBF16, kBF16, kF32}, {kU8, kI8, kI32}}) {
+    for (const TileKernel kernel : KernelsFor(types)) {
+      const auto multiply = [&](const StridedProduct& product, Pointers buffers) {
+        MultiplyInBlocks({product, buffers[0], buffers[1], buffers[2], product.depth()}, kernel,
+                         pool);
+      };
+      for (unsigned seed = 0; seed < 25; ++seed) {
+        EXPECT_TRUE(MultipliesRightly(seed, types, multiply))
+            << Name(types[0]) << ", kernel " << static_cast<int>(kernel) << ", seed " << seed;
+      }
+    }
+  }
+}
+
+// One row of the lhs and one column of the rhs are scaled down, as far as into the subnormals.
+TEST(StridedProduct, OfBf16HasTheBitsOfOneOfF32) {
+  constexpr int64_t kRows = 100;
+  constexpr int64_t kDepth = 601;
+  constexpr int64_t kColumns = 300;
+  ThreadPool pool(3);
+  for (const auto& [of_row, of_column] :
+       {std::pair{0, 0}, {-55, -55}, {-60, -60}, {-130, 0}, {0, -130}, {-130, 100}}) {
+    const auto in = [&](ElementType type) {
+      std::mt19937 random(1);
+      const auto number = [&](int exponent) {
+        const double size = std::ldexp(static_cast<double>(random() % 128 + 128),
+                                       exponent - 8 + static_cast<int>(random() % 8));
+        const uint64_t bits = EncodeFloat(kBF16, random() % 2 == 0 ? size : -size);
+        return EncodeFloat(type, DecodeFloat(kBF16, bits));
+      };
+      HostArray lhs({type, {kRows * kDepth}});
+      HostArray rhs({type, {kDepth * kColumns}});
+      for (int64_t i = 0; i < lhs.size(); ++i)
+        SetPartBits(lhs, i, number(i / kDepth == 77 ? of_row : 0));
+      for (int64_t i = 0; i < rhs.size(); ++i)
+        SetPartBits(rhs, i, number(i % kColumns == 291 ? of_column : 0));
+      StridedProduct product = WithViews(compiler::MatrixProduct{kF32, 1, kRows, kDepth, kColumns});
+      product.lhs.type = product.rhs.type = type;
+      std::vector<uint32_t> bits(kRows * kColumns);
+      cpu::Run(product, std::array<void*, 3>{lhs.bytes().data(), rhs.bytes().data(), bits.data()},
+               pool);
+      return bits;
+    };
+    EXPECT_TRUE(in(kBF16) == in(kF32)) << of_row << ", " << of_column;
   }
 }
 

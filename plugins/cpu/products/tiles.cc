@@ -36,8 +36,39 @@ struct Pairs {
   }
 };
 
+struct WideIntegerPairs {
+  using Register = Wide<uint32_t>::Register;
+
+  [[gnu::target("avx512vnni")]] static void MultiplyAdd(uint32_t a, const Register& b,
+                                                        Register& sum) {
+    sum = reinterpret_cast<Register>(_mm512_dpwssd_epi32(reinterpret_cast<__m512i>(sum),
+                                                         _mm512_set1_epi32(static_cast<int>(a)),
+                                                         reinterpret_cast<__m512i>(b)));
+  }
+};
+
+// It rounds as two fused multiply-adds do, with the high halves first. But it flushes subnormals.
+struct WideBf16Pairs {
+  using Register = Wide<float>::Register;
+
+  [[gnu::target("avx512bf16")]] static void MultiplyAdd(float a, const Register& b, Register& sum) {
+    sum = _mm512_dpbf16_ps(sum, reinterpret_cast<__m512bh>(_mm512_set1_ps(a)),
+                           reinterpret_cast<__m512bh>(b));
+  }
+};
+
 template <typename Work>
 [[gnu::target("avx512f,avx2,fma"), gnu::flatten]] void RunWithAvx512(const Work& work) {
+  work();
+}
+
+template <typename Work>
+[[gnu::target("avx512vnni,avx2,fma"), gnu::flatten]] void RunWithVnni(const Work& work) {
+  work();
+}
+
+template <typename Work>
+[[gnu::target("avx512bf16,avx2,fma"), gnu::flatten]] void RunWithBf16(const Work& work) {
   work();
 }
 #endif
@@ -98,14 +129,38 @@ void MultiplyWith(const TileRow<T>& row, const Run& run) {
 
 }  // namespace
 
+bool CanMultiply(TileKernel kernel, const compiler::StridedProduct& product) {
+  const ElementType result = product.result.type;
+#ifdef __x86_64__
+  const ElementType lhs = product.lhs.type;
+  const ElementType rhs = product.rhs.type;
+  const bool has_bytes = result == ElementType::kI32 && ByteWidth(lhs) == 1 && ByteWidth(rhs) == 1;
+  const bool has_bf16 = result == ElementType::kF32 && lhs == ElementType::kBF16 && rhs == lhs;
+  if (kernel == TileKernel::kWide) return IsFloat(result) && __builtin_cpu_supports("avx512f");
+  if (kernel == TileKernel::kPairs) return has_bytes && HasFastFma();
+  if (kernel == TileKernel::kWidePairs) {
+    // Only on AMD's has the instruction for bf16 been timed, and found to beat two for f32.
+    return (has_bytes && __builtin_cpu_supports("avx512vnni")) ||
+           (has_bf16 && __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"));
+  }
+#endif
+  if (kernel == TileKernel::kWideForTest) return result == ElementType::kF32;
+  return kernel == TileKernel::kPlain;
+}
+
 template <typename T>
 void MultiplyTiles(const TileRow<T>& row, TileKernel kernel) {
   const auto with_vectors = [](const auto& work) { WithVectors(work); };
 #ifdef __x86_64__
   if constexpr (std::is_integral_v<T>) {
     if (kernel == TileKernel::kPairs) return MultiplyWith<T, Pairs>(row, with_vectors);
+    if (kernel == TileKernel::kWidePairs)
+      return MultiplyWith<T, WideIntegerPairs>(row, [](const auto& work) { RunWithVnni(work); });
   } else if (kernel == TileKernel::kWide) {
     return MultiplyWith<T, Wide<T>>(row, [](const auto& work) { RunWithAvx512(work); });
+  } else if constexpr (std::is_same_v<T, float>) {
+    if (kernel == TileKernel::kWidePairs)
+      return MultiplyWith<T, WideBf16Pairs>(row, [](const auto& work) { RunWithBf16(work); });
   }
 #endif
   if constexpr (std::is_same_v<T, float>)

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "assay/plugins/compiler/library_call.h"
 #include "assay/plugins/cpu/products/pack.h"
 
 namespace assay::cpu {
@@ -29,16 +30,28 @@ struct TileRow {
 };
 
 enum class TileKernel : uint8_t {
+  kWidePairs,  // For AVX-512: each element is two i16 or two bf16, whose products are both added.
+  kWide,       // For AVX-512.
+  kPairs,      // For AVX2: each element is two i16.
   kPlain,
-  kWide,         // For AVX-512.
-  kWideForTest,  // The same code for any processor.
-  kPairs,        // For AVX2: each u32 is two i16, whose products are both added.
+  kWideForTest,  // The code of kWide for any processor, so that any can test it.
 };
+// The quickest comes first.
+inline constexpr std::array kTileKernels = {TileKernel::kWidePairs, TileKernel::kWide,
+                                            TileKernel::kPairs, TileKernel::kPlain,
+                                            TileKernel::kWideForTest};
+
+// Whether the kernel suits the product's types and this processor.
+bool CanMultiply(TileKernel kernel, const compiler::StridedProduct& product);
+
+inline bool TakesPairs(TileKernel kernel) {
+  return kernel == TileKernel::kWidePairs || kernel == TileKernel::kPairs;
+}
 
 template <typename T>
 int64_t TileWidth(TileKernel kernel) {
-  const bool is_wide = kernel == TileKernel::kWide || kernel == TileKernel::kWideForTest;
-  return (is_wide ? 2 : 1) * kPanelBytes / static_cast<int64_t>(sizeof(T));
+  const bool is_narrow = kernel == TileKernel::kPlain || kernel == TileKernel::kPairs;
+  return (is_narrow ? 1 : 2) * kPanelBytes / static_cast<int64_t>(sizeof(T));
 }
 
 // T is float, double or uint32_t. The rhs must have room for an even number of panels.
