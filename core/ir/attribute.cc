@@ -73,7 +73,9 @@ double Attributes::Float(std::string_view name, std::optional<double> fallback) 
   const Attribute* const found =
       Lookup(*this, name, fallback.has_value(), {Kind::kFloat, Kind::kInteger}, "a number");
   if (found == nullptr) return fallback.value_or(0);
-  return found->kind == Kind::kFloat ? found->real : static_cast<double>(found->integer);
+  if (found->kind == Kind::kInteger) return static_cast<double>(found->integer);
+  // Text can give more digits than the type holds.
+  return found->tag == "f32" ? double{static_cast<float>(found->real)} : found->real;
 }
 
 std::string_view Attributes::Text(std::string_view name,

@@ -37,6 +37,16 @@ TEST(Reader, ReadsBackWhatItPrints) {
                      "mantissa_bits = 10 : i32", "sdy.mesh @mesh", R"(jax.arg = "a\0A")"}));
 }
 
+TEST(Reader, GivesAFloatAttributeThePrecisionOfItsType) {
+  const Module module = Read(R"(func.func @main() {
+    "acme.magic"() {narrow = 0.001 : f32, wide = 0.001 : f64} : () -> ()
+    return
+  })");
+  const Attributes& attributes = module.Entry().body.ops.at(0).attributes;
+  EXPECT_EQ(attributes.Float("narrow"), double{0.001F});
+  EXPECT_EQ(attributes.Float("wide"), 0.001);
+}
+
 TEST(Reader, TakesABomAndCrlf) {
   std::string text = "\xef\xbb\xbf";
   for (const char c : Sampler()) text += c == '\n' ? "\r\n" : std::string(1, c);
