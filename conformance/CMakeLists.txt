@@ -193,7 +193,7 @@ if(TARGET assay_cpu)
             models/compare_test.cc models/judge/verdict_test.cc
             programs/examine/examiner_test.cc programs/generate/generate_test.cc programs/judge/misses_test.cc
             programs/judge/tracked_test.cc
-            programs/shrink/shrink_test.cc
+            programs/shrink/shrink_test.cc runner/protocol_test.cc
             suites/async/cpu_async_test.cc suites/cpu_plugin_test.cc suites/grids_test.cc
             suites/numerics/formats_test.cc
             suites/numerics/numerics_test.cc suites/suites_test.cc

@@ -2,6 +2,7 @@
 // passes through byte for byte, which JSON could not promise for a path or a plugin's output.
 #include "assay/conformance/runner/protocol.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <map>
@@ -136,6 +137,12 @@ T Read(const std::string& bytes) {
 }
 
 }  // namespace
+
+std::chrono::milliseconds Job::Patience(std::chrono::milliseconds usual) const {
+  if (timeout_seconds == 0) return std::chrono::hours(24);  // Someone is stepping through a case.
+  const std::chrono::milliseconds timeout(static_cast<int64_t>(timeout_seconds * 1000));
+  return std::clamp(usual, timeout / 3, timeout / 2);
+}
 
 std::string Encode(const Job& job) { return Write(job); }
 std::string Encode(const WorkerMessage& message) { return Write(message); }

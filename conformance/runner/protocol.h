@@ -7,6 +7,7 @@
 // answer to a CaseEnd is different: it is kLeave, or else empty for the next case.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <variant>
@@ -30,6 +31,9 @@ struct Job {
     suite::Part part;
     bool is_rerun = false;  // Its failure has been shrunk already.
   };
+
+  // The deadline for one wait. It is the usual one, if that is in proportion to the timeout.
+  std::chrono::milliseconds Patience(std::chrono::milliseconds usual) const;
 
   Config config;
   uint64_t seed = 0;

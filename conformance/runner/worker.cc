@@ -226,12 +226,7 @@ int RunWorker(const RecipeMaker& make_from_recipe) {
 int RunJob(const Job& job, const RecipeMaker& make_from_recipe, const Tell& tell) {
   SetFlag("cache_executables", false);  // Every case must reach the plugin's compiler.
   test::TestEnvironment& environment = test::Environment();
-  // With no time limit, someone is stepping through the case.
-  environment.patience =
-      job.timeout_seconds == 0
-          ? std::chrono::hours(24)
-          : std::min(environment.patience,
-                     std::chrono::milliseconds(static_cast<int64_t>(job.timeout_seconds * 500)));
+  environment.patience = job.Patience(environment.patience);
   // Both depend on the current folder, which the plugin may change from its first call on.
   suite::CaseContext context{.folder = std::filesystem::current_path()};
   if (!job.cases.empty())
