@@ -28,8 +28,8 @@ constexpr std::array kReports = {"index.html", "journal.jsonl", "junit.xml", "re
 constexpr std::array<std::array<std::string_view, 4>, kSuiteVersion> kDigests = {{
     {"0547aff22a162258128379b838649fa5087a77e8fb7f1f7c151926724a447332",
      "6a01bddcffb7a1eb9727abbdcaba9a0d1b1254b1fcdcf51794d7c7b32bfa1909"},
-    {"d6e7de17208e97c422fd42b9c18ec76399b60c06cec7bec7861f36af113131a0",
-     "b51fb154f891e98bb10de676262b121f89dc8179e297eb62153f52401f8aa464",
+    {"b0620bc283c1f0728a30c63a3e042c9671d15233b8b433c522ecfa2b7e66306b",
+     "0f390537d34198f28b63416bb71267693395be92631eeca3cd5f88edbef50c57",
      "f7889ed3f40101bdb60b39e0b88821d8e5037a653e812be1493ba1fc01d3ca4e",
      "f27f31ec44758efc8c40847653151cdc3b381cbb8b3ffd58a703e35bb77915be"},
 }};

@@ -246,9 +246,10 @@ TEST_F(Commands, QuickCertificationGivesTheKnownVerdicts) {
     if (row.status == "fail" || row.status == "crash" || row.status == "timeout")
       failed.insert(row.id.substr(0, row.id.rfind('/')));
   }
-  EXPECT_EQ(failed, (std::set<std::string>{
-                        "abi/buffer", "abi/executable", "abi/jax", "numerics/atan2/subnormal",
-                        "numerics/dot_general/wider_result", "numerics/power/large_exponent"}));
+  EXPECT_EQ(failed,
+            (std::set<std::string>{"abi/buffer", "abi/executable", "abi/jax", "abi/made",
+                                   "numerics/atan2/subnormal", "numerics/dot_general/wider_result",
+                                   "numerics/power/large_exponent"}));
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Buffers that are made, or read, in other ways than by a plain copy.
+#include <functional>
 #include <future>
 
+#include "assay/conformance/suites/async/gate.h"
 #include "assay/conformance/suites/case_fixture.h"
 #include "assay/conformance/suites/raw_calls.h"
 #include "assay/conformance/suites/workloads.h"
@@ -28,15 +30,29 @@ ASSAY_CASE("abi/made/unpadded_dimensions", "ABI-45") {
   }
 }
 
-// A vector, since a device may lay out any other shape as it likes.
-ASSAY_CASE("abi/made/raw_copy", "ABI-45") {
-  const Buffer buffer = Compile(AddOne(kMadeType))(Put(test::Ramp<float>(kMadeSize))).at(0);
+// `counts` is 1, 2, 3 and so on: a vector, since a device may lay out any other shape as it likes.
+void CheckRawCopy(const Buffer& counts, const std::function<void()>& once_started) {
+  const Device device = counts.device();
   auto part = Array<float>::Zeros({7});
-  const auto out = Raw(device()).api().Call(
+  const auto out = Raw(device).api().Call(
       ASSAY_SLOT(PJRT_Buffer_CopyRawToHost),
-      {.buffer = Raw(buffer), .dst = part.begin(), .offset = 40, .transfer_size = 24});
-  internal::Adopt(internal::Access::Handle(device()), out.event).Wait();
+      {.buffer = Raw(counts), .dst = part.begin(), .offset = 40, .transfer_size = 24});
+  once_started();
+  internal::Adopt(internal::Access::Handle(device), out.event).Wait();
   EXPECT_TRUE(test::IsEqualTo(part, Array<float>({7}, {11, 12, 13, 14, 15, 16, 0})));
+}
+
+ASSAY_CASE("abi/made/raw_copy", "ABI-45") {
+  const Buffer counts = Compile(AddOne(kMadeType))(Put(test::Ramp<float>(kMadeSize))).at(0);
+  test::Await(counts.Ready());
+  CheckRawCopy(counts, [] {});
+}
+
+ASSAY_CASE("abi/made/raw_copy_of_pending", "ABI-45") {
+  const Executable add_one = Compile(AddOne(kMadeType));
+  Gate::Around(context(), test::Ramp<float>(kMadeSize), Gate::Calls::kMayBlock, [&](Gate& gate) {
+    CheckRawCopy(add_one(gate.buffer()).at(0), [&] { gate.Open(); });
+  });
 }
 
 ASSAY_CASE("abi/made/uninitialized", "ABI-45") {
